@@ -1,0 +1,1 @@
+"""Hydra configs, and the published values that studies are compared with."""

@@ -1,0 +1,79 @@
+"""One description of a path that serves every exponential Hawkes model.
+
+A model keeps a few sums that decay as exp(-beta * t). An event multiplies each by a factor and
+adds to it. An event's intensity is linear in its regressors: a base, and some of the sums.
+Events that share coefficients form a block. Kernels order a parameter vector as each block's
+coefficients, base first, and then beta.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hawkes_study.kernels.arrays import Floats, Integers
+from hawkes_study.kernels.jit import kernel
+from hawkes_study.kernels.lanes import WIDTH
+
+TILE = 128  # events handled at once, so that their history stays in the first-level cache
+MAX_KINDS = 32
+
+# An event turns a sum into sum * KEEP + ADD + mark * ADD_PER_MARK.
+KEEP, ADD, ADD_PER_MARK, EFFECT_SIZE = range(0, 4 * WIDTH, WIDTH)
+
+
+class Rules(NamedTuple):
+    """What each kind of event reads and changes. Sums come in groups of WIDTH."""
+
+    regressors: tuple[int, ...]  # 0, 1, ...: a tuple, so that their number is a compiled constant
+    block: Integers  # [kind]
+    reads: Integers  # [kind, j]: regressor j + 1 is this sum of group j // WIDTH
+    readers: Floats  # [block, j, sum]: how many of the block's intensities read it so
+    effects: Floats  # [group, kind * EFFECT_SIZE + effect + sum]
+
+
+class Design(NamedTuple):
+    """A path, arranged so that each block's regressors fill adjacent columns."""
+
+    rules: Rules
+    kinds: Integers  # [event]
+    marks: Floats  # [event]
+    base_integral: Floats  # [block]: over the window and the block's intensities
+    duration: float
+    gaps: Floats  # [event]: the time to the next event or the end; padded with 0
+    base: Floats  # [column]: positive at events, 0 in the padding
+    sources: Integers  # [column, j]: where regressor j + 1 is in its tile's [event, sum] history
+    cuts: Integers  # [tile + 1, block]: where each tile's columns begin in each block
+    edges: Integers  # [block + 1]: where each block's columns begin, a multiple of WIDTH
+    counts: Integers  # [block]
+
+
+@kernel
+def arrange(
+    rules: Rules, times: Floats, end: float, kinds: Integers, base: Floats
+) -> tuple[Floats, Floats, Integers, Integers, Integers, Integers]:
+    """The last six fields of a `Design`, given each event's base regressor."""
+    events, blocks, reads = len(times), len(rules.readers), len(rules.regressors) - 1
+    gaps = np.zeros(events + WIDTH)
+    for i in range(events - 1):
+        gaps[i] = times[i + 1] - times[i]
+    gaps[events - 1] = end - times[events - 1]
+
+    counts, edges = np.zeros(blocks, np.int64), np.zeros(blocks + 1, np.int64)
+    for kind in kinds:
+        counts[rules.block[kind]] += 1
+    for b in range(blocks):
+        edges[b + 1] = edges[b] + (counts[b] + WIDTH - 1) // WIDTH * WIDTH
+
+    arranged, sources = np.zeros(edges[blocks]), np.empty((edges[blocks], reads), np.uint16)
+    cuts = np.empty(((events + TILE - 1) // TILE + 1, blocks), np.uint32)
+    for tile in range(len(cuts)):
+        for b in range(blocks):
+            cuts[tile, b] = cuts[tile - 1, b] if tile else edges[b]
+        for i in range(max(tile - 1, 0) * TILE, min(tile * TILE, events)):
+            kind = kinds[i]
+            column = cuts[tile, rules.block[kind]]
+            cuts[tile, rules.block[kind]] = column + 1
+            arranged[column] = base[i]
+            for j in range(reads):
+                sources[column, j] = i % TILE * WIDTH + rules.reads[kind, j]
+    return gaps, arranged, sources, cuts, edges, counts

@@ -1,0 +1,162 @@
+"""The global maximum of the likelihood: scan its profile over log beta, then climb the peaks."""
+
+import math
+
+import numpy as np
+
+from hawkes_study.kernels.arrays import Flags, Floats
+from hawkes_study.kernels.concave import is_exposed, maximise_shares
+from hawkes_study.kernels.design import Design
+from hawkes_study.kernels.jit import kernel, subroutine
+from hawkes_study.kernels.likelihood import combine, rounding
+from hawkes_study.kernels.quadratic import solve_free
+from hawkes_study.kernels.regressors import FLOOR, Workspace, sweep, workspace
+from hawkes_study.kernels.scan import PROBE_TOLERANCE, Probes, open_gap, scan
+
+# Values of beta * duration.
+SLOWEST_PROBE = 0.02  # below it the profile is close to linear in beta
+NO_DECAY = 1e-5  # a climb that ends below it was heading for 0
+SLOWEST = 1e-10
+
+LAST_STEP, LAST_GAIN = 1e-4, 1e-5  # in log beta and in log-likelihood
+FLAT = 1e-9  # the log-likelihood left to gain where there is no peak to home in on
+MAX_STEPS = 100
+
+
+@kernel
+def maximise(
+    design: Design, room: Floats
+) -> tuple[Floats, float, Floats, Flags, bool, bool, int, int]:
+    """The maximum over non-negative parameters.
+
+    Returns the point, its value and Hessian, which coefficients the path exposes, whether the
+    profile still rises as beta goes to 0, whether the climb converged, and how many times the
+    profile and its derivatives were evaluated.
+    """
+    # At a peak, 1 / beta is at least the mean delay of an excited event.
+    shortest = design.duration
+    for i in range(len(design.kinds) - 1):
+        if 0 < design.gaps[i] < shortest:
+            shortest = design.gaps[i]
+    work = workspace(design, room)
+    probes = scan(design, work, math.log(SLOWEST_PROBE / design.duration), math.log(2 / shortest))
+    lowest = math.log(SLOWEST / design.duration)
+
+    width = probes.shares.shape[2]
+    size = len(design.counts) * width + 1
+    best, converged, steps = -math.inf, False, 0
+    best_point, best_hessian = np.zeros(size), np.zeros((size, size))
+    climbed = np.zeros(len(probes.places), np.bool_)
+    while True:
+        peak = next_peak(probes, climbed, best, len(design.kinds))
+        if peak == 0:
+            break
+        climbed[peak] = True
+        point, hessian = np.zeros(size), np.zeros((size, size))
+        value, taken = climb(design, work, probes, peak, lowest, point, hessian)
+        steps += taken
+        if value > best:
+            best, best_point, best_hessian, converged = value, point, hessian, taken < MAX_STEPS
+
+    exposed = np.empty(size - 1, np.bool_)
+    for j in range(size - 1):
+        exposed[j] = is_exposed(design, work, j // width, j % width)
+    at_zero = best_point[-1] * design.duration < NO_DECAY
+    values = len(probes.places) - 2 + steps
+    return best_point, best, best_hessian, exposed, at_zero, converged, values, steps
+
+
+@subroutine
+def next_peak(probes: Probes, climbed: Flags, best: float, events: int) -> int:
+    """The highest probe that tops its neighbours and may lead above `best`; 0 if there is none."""
+    values, peak = probes.values, 0
+    for i in range(1, len(values) - 1):
+        if (
+            not climbed[i]
+            and values[i - 1] < values[i] >= values[i + 1]
+            and values[i] > values[peak]
+        ):
+            for gap in range(i - 1, i + 1):
+                left, right = open_gap(probes, gap, best, events)
+                if left < right:
+                    peak = i
+    return peak
+
+
+@subroutine
+def climb(
+    design: Design,
+    work: Workspace,
+    probes: Probes,
+    peak: int,
+    lowest: float,
+    point: Floats,
+    hessian: Floats,
+) -> tuple[float, int]:
+    """Newton's method on the profile, kept between the probe's neighbours by bisection.
+
+    Fills `point` and `hessian`, and returns the value and the number of steps.
+    """
+    low, high = probes.places[peak - 1] if peak > 1 else lowest, probes.places[peak + 1]
+    shares, beta = probes.shares[probes.rows[peak]], len(point) - 1
+    gradient, settle, drift = np.empty(beta + 1), np.empty(beta), np.empty(beta)
+    summit, height = probes.places[peak], probes.values[peak] - PROBE_TOLERANCE
+    place, value, steps = vertex(probes, peak), -math.inf, 0
+    while steps < MAX_STEPS:
+        steps += 1
+        point[beta] = math.exp(place)
+        sweep(design, point[beta], 2, FLOOR, work)
+        maximise_shares(design, work, shares, point, -math.inf, 1e-6)
+        value = combine(design, point, 2, work, gradient, hessian)
+        if value < height - rounding(design) and place != summit:  # past the peak
+            low, high = (low, place) if place > summit else (place, high)
+            place = summit
+            continue
+        summit, height = place, value
+        slope, curvature = profile_derivatives(point, gradient, hessian, settle, drift)
+        step = -slope / curvature
+        if curvature < 0 and abs(step) < LAST_STEP and slope * step < LAST_GAIN:
+            # The quadratic model is exact to rounding over so short a step.
+            for j in range(beta):
+                point[j] = max(point[j] + settle[j] + drift[j] * point[beta] * step, 0.0)
+            point[beta] *= math.exp(step)
+            return value + slope * step / 2, steps
+        low, high = (place, high) if slope > 0 else (low, place)
+        if abs(slope) * (high - low) <= FLAT:
+            break
+        place = place + step if low < place + step < high else (low + high) / 2
+    return value, steps
+
+
+@subroutine
+def vertex(probes: Probes, peak: int) -> float:
+    """The top of the parabola through a probe and its neighbours."""
+    places, values = probes.places, probes.values
+    before, after = places[peak] - places[peak - 1], places[peak + 1] - places[peak]
+    rise = (values[peak] - values[peak - 1]) / before
+    fall = (values[peak] - values[peak + 1]) / after
+    shift = (rise * after - fall * before) / (2 * (rise + fall))
+    return float(places[peak] + (shift if math.isfinite(shift) else 0.0))
+
+
+@subroutine
+def profile_derivatives(
+    point: Floats, gradient: Floats, hessian: Floats, settle: Floats, drift: Floats
+) -> tuple[float, float]:
+    """Slope and curvature in log beta, as the positive coefficients follow their maximum.
+
+    `settle` receives their Newton step at this beta, and `drift` their derivative in beta.
+    """
+    size, beta = len(point) - 1, point[-1]
+    free, information = np.empty(size, np.bool_), np.empty((size, size))
+    for j in range(size):
+        free[j] = point[j] > 0
+        for k in range(size):
+            information[j, k] = -hessian[j, k]
+    solve_free(information, gradient, free, settle)
+    solve_free(information, hessian[size], free, drift)
+    slope, curvature = gradient[size], hessian[size, size]
+    for j in range(size):
+        slope += drift[j] * gradient[j]
+        curvature += drift[j] * hessian[size, j]
+    return beta * slope, beta * (slope + beta * curvature)

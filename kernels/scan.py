@@ -1,0 +1,101 @@
+"""Probes of the profile likelihood, placed so that no better peak can hide between them.
+
+A peak cannot be arbitrarily sharp. By EM's lower bound, at a distance h in log beta it has
+fallen by at most n * (exp(h) - 1 - h), for n events. So a probe far below the best value rules
+out a better peak anywhere near it.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from hawkes_study.kernels.arrays import Floats, Integers
+from hawkes_study.kernels.concave import maximise_shares
+from hawkes_study.kernels.design import Design
+from hawkes_study.kernels.jit import subroutine
+from hawkes_study.kernels.regressors import FLOOR, Workspace, sweep
+
+# In log beta, a gap narrower than this is left to the climb. Peaks that lie close together come
+# from noise, so they need no looking for where the profile falls by many units.
+FINE, COARSE, STEEP = 0.15, 0.6, 25.0
+PROBE_TOLERANCE = 1e-4
+
+
+class Probes(NamedTuple):
+    """In order of log beta. The first and last only mark the ends, and have the value -inf."""
+
+    places: Floats  # [probe]
+    values: Floats  # [probe]
+    rows: Integers  # [probe]: where its shares are
+    shares: Floats  # [row, block, regressor]
+
+
+@subroutine
+def scan(design: Design, work: Workspace, low: float, high: float) -> Probes:
+    """Probe the most promising gap in log beta until each is ruled out or narrow."""
+    blocks, width = len(design.counts), len(design.rules.regressors)
+    room = int(4 * (high - low) / FINE) + 4
+    places, values, rows = np.empty(room), np.empty(room), np.zeros(room, np.int64)
+    shares, point = np.empty((room, blocks, width)), np.empty(blocks * width + 1)
+    probes = Probes(places, values, rows, shares)
+    places[0], places[1], values[0], values[1] = low, high, -math.inf, -math.inf
+    for b in range(blocks):
+        for j in range(width):
+            shares[0, b, j] = design.counts[b] / width
+
+    count, best = 2, -math.inf
+    gap, place = 0, (low + high) / 2
+    while gap >= 0:
+        row, source = count - 1, rows[gap if values[gap] > values[gap + 1] else gap + 1]
+        for b in range(blocks):
+            for j in range(width):
+                shares[row, b, j] = shares[source, b, j]
+        sweep(design, math.exp(place), 0, FLOOR, work)
+        value, gain = maximise_shares(design, work, shares[row], point, best, PROBE_TOLERANCE)
+        best = max(best, value + gain)
+
+        for i in range(count, gap + 1, -1):
+            places[i], values[i], rows[i] = places[i - 1], values[i - 1], rows[i - 1]
+        places[gap + 1], values[gap + 1], rows[gap + 1] = place, value + gain, row
+        count += 1
+
+        gap, place = next_probe(probes, count, best, len(design.kinds))
+    return Probes(places[:count], values[:count], rows[:count], shares)
+
+
+@subroutine
+def next_probe(probes: Probes, count: int, best: float, events: int) -> tuple[int, float]:
+    """The open gap beside the highest probe, or -1 if none is left, and where to probe it."""
+    values, gap, promise, place = probes.values, -1, -math.inf, 0.0
+    for i in range(count - 1):
+        higher, lower = max(values[i], values[i + 1]), min(values[i], values[i + 1])
+        if higher > promise and probes.places[i + 1] - probes.places[i] > FINE:
+            left, right = open_gap(probes, i, best, events)
+            known = lower if lower > -math.inf else higher
+            if right - left > (COARSE if best - known > STEEP else FINE):
+                # Cut the gap into as many pieces as probes would need, and take the middle one.
+                below, above = reach((best - higher) / events + 1e-9)
+                pieces = math.ceil((right - left) / (below + above))
+                share = (pieces // 2 + below / (below + above)) / pieces
+                gap, promise, place = i, higher, left + (right - left) * min(max(share, 0.25), 0.75)
+    return gap, place
+
+
+@subroutine
+def open_gap(probes: Probes, i: int, best: float, events: int) -> tuple[float, float]:
+    """The part between probes i and i + 1 where a peak above `best` could lie."""
+    left = probes.places[i] + reach((best - probes.values[i]) / events)[1]
+    return left, probes.places[i + 1] - reach((best - probes.values[i + 1]) / events)[0]
+
+
+@subroutine
+def reach(deficit: float) -> tuple[float, float]:
+    """How far below and above itself a probe rules out a better peak, given its deficit per event.
+
+    These are the two roots of exp(h) - 1 - h = deficit, rounded towards 0.
+    """
+    if not 0 < deficit < math.inf:
+        return 0.0, 0.0
+    root = math.sqrt(2 * deficit)
+    return math.log1p(deficit + math.log1p(root)), deficit - math.expm1(-root)

@@ -1,0 +1,49 @@
+"""Checks of what users give. Each error names the value and the rule."""
+
+import difflib
+import math
+from collections.abc import Collection
+from numbers import Real
+
+
+class InputError(ValueError):
+    """A fault that the user can mend. The command line prints it without a traceback."""
+
+
+def unknown(kind: str, name: object, valid: Collection[str]) -> InputError:
+    """The error for a name that is not one of `valid`."""
+    near = difflib.get_close_matches(str(name).lower(), list(valid), n=1)
+    hint = f" Did you mean {near[0]!r}?" if near else ""
+    listed = ", ".join(list(valid)[:40]) + (", ..." if len(valid) > 40 else "")
+    return InputError(f"unknown {kind} {name!r}.{hint} Valid: {listed or 'none'}")
+
+
+def one_of(kind: str, name: object, valid: Collection[str]) -> str:
+    if not isinstance(name, str) or name not in valid:
+        raise unknown(kind, name, valid)
+    return name
+
+
+def number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
+    """`value` as a finite float from `low` to `high`."""
+    if isinstance(value, bool) or not isinstance(value, float | Real) or not math.isfinite(value):
+        raise InputError(f"{name} must be a finite number, not {value!r}")
+    if not low <= float(value) <= high:
+        rule = f"at least {low:,.15g}" if value < low else f"at most {high:,.15g}"
+        raise InputError(f"{name} must be {rule}, not {value}")
+    return float(value)
+
+
+def positive(name: str, value: object, high: float = math.inf) -> float:
+    result = number(name, value, high=high)
+    if result <= 0:
+        raise InputError(f"{name} must be positive, not {value}")
+    return result
+
+
+def whole(name: str, value: object, low: int = 1, high: float = math.inf) -> int:
+    """`value` as an int from `low` to `high`. A float such as 1e3 will do."""
+    if isinstance(value, bool) or not isinstance(value, Real) or value % 1 != 0:
+        raise InputError(f"{name} must be a whole number, not {value!r}")
+    number(name, value, low, high)
+    return math.floor(value)

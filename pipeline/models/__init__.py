@@ -1,0 +1,1 @@
+"""Models: each names its parameters, checks them, simulates and fits."""

@@ -1,0 +1,168 @@
+"""Lee and Seo's (2023) model of the best bid and ask: Definition 1 of arXiv:2201.10173."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hawkes_study import kernels
+from hawkes_study.checks import InputError, one_of, positive
+from hawkes_study.kernels.arrays import Floats, Integers
+from hawkes_study.models.hawkes import HawkesModel, design_of, rules_of
+from hawkes_study.models.jumps import Jumps, jump_tables
+from hawkes_study.models.model import Params, SimulationError
+from hawkes_study.models.paths import EventPath
+from hawkes_study.models.quotes import EVENT_TYPES, QuotePath, in_ticks
+
+# The decaying sums: one per event type, one per widening type since the last narrowing event,
+# and the level at that event.
+ASK_UP, ASK_DOWN, BID_UP, BID_DOWN, RECENT_ASK_UP, RECENT_BID_DOWN, RESET = range(7)
+NARROWING = [ASK_DOWN, BID_UP]
+READS = [  # by event type, for the three excitation coefficients of its block
+    (ASK_UP, BID_UP, ASK_DOWN),
+    (RECENT_ASK_UP, RECENT_BID_DOWN, RESET),
+    (RECENT_BID_DOWN, RECENT_ASK_UP, RESET),
+    (BID_DOWN, ASK_DOWN, BID_UP),
+]
+
+
+@dataclass(frozen=True, eq=False)
+class BidAskHawkes(HawkesModel):
+    """Four event types move the quotes, and the spread's level drives those that narrow it.
+
+    `variant` and `level_scale` define the model. The other settings only affect simulation.
+    """
+
+    variant: str = "relative"
+    level_scale: float = 100.0
+    bid: float = 160.00
+    ask: float = 160.02
+    tick: float = 0.01
+    jumps: Jumps = "geometric"
+    unit_jump_probability: float = 0.65
+    method: str = "exact"
+
+    parameters = (
+        "mu",
+        "eta",
+        "alpha_s1",
+        "alpha_s2",
+        "alpha_m",
+        "alpha_w1",
+        "alpha_w2",
+        "beta",
+        "xi",
+    )
+    blocks = (("mu", "alpha_s1", "alpha_s2", "alpha_m"), ("eta", "alpha_w1", "alpha_w2", "xi"))
+    event_types = EVENT_TYPES
+
+    def __post_init__(self) -> None:
+        one_of("variant", self.variant, ["relative", "absolute", "constant"])
+        one_of("simulation method", self.method, ["exact", "thinning"])
+        positive("level_scale", self.level_scale)
+        if self._opening[1] <= self._opening[0]:
+            raise InputError(f"the opening ask {self.ask} must be above the bid {self.bid}")
+        _ = self._jump_tables
+
+    def check(self, params: Params) -> None:
+        super().check(params)
+        positive("mu", params["mu"])
+
+    def branching_ratio(self, params: Params) -> float:
+        return float((params["alpha_s1"] + params["alpha_s2"] + params["alpha_m"]) / params["beta"])
+
+    def _stability_rule(self, params: Params, ratio: float) -> str:
+        beta = params["beta"]
+        return f"alpha_s1 + alpha_s2 + alpha_m = {ratio * beta:g} must be below beta = {beta:g}"
+
+    def event_rates(self, params: Params) -> Floats:
+        """The long-run rate of each event type, exact for unit jumps and a stationary spread."""
+        self.check(params)
+        return np.full(4, params["mu"] / (1 - self.branching_ratio(params)))
+
+    def guess(self, path: EventPath) -> dict[str, float]:
+        result = super().guess(path)
+        result["xi"] /= float(self.likelihood(path).design.marks.mean()) or 1.0
+        return result
+
+    def _draw(self, point: Floats, size: int, end: float, rng: np.random.Generator) -> QuotePath:
+        times, types = np.empty(size), np.empty(size, np.uint8)
+        bids, asks = np.empty((2, size + 1), np.int64)
+        bids[0], asks[0] = self._opening
+        level, thinning = self._level(self.tick), self.method == "thinning"
+        events = kernels.bid_ask.simulate(
+            rng,
+            point,
+            level,
+            self._survival,
+            *self._jump_tables,
+            thinning,
+            end,
+            times,
+            types,
+            bids,
+            asks,
+        )
+        if bids[events] <= 0:
+            raise SimulationError(f"the bid reached zero at event {events}")
+        duration = times[-1] if events == size else end
+        path: QuotePath = QuotePath.unchecked(times[:events], types[:events], duration)
+        return path.priced(bids[: events + 1], asks[: events + 1], self.tick)
+
+    def _design(self, path: EventPath) -> kernels.design.Design:
+        if not isinstance(path, QuotePath):
+            raise InputError("the bid-ask model needs prices: use QuotePath.from_quotes")
+        kinds, levels, base, level_integral = kernels.bid_ask.levels(
+            self._level(path.tick),
+            path.elapsed,
+            path.duration,
+            path.types,
+            path.bid_ticks,
+            path.ask_ticks,
+        )
+        base_integral = np.array([2 * path.duration, 2 * level_integral])
+        return design_of(path, self._rules, kinds, levels, base, base_integral)
+
+    def _bases(self, path: QuotePath) -> Floats:
+        opening = kernels.bid_ask.level_at(
+            self._level(path.tick), path.bid_ticks[0], path.ask_ticks[0]
+        )
+        bases = np.ones((len(path) + 1, 4))
+        bases[:, NARROWING] = np.append(opening, self.likelihood(path).design.marks)[:, None]
+        return bases
+
+    def _level(self, tick: float) -> kernels.bid_ask.Level:
+        relative = self.variant == "relative"
+        scale = 2 * self.level_scale / tick if relative else 1.0
+        return kernels.bid_ask.Level(scale, relative, 1 if self.variant == "constant" else 2**62)
+
+    @property
+    def _survival(self) -> float:
+        """The share of the narrowing excitation that outlives a narrowing event."""
+        return float(self.variant == "constant")
+
+    @cached_property
+    def _rules(self) -> kernels.design.Rules:
+        """Tables are [whether the event leaves the minimum spread, its type, sum]."""
+        keep, add, add_per_level = np.ones((2, 4, 7)), np.zeros((2, 4, 7)), np.zeros((2, 4, 7))
+        add[:, :, :4] = np.eye(4)
+        add[:, ASK_UP, RECENT_ASK_UP] = add[:, BID_DOWN, RECENT_BID_DOWN] = 1
+        keep[0, NARROWING, RECENT_ASK_UP:] = self._survival
+        keep[1, NARROWING, RECENT_ASK_UP:] = 0
+        add_per_level[:, NARROWING, RESET] = 1
+        tables = (table.reshape(8, 7) for table in (keep, add, add_per_level))
+        return rules_of([0, 1, 1, 0], READS, *tables)
+
+    @cached_property
+    def _opening(self) -> tuple[int, int]:
+        bid, ask = (
+            int(in_ticks(name, [positive(name, price)], self.tick)[0])
+            for name, price in [("bid", self.bid), ("ask", self.ask)]
+        )
+        return bid, ask
+
+    @cached_property
+    def _jump_tables(self) -> tuple[Floats, Integers]:
+        return jump_tables(self.jumps, self.unit_jump_probability)

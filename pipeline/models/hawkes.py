@@ -1,0 +1,204 @@
+"""What every exponential Hawkes model shares: its likelihood, residuals and estimators."""
+
+from __future__ import annotations
+
+import copy
+import math
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hawkes_study import kernels
+from hawkes_study.checks import InputError, number, positive, whole
+from hawkes_study.estimators.likelihood import HawkesLikelihood
+from hawkes_study.kernels.arrays import Floats, Integers
+from hawkes_study.models.model import MAX_EVENTS, Model, Params, Seed, SimulationError
+from hawkes_study.models.paths import EventPath
+
+
+class HawkesModel(Model):
+    """A model whose intensities are linear in all its parameters but the decay rate `beta`."""
+
+    default_estimator = exact_estimator = "profile"
+    standing_axes = ("beta", "beta0")
+    event_types: Sequence[str]
+    blocks: Sequence[Sequence[str]]  # each block's coefficients, its base rate first
+
+    @abstractmethod
+    def branching_ratio(self, params: Params) -> float:
+        """The process is stable where this is below 1."""
+
+    @abstractmethod
+    def event_rates(self, params: Params) -> Floats:
+        """The long-run rate of each event type."""
+
+    @abstractmethod
+    def _design(self, path: Any) -> kernels.design.Design: ...
+
+    @abstractmethod
+    def _bases(self, path: Any) -> Floats:
+        """[event + 1, type]: what multiplies each base rate before each event, and at the end."""
+
+    @abstractmethod
+    def _draw(self, point: Floats, size: int, end: float, rng: np.random.Generator) -> Any:
+        """A path that stops after `size` events or at the time `end`."""
+
+    def simulate(
+        self,
+        params: Params,
+        size: int | None = None,
+        seed: Seed = None,
+        *,
+        duration: float | None = None,
+    ) -> Any:
+        """A path of `size` events, or one that lasts `duration`. It opens with no excitation."""
+        self.check(params)
+        point = self.point(params)[self._order]
+        if not isinstance(seed, np.random.Generator | None):
+            seed = whole("seed", seed, low=0)
+        rng = np.random.default_rng(seed)
+        if (size is None) == (duration is None):
+            raise InputError("give either a number of events or a duration")
+        if duration is None:
+            return self._draw(point, whole("sample_size", size, high=MAX_EVENTS), math.inf, rng)
+        expected = positive("duration", duration) * self.event_rates(params).sum()
+        room = int(1.5 * expected) + 100
+        # The same stream gives the same path, so more room only lets it run on.
+        while max(expected, room / 4) <= MAX_EVENTS:
+            path = self._draw(point, room, float(duration), copy.deepcopy(rng))
+            if not len(path):
+                raise SimulationError(f"no event occurred in the duration {duration}")
+            if len(path) < room:
+                return path
+            room *= 2
+        raise InputError(f"a duration of {duration:g} holds more than {MAX_EVENTS:,} events")
+
+    def check(self, params: Params) -> None:
+        values = self.named(self.point(params))
+        for name, value in values.items():
+            if value < 0:
+                number(name, value, low=0)
+        positive("beta", values["beta"])
+        if (ratio := self.branching_ratio(values)) >= 1:
+            raise InputError(f"unstable parameters: {self._stability_rule(values, ratio)}")
+
+    def _stability_rule(self, params: Params, ratio: float) -> str:
+        return f"the branching ratio is {ratio:.6g}, and must be below 1"
+
+    def is_stable(self, params: Params) -> bool:
+        return self.branching_ratio(params) < 1
+
+    def derived(self, params: Params) -> dict[str, float]:
+        return {"branching_ratio": self.branching_ratio(params)}
+
+    def prepare(self) -> None:
+        params = dict.fromkeys(self.parameters, 1.0) | {"beta": 100.0}
+        self.fit(self.simulate(params, 1, seed=0))
+
+    def likelihood(self, path: EventPath) -> HawkesLikelihood:
+        if not isinstance(path, EventPath):
+            raise InputError(f"a path must be an EventPath or QuotePath, not {type(path).__name__}")
+        if self not in path.likelihoods:
+            design = self._design(path)
+            path.likelihoods[self] = HawkesLikelihood(self.parameters, self._order, design)
+        likelihood: HawkesLikelihood = path.likelihoods[self]
+        return likelihood
+
+    def log_likelihood(self, params: Params, path: EventPath) -> float:
+        """It is -inf where an event has no positive intensity."""
+        return self.likelihood(path).value(self._decaying(params))
+
+    def gradient(self, params: Params, path: EventPath) -> Floats:
+        """Of the log-likelihood, in the order of `parameters`."""
+        return self.likelihood(path).value_and_gradient(self._decaying(params))[1]
+
+    def hessian(self, params: Params, path: EventPath) -> Floats:
+        """Of the log-likelihood, in the order of `parameters`."""
+        return self.likelihood(path).hessian(self._decaying(params))
+
+    def guess(self, path: EventPath) -> dict[str, float]:
+        """Short gaps set the time scale, and base rates explain half of the events."""
+        design = self.likelihood(path).design
+        gaps = design.gaps[design.gaps > 0]
+        beta = float(0.5 / np.quantile(gaps, 0.25)) if len(gaps) else 1 / design.duration
+        result = dict.fromkeys(self.parameters, beta / (2 * len(self.blocks[0]))) | {"beta": beta}
+        for block, count, integral in zip(
+            self.blocks, design.counts, design.base_integral, strict=True
+        ):
+            result[block[0]] = float(max(count, 1) / (2 * (integral or design.duration)))
+        return result
+
+    def residuals(self, params: Params, path: EventPath) -> list[Floats]:
+        """For each type, its intensity's integral up to each of its events from the one before.
+
+        They are independent and unit exponential under the model.
+        """
+        bases, excitations, beta = self._intensity_parts(params, path)
+        gaps = np.diff(path.elapsed, prepend=0.0)[:, None]
+        areas = bases[:-1] * gaps - excitations[:-1] * np.expm1(-beta * gaps) / beta
+        types = self.likelihood(path).design.kinds % len(self.event_types)
+        return [
+            np.diff(area.cumsum()[types == kind], prepend=0.0) for kind, area in enumerate(areas.T)
+        ]
+
+    def intensities(self, params: Params, path: EventPath, times: Floats) -> Floats:
+        """[time, type]: the intensities just before each of these times in the path's window."""
+        bases, excitations, beta = self._intensity_parts(params, path)
+        events, times = path.times, np.asarray(times, float)
+        past = events.searchsorted(times)
+        ages = times - np.append(path.start, events)[past]
+        return np.asarray(bases[past] + excitations[past] * np.exp(-beta * ages)[:, None])
+
+    def _intensity_parts(self, params: Params, path: EventPath) -> tuple[Floats, Floats, float]:
+        """Base and excitation as [event + 1, type], at the start and after each event; and beta."""
+        design, point = self.likelihood(path).design, self._decaying(params)[self._order]
+        types = len(self.event_types)
+        rates = point[: -1 : len(self.blocks[0])][design.rules.block[:types]]
+        excitations = kernels.regressors.excitations(design, point, types)
+        return self._bases(path) * rates, np.pad(excitations, ((1, 0), (0, 0))), point[-1]
+
+    def _decaying(self, params: Params) -> Floats:
+        positive("beta", params.get("beta", 1))
+        return self.point(params)
+
+    @cached_property
+    def _order(self) -> Integers:
+        names = [name for block in self.blocks for name in block] + ["beta"]
+        return np.array([self.parameters.index(name) for name in names])
+
+
+def design_of(
+    path: EventPath,
+    rules: kernels.design.Rules,
+    kinds: Integers,
+    marks: Floats,
+    base: Floats,
+    base_integral: Floats,
+) -> kernels.design.Design:
+    layout = kernels.design.arrange(rules, path.elapsed, path.duration, kinds, base)
+    return kernels.design.Design(rules, kinds, marks, base_integral, path.duration, *layout)
+
+
+def rules_of(
+    block: Sequence[int], reads: Any, keep: Floats, add: Floats, add_per_mark: Floats
+) -> kernels.design.Rules:
+    """Rules from tables by kind, in which `block` and `reads` cover the event types only.
+
+    Further kinds repeat the types in order.
+    """
+    width, repeats = kernels.lanes.WIDTH, len(keep) // len(block)
+    lanes = np.asarray(reads) % width
+    readers = np.zeros((max(block) + 1, lanes.shape[1], width))
+    np.add.at(readers, (np.array(block)[:, None], np.arange(lanes.shape[1]), lanes), 1)
+    tables = np.pad([keep, add, add_per_mark], ((0, 0), (0, 0), (0, -keep.shape[1] % width)))
+    effects = tables.reshape(3, len(keep), -1, width).transpose(2, 1, 0, 3)
+    return kernels.design.Rules(
+        tuple(range(lanes.shape[1] + 1)),
+        np.tile(block, repeats).astype(np.uint8),
+        np.tile(lanes, (repeats, 1)).astype(np.uint8),
+        readers,
+        effects.reshape(len(effects), -1),
+    )

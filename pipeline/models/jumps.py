@@ -1,0 +1,68 @@
+"""Distributions of jump sizes, in ticks, as the simulator's lookup tables."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from hawkes_study.checks import InputError, number, one_of, whole
+from hawkes_study.kernels.arrays import Floats, Integers
+from hawkes_study.models.quotes import EVENT_TYPES
+
+Histogram = Sequence[float] | Mapping[Any, float]
+Jumps = str | Histogram | Mapping[str, Histogram]
+
+MAX_JUMP = 1_000_000
+
+
+def jump_tables(jumps: Jumps, unit_probability: float) -> tuple[Floats, Integers]:
+    """Walker's alias tables: odds[type, column], and the column's two sizes."""
+    chance = number("unit_jump_probability", unit_probability, 0.01, 1)
+    if isinstance(jumps, str):
+        geometric = one_of("jumps", jumps, ["geometric", "unit"]) == "geometric" and chance < 1
+        # The tail that is left out is too thin for a random float to reach.
+        longest = math.ceil(-53 * math.log(2) / math.log1p(-chance)) if geometric else 1
+        jumps = [(1 - chance) ** k for k in range(longest)]
+    if isinstance(jumps, Mapping) and not all(str(key).isdigit() for key in jumps):
+        by_type: Mapping[str, Any] = jumps
+        for name in by_type:
+            one_of("event type in jumps", name, EVENT_TYPES)
+        if missing := [name for name in EVENT_TYPES if name not in by_type]:
+            raise InputError(f"jumps has no histogram for {', '.join(missing)}")
+        histograms = [weights(f"jumps.{name}", by_type[name]) for name in EVENT_TYPES]
+    else:
+        histograms = [weights("jumps", jumps)] * len(EVENT_TYPES)
+    columns = max(map(len, histograms))
+    odds, sizes = zip(*(alias_table(histogram, columns) for histogram in histograms), strict=True)
+    return np.array(odds), np.array(sizes)
+
+
+def weights(name: str, histogram: Any) -> dict[int, float]:
+    """Weights by size, from such a mapping or from a list for the sizes 1, 2, ..."""
+    if isinstance(histogram, str) or not isinstance(histogram, Mapping | Sequence | np.ndarray):
+        raise InputError(f"{name} must list weights for the sizes 1, 2, ..., not {histogram!r}")
+    pairs = histogram.items() if isinstance(histogram, Mapping) else enumerate(histogram, 1)
+    result = {
+        whole(f"a size in {name}", int(size) if str(size).isdigit() else size, high=MAX_JUMP): (
+            number(f"a weight in {name}", weight, low=0)
+        )
+        for size, weight in pairs
+    }
+    if not any(result.values()):
+        raise InputError(f"{name} needs a positive weight, and is {histogram!r}")
+    return {size: weight for size, weight in sorted(result.items()) if weight}
+
+
+def alias_table(histogram: dict[int, float], columns: int) -> tuple[Floats, Integers]:
+    padding = columns - len(histogram)
+    odds = np.pad(list(histogram.values()), (0, padding)) * (columns / sum(histogram.values()))
+    own = np.pad(list(histogram), (0, padding), mode="edge")
+    alias = own.copy()
+    short, tall = list(np.flatnonzero(odds < 1)), list(np.flatnonzero(odds >= 1))
+    while short and tall:
+        low, high = short.pop(), tall.pop()
+        alias[low] = own[high]
+        odds[high] -= 1 - odds[low]
+        (short if odds[high] < 1 else tall).append(high)
+    return odds, np.stack([alias, own], axis=1)
