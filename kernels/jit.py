@@ -33,9 +33,9 @@ def kernel(function: Function) -> Function:
 
     # Processes that share the cache take turns, so one compiles and none reads a torn index.
     def one_at_a_time(signature: Any) -> Any:
-        with FileLock(cache_folder() / f"{function.__name__}.lock"):
-            with event.install_listener("numba:compile", _Notice()):
-                return load_or_compile(signature)
+        lock = FileLock(cache_folder() / f"{function.__name__}.lock")
+        with lock, event.install_listener("numba:compile", _Notice()):
+            return load_or_compile(signature)
 
     dispatcher.compile = one_at_a_time
     return cast(Function, dispatcher)

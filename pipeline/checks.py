@@ -4,6 +4,7 @@ import difflib
 import math
 from collections.abc import Collection
 from numbers import Real
+from typing import cast
 
 
 class InputError(ValueError):
@@ -46,4 +47,4 @@ def whole(name: str, value: object, low: int = 1, high: float = math.inf) -> int
     if isinstance(value, bool) or not isinstance(value, Real) or value % 1 != 0:
         raise InputError(f"{name} must be a whole number, not {value!r}")
     number(name, value, low, high)
-    return math.floor(value)
+    return int(cast(float, value))

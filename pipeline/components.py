@@ -1,9 +1,10 @@
 """Models, starts, estimators and clusters as plain data: a `_target_` and its options."""
 
 import inspect
+import json
 import pkgutil
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -29,18 +30,39 @@ def build(spec: Spec) -> Any:
     return factory(**options)
 
 
+def built(spec: Spec) -> Any:
+    """`build`, with one object shared by all equal specs."""
+    return _built(json.dumps(spec))
+
+
+@lru_cache(maxsize=1024)
+def _built(text: str) -> Any:
+    return build(json.loads(text))
+
+
 def target(spec: Spec) -> Callable[..., Any]:
     if not isinstance(spec, Mapping) or not isinstance(spec.get("_target_"), str):
         raise InputError(f"{spec!r} needs a _target_, such as my_module.MyClass")
+    return _resolve(spec["_target_"])
+
+
+@cache
+def _resolve(name: str) -> Callable[..., Any]:
     try:
-        factory: Callable[..., Any] = pkgutil.resolve_name(spec["_target_"])
+        factory: Callable[..., Any] = pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError) as error:
-        raise InputError(f"cannot import _target_ {spec['_target_']!r}: {error}") from error
+        raise InputError(f"cannot import _target_ {name!r}: {error}") from error
     return factory
 
 
-def option_names(spec: Spec) -> list[str]:
-    return list(inspect.signature(target(spec)).parameters)
+def option_defaults(spec: Spec) -> dict[str, Any]:
+    """Each option that the target takes, with its default."""
+    return _defaults(target(spec))
+
+
+@cache
+def _defaults(factory: Callable[..., Any]) -> dict[str, Any]:
+    return {name: option.default for name, option in inspect.signature(factory).parameters.items()}
 
 
 @cache

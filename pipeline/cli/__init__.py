@@ -1,0 +1,41 @@
+"""The `hawkes-study` command. Each subcommand is a module with `configure` and `main`.
+
+They import the pipeline only when they run, so that `--help` is quick.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from hawkes_study.checks import InputError
+from hawkes_study.cli import run
+
+COMMANDS = {"run": run}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    parser = argparse.ArgumentParser(
+        prog="hawkes-study",
+        description="Monte Carlo studies of Hawkes models of bid and ask prices.",
+    )
+    subcommands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    for name, module in COMMANDS.items():
+        summary = (module.__doc__ or "").partition("\n")[0]
+        formatter = argparse.RawDescriptionHelpFormatter
+        module.configure(
+            subcommands.add_parser(
+                name, help=summary, description=module.__doc__, formatter_class=formatter
+            )
+        )
+    if not arguments or arguments[0] not in COMMANDS:
+        parser.parse_args(arguments)  # prints the help or the error, and exits
+    options = subcommands.choices[arguments[0]].parse_intermixed_args(arguments[1:])
+    try:
+        return int(COMMANDS[arguments[0]].main(options))
+    except (InputError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        return 130

@@ -22,11 +22,11 @@ class Bfgs:
 
     def __call__(self, likelihood: Likelihood, start: Floats) -> Fit:
         likelihood = compiled(likelihood, "bfgs")
-        point, *outcome = kernels.bfgs.ascend(
+        point, value, converged, *counts = kernels.bfgs.ascend(
             likelihood.design,
             start[likelihood.order],
             float(self.tolerance),
             int(self.max_iterations),
             likelihood.room(1),
         )
-        return likelihood.fit_at(point[likelihood.back], *outcome)
+        return likelihood.fit_at(point[likelihood.back], value, converged, *counts)

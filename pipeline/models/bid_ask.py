@@ -12,7 +12,7 @@ from hawkes_study.checks import InputError, one_of, positive
 from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.models.hawkes import HawkesModel, design_of, rules_of
 from hawkes_study.models.jumps import Jumps, jump_tables
-from hawkes_study.models.model import Params, SimulationError
+from hawkes_study.models.model import Model, Params, SimulationError
 from hawkes_study.models.paths import EventPath
 from hawkes_study.models.quotes import EVENT_TYPES, QuotePath, in_ticks
 
@@ -69,6 +69,13 @@ class BidAskHawkes(HawkesModel):
     def check(self, params: Params) -> None:
         super().check(params)
         positive("mu", params["mu"])
+
+    def is_same_as(self, fitted: Model) -> bool:
+        return (
+            isinstance(fitted, BidAskHawkes)
+            and fitted.variant == self.variant
+            and (fitted.level_scale == self.level_scale or self.variant != "relative")
+        )
 
     def branching_ratio(self, params: Params) -> float:
         return float((params["alpha_s1"] + params["alpha_s2"] + params["alpha_m"]) / params["beta"])

@@ -24,6 +24,7 @@ class HawkesModel(Model):
 
     default_estimator = exact_estimator = "profile"
     standing_axes = ("beta", "beta0")
+    quantities = ("branching_ratio",)
     event_types: Sequence[str]
     blocks: Sequence[Sequence[str]]  # each block's coefficients, its base rate first
 
@@ -64,17 +65,21 @@ class HawkesModel(Model):
             raise InputError("give either a number of events or a duration")
         if duration is None:
             return self._draw(point, whole("sample_size", size, high=MAX_EVENTS), math.inf, rng)
-        expected = positive("duration", duration) * self.event_rates(params).sum()
-        room = int(1.5 * expected) + 100
+        self.check_duration(params, duration)
+        room = int(1.5 * duration * self.event_rates(params).sum()) + 100
         # The same stream gives the same path, so more room only lets it run on.
-        while max(expected, room / 4) <= MAX_EVENTS:
+        while room <= 4 * MAX_EVENTS:
             path = self._draw(point, room, float(duration), copy.deepcopy(rng))
             if not len(path):
                 raise SimulationError(f"no event occurred in the duration {duration}")
             if len(path) < room:
                 return path
             room *= 2
-        raise InputError(f"a duration of {duration:g} holds more than {MAX_EVENTS:,} events")
+        raise SimulationError(f"the path passed {MAX_EVENTS:,} events")
+
+    def check_duration(self, params: Params, duration: float) -> None:
+        if positive("duration", duration) * self.event_rates(params).sum() > MAX_EVENTS:
+            raise InputError(f"a duration of {duration:g} holds more than {MAX_EVENTS:,} events")
 
     def check(self, params: Params) -> None:
         values = self.named(self.point(params))
@@ -96,7 +101,9 @@ class HawkesModel(Model):
 
     def prepare(self) -> None:
         params = dict.fromkeys(self.parameters, 1.0) | {"beta": 100.0}
-        self.fit(self.simulate(params, 1, seed=0))
+        path = self.simulate(params, 1, seed=0)
+        self.fit(path)
+        self.fit(path, params, "bfgs")
 
     def likelihood(self, path: EventPath) -> HawkesLikelihood:
         if not isinstance(path, EventPath):

@@ -27,6 +27,7 @@ class Model(ABC):
     """A subclass names its `parameters`, simulates, and gives a likelihood."""
 
     parameters: Sequence[str]
+    quantities: Sequence[str] = ()  # the names that `derived` returns
     default_estimator: ClassVar[str]
     exact_estimator: ClassVar[str | None] = None  # one that always finds the maximum
     standing_axes: ClassVar[tuple[str, ...]] = ()  # reported even where a study does not vary them
@@ -45,6 +46,14 @@ class Model(ABC):
 
     def check(self, params: Params) -> None:  # noqa: B027
         """Raise `InputError` unless these parameters can be simulated."""
+
+    def check_duration(self, params: Params, duration: float) -> None:
+        """Raise `InputError` unless `simulate` can take this `duration` in place of a size."""
+        raise InputError(f"{type(self).__name__} takes a sample_size, not a duration")
+
+    def is_same_as(self, fitted: "Model") -> bool:
+        """Whether `fitted` has this model's likelihood, so that true values exist for it."""
+        return fitted is self
 
     def prepare(self) -> None:  # noqa: B027
         """Do slow one-off work, such as compiling, before a study starts."""
@@ -67,8 +76,13 @@ class Model(ABC):
         point: Any = None if start is None else self.point(start)
         return chosen(self.likelihood(path), point)
 
+    def flattened(self, params: Params) -> dict[str, Any]:
+        """The parameters with one name for each number. A model may accept arrays here."""
+        return dict(params)
+
     def point(self, params: Params) -> Floats:
         """The parameters as a vector, in the order of `parameters`."""
+        params = self.flattened(params)
         if missing := [name for name in self.parameters if name not in params]:
             for name in params:
                 one_of("parameter", name, self.parameters)
@@ -91,7 +105,9 @@ class Model(ABC):
         if not values or fit.covariance is None:
             return values, dict.fromkeys(values, np.nan)
         jacobian = self.derived_jacobian(fit.params)
-        involved = jacobian.any(axis=0) & [name not in fit.on_boundary for name in fit.params]
+        involved = np.logical_and(
+            jacobian.any(axis=0), [n not in fit.on_boundary for n in fit.params]
+        )
         jacobian, covariance = jacobian[:, involved], fit.covariance[involved][:, involved]
         variances = np.einsum("qj,jk,qk->q", jacobian, np.nan_to_num(covariance), jacobian)
         variances[(jacobian != 0) @ np.isnan(covariance.diagonal()) | (variances <= 0)] = np.nan

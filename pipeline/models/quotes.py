@@ -104,7 +104,7 @@ class QuotePath(EventPath):
 def in_ticks(name: str, prices: ArrayLike, tick: float) -> Integers:
     values = column(name, prices)
     exact = values.astype(float) / positive("tick", tick)
-    ticks = np.rint(exact)
+    ticks: Floats = np.rint(exact)
     if (bad := (np.abs(exact - ticks) > OFF_TICK) | (ticks <= 0) | (ticks > 2**50)).any():
         i = int(bad.argmax())
         place = f"{name}[{i}]" if len(values) > 1 else name

@@ -1,0 +1,1 @@
+"""From Hydra configs to a checked study: its settings and cells."""

@@ -1,0 +1,1 @@
+"""Tasks, and running them. Only this package knows Dask."""

@@ -1,0 +1,1 @@
+"""The result store. Only this package knows zarr."""

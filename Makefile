@@ -1,0 +1,40 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: run test lint benchmark shipped
+
+run: $(VENV)/run.installed  ## install, and run the laptop study
+	$(BIN)/hawkes-study run
+
+test: $(VENV)/test.installed
+	$(BIN)/pytest
+
+# mypy cannot follow the mapping from folders to packages, so it reads the built wheel.
+lint: $(VENV)/lint.installed wheel
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	cd build/wheel && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml -p hawkes_study
+
+.PHONY: wheel
+wheel: $(VENV)/run.installed
+	rm -rf build dist
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .
+	$(BIN)/python -m zipfile --extract dist/*.whl build/wheel
+
+benchmark: $(VENV)/run.installed
+	$(BIN)/python -m benchmarks
+
+SHIPPED = table1 figure4 figure4_eta0
+shipped: $(VENV)/run.installed  ## remake results/shipped
+	rm -rf $(addprefix results/shipped/,$(SHIPPED))
+	for study in $(SHIPPED); do \
+		$(BIN)/hawkes-study run study=$$study output=results/shipped/$$study || exit; \
+	done
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/%.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.$(if $(filter run,$*),,[$*])'
+	touch $@

@@ -1,0 +1,1 @@
+"""Timings beside baselines and peers. Run `python -m benchmarks` on an idle machine."""

@@ -1,0 +1,13 @@
+"""Run the named benchmarks, or all of them. Each checks its answers and prints Markdown."""
+
+import argparse
+import importlib
+
+SUITES = ["bid_ask"]
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))
+for suite in parser.parse_args().suites or SUITES:
+    if suite not in SUITES:
+        parser.error(f"unknown suite {suite!r}: choose from {', '.join(SUITES)}")
+    importlib.import_module(f"benchmarks.{suite}").main()

@@ -1,0 +1,23 @@
+# The defaults of every study. docs/configuration.md explains each key.
+defaults:
+  - _self_
+  - model: bid_ask
+  - cluster: local
+  - study: laptop
+
+name: null # by default, the name of the study's file
+output: results/${name}
+seed: 0
+replications: 500
+paths_per_task: 500
+success_threshold: 0.2 # on the root mean square of relative errors
+confidence: 0.95
+
+parameter_sets: {} # true parameters, by name
+grid: {} # axes, all crossed
+parts: {} # several grids in one study; `grid` applies to each
+
+# Definitions by name, for a grid to use beside the files of the config groups.
+starts: {}
+estimators: {}
+models: {}

@@ -1,0 +1,5 @@
+import sys
+
+from hawkes_study.cli import main
+
+sys.exit(main())

@@ -1,0 +1,81 @@
+"""One point of a study's grid, as plain data, and what identifies its results."""
+
+import hashlib
+import inspect
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from hawkes_study.components import Spec, option_defaults, target
+
+Label = str | float
+
+# The code that decides a result. A change to any of it gives new cells.
+NUMERICS = ("kernels", "models", "estimators", "starts")
+
+
+@dataclass(frozen=True)
+class Cell:
+    seed: int
+    model: Spec
+    truth: Mapping[str, float]
+    derived: Mapping[str, float]  # the true values of derived quantities
+    sample_size: int | None  # exactly one of these two is set
+    duration: float | None
+    fit_model: Spec | None  # None where the simulated model is fitted
+    start: Spec
+    estimator: Spec
+    axes: Mapping[str, Label]  # labels for people; they decide nothing
+
+    @cached_property
+    def path_key(self) -> str:
+        """Cells with the same key see the same paths."""
+        return digest(self.seed, essence(self.model), self.truth, self.sample_size, self.duration)
+
+    @cached_property
+    def id(self) -> str:
+        """Cells with the same id have the same results."""
+        specs = [self.fit_model or self.model, self.start, self.estimator]
+        sources = [source_digest(spec["_target_"]) for spec in [self.model, *specs]]
+        return digest(self.path_key, *map(essence, specs), sources, numerics_digest())
+
+
+def essence(spec: Spec) -> dict[str, Any]:
+    """The spec without options at their defaults, so that how it was written does not matter."""
+    defaults = option_defaults(spec)
+    return {key: value for key, value in spec.items() if defaults.get(key, ...) != value}
+
+
+def digest(*parts: Any) -> str:
+    text = json.dumps(canonical(parts), sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def canonical(value: Any) -> Any:
+    """400.0 becomes 400, and keys become text."""
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else value
+    if isinstance(value, Mapping):
+        return {str(key): canonical(item) for key, item in value.items()}
+    return [canonical(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+@cache
+def numerics_digest() -> str:
+    folders = [Path(str(files(f"hawkes_study.{name}"))) for name in NUMERICS]
+    sources = [source for folder in folders for source in sorted(folder.glob("*.py"))]
+    return digest([source.read_text(encoding="utf-8") for source in sources])
+
+
+@cache
+def source_digest(name: str) -> str:
+    """A hash of the module that defines a target, as it was when this process first used it."""
+    factory = target({"_target_": name})
+    try:
+        return digest(inspect.getsource(inspect.getmodule(factory) or factory))
+    except (OSError, TypeError):  # defined at a prompt
+        return ""

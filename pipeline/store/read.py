@@ -1,0 +1,55 @@
+"""Open a store as an xarray Dataset."""
+
+import json
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import xarray as xr
+
+from hawkes_study.checks import InputError
+from hawkes_study.plan.cell import Cell
+from hawkes_study.store.variables import FORMAT_VERSION, STORE_NAME
+
+
+def open_results(folder: str | PathLike[str], all_cells: bool = False) -> xr.Dataset:
+    """The cells and replications of the folder's latest run, or with `all_cells` of every run.
+
+    Values are read from disk as they are used.
+    """
+    results = open_store(Path(folder))
+    if all_cells:
+        return results
+    study = study_of(results)
+    unused = [
+        name
+        for name in results["cell"].coords
+        if name not in ("cell", "cell_id", "path_id", "spec", *study["axes"])
+    ]
+    return results.isel(cell=study["cells"], replication=slice(study["replications"])).drop_vars(
+        unused
+    )
+
+
+def open_store(folder: Path) -> xr.Dataset:
+    path = folder if folder.name == STORE_NAME else folder / STORE_NAME
+    if not (path / "zarr.json").is_file():
+        raise InputError(f"{folder} holds no study: there is no {STORE_NAME} in it")
+    results: xr.Dataset = xr.open_zarr(path, chunks=None)
+    if (version := results.attrs.get("format_version")) != FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {version}, and this release reads {FORMAT_VERSION}"
+        )
+    text = [name for name, values in results.coords.items() if values.dtype.kind == "T"]
+    return results.assign_coords({name: results[name].variable.astype(object) for name in text})
+
+
+def study_of(results: xr.Dataset) -> dict[str, Any]:
+    """The latest run's name, cells, replications, axes, success threshold and confidence."""
+    return dict(json.loads(results.attrs["study"]))
+
+
+def stored_cells(results: xr.Dataset) -> dict[str, Cell]:
+    """The cells by the id that they were stored under."""
+    pairs = zip(results["cell_id"].values, results["spec"].values, strict=True)
+    return {str(cell_id): Cell(**json.loads(spec)) for cell_id, spec in pairs}

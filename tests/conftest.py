@@ -1,0 +1,30 @@
+import subprocess
+import sys
+
+import pytest
+from cases import SMALL_STUDY
+from hypothesis import settings
+
+import hawkes_study as hs
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def command(tmp_path):
+    """Runs `hawkes-study` as a user would, in an empty folder."""
+
+    def run(*arguments):
+        line = [sys.executable, "-m", "hawkes_study", *map(str, arguments)]
+        return subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def small_study(tmp_path_factory):
+    """The folder of a finished, reduced Figure 4. Tests must not change it."""
+    folder = tmp_path_factory.mktemp("small_study")
+    hs.run_study("figure4", [*SMALL_STUDY, f"output={folder}"])
+    return folder

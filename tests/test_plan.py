@@ -1,0 +1,96 @@
+import pytest
+
+import hawkes_study as hs
+from hawkes_study.plan.compose import compose
+from hawkes_study.plan.plan import plan_study
+from hawkes_study.plan.sweep import jobs
+
+
+def plan(*overrides, config_dir=None):
+    return plan_study(compose(overrides, config_dir))
+
+
+@pytest.mark.parametrize(
+    ("study", "cells"), [("laptop", 66), ("table1", 2), ("figure4", 176), ("figure4_eta0", 176)]
+)
+def test_shipped_studies(study, cells):
+    assert len(plan(f"study={study}").cells) == cells
+
+
+def test_multiples_follow_the_cells_beta():
+    cells = plan("study=figure4_eta0", "grid.alpha_m=['0.1 * beta']").cells
+    found = {tuple(c.truth[name] for name in ("beta", "xi", "alpha_m", "eta")) for c in cells}
+    assert found == {(400, 40, 40, 0), (1600, 160, 160, 0)}
+
+
+@pytest.mark.parametrize(
+    ("given", "values"),
+    [
+        ("{from:1,to:1e3,count:4,scale:log}", [1, 10, 100, 1000]),
+        ("{from:10,to:30,count:3}", [10, 20, 30]),
+        ("7", [7]),
+    ],
+)
+def test_beta0_ranges(given, values):
+    cells = plan("study=figure4", f"grid.beta0={given}").cells
+    assert sorted({cell.start["beta0"] for cell in cells}) == values
+
+
+def test_an_option_is_an_axis_only_where_it_applies():
+    cells = plan("study=table1", "grid.start=[paper,truth]", "grid.beta0=[1,2,3]").cells
+    assert len(cells) == 2 * (3 + 1)
+
+
+def test_how_a_number_is_written_does_not_matter():
+    one = plan("study=table1", "grid.beta=[2000]", "grid.sample_size=[1000]")
+    other = plan("study=table1", "grid.beta=[2e3]", "grid.sample_size=[1e3]", "model.bid=160")
+    assert [cell.id for cell in one.cells] == [cell.id for cell in other.cells]
+
+
+@pytest.mark.parametrize("header", ["# @package _global_\n", "", "\ufeff# @package _global_\r\n"])
+def test_a_users_own_study(tmp_path, header):
+    (tmp_path / "study").mkdir()
+    (tmp_path / "study" / "mine.yaml").write_text(
+        header + "replications: 7\nmodel: {jumps: unit}\n"
+        "grid: {mu: 1, eta: 1, alpha_s1: 1, alpha_s2: 1, alpha_m: 1, alpha_w1: 1, alpha_w2: 1,"
+        " beta: [5, 6], xi: 1, sample_size: 1e2}"
+    )
+    mine = plan("study=mine", "seed=3", config_dir=tmp_path)
+    assert (mine.name, mine.replications, len(mine.cells)) == ("mine", 7, 2)
+    assert (mine.cells[0].model["jumps"], mine.cells[0].seed) == ("unit", 3)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        (["replicatons=5"], "unknown key 'replicatons'. Did you mean 'replications'"),
+        (["+replicatons=5"], "Did you mean 'replications'"),
+        (["cluster.worker=5"], "Did you mean 'cluster.workers'"),
+        (["study=tabel1"], "Did you mean 'table1'"),
+        (["grid.estimator=[bgfs]"], "Did you mean 'bfgs'"),
+        (["grid.betta=[3]"], "Did you mean 'beta'"),
+        (["model.method=ogata"], "exact, thinning"),
+        (["grid.beta=[10]"], "35 must be below beta = 10 .in parameter_set = set1"),
+        (["grid.eta=[-1]"], "eta must be at least 0, not -1"),
+        (["grid.xi=[gamma/2]"], "xi = 'gamma/2' must be a number"),
+        (["grid.beta0=[]"], "the grid is empty"),
+        (["grid.beta0=[0]"], "beta0 must be positive"),
+        (["seed=1.5"], "seed must be a whole number, not 1.5"),
+        (["seed=abc"], "seed must be a whole number"),
+        (["seed=1,2"], "--multirun"),
+        (["paths_per_task=0"], "paths_per_task must be at least 1"),
+        (["cluster.workers=0"], "cluster.workers must be at least 1"),
+        (["replications=1e9"], "too large to store"),
+        (["grid.beta0={from:1,to:2,count:99999}"], "a study can store 100,000"),
+        (["grid.beta=[1"], "cannot read the config"),
+    ],
+)
+def test_bad_configs(overrides, message):
+    with pytest.raises(hs.InputError, match=message):
+        plan(*overrides)
+
+
+def test_sweep_folders_are_distinct_and_safe():
+    folders = list(jobs(["name=../a,../A,.._a", "seed=range(2)", "replications=3"]))
+    assert len({folder.lower() for folder in folders}) == 6
+    assert not any("/" in folder for folder in folders)

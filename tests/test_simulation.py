@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from cases import SET1, SET2, columns
+from scipy import stats
+
+import hawkes_study as hs
+
+LEVEL = 1e-3  # of each seeded test
+
+
+@pytest.mark.parametrize("method", ["exact", "thinning"])
+@pytest.mark.parametrize("variant", ["relative", "absolute", "constant"])
+@pytest.mark.parametrize("params", [SET1, SET2])
+def test_residuals_are_independent_unit_exponentials(params, variant, method):
+    model = hs.BidAskHawkes(variant, method=method)
+    for residuals in model.residuals(params, model.simulate(params, 100_000, seed=1)):
+        assert stats.kstest(residuals, "expon").pvalue > LEVEL
+        assert stats.spearmanr(residuals[1:], residuals[:-1]).pvalue > LEVEL
+
+
+def test_residuals_reject_wrong_parameters():
+    model = hs.BidAskHawkes()
+    residuals = model.residuals(SET1 | {"beta": 60}, model.simulate(SET1, 100_000, seed=1))
+    assert stats.kstest(residuals[0], "expon").pvalue < 1e-6
+
+
+def test_the_two_simulators_agree():
+    def summaries(method, seeds):
+        paths = [hs.BidAskHawkes(method=method).simulate(SET1, 300, seed) for seed in seeds]
+        return np.array(
+            [
+                [p.end, p.spreads.mean(), np.median(np.diff(p.times)), p.mid_prices[-1]]
+                for p in paths
+            ]
+        )
+
+    exact, thinned = summaries("exact", range(1500)), summaries("thinning", range(1500, 3000))
+    assert stats.ks_2samp(exact, thinned).pvalue.min() > LEVEL
+
+
+def jumps(path):
+    _, bids, asks = columns(path)
+    return np.rint((np.abs(np.diff(bids)) + np.abs(np.diff(asks))) / path.tick).astype(int)
+
+
+def test_geometric_jumps():
+    path = hs.BidAskHawkes().simulate(SET1, 100_000, seed=2)
+    counts = np.bincount(np.minimum(jumps(path)[np.isin(path.types, [0, 3])], 6))[1:]
+    odds = np.append(stats.geom.pmf(range(1, 6), 0.65), stats.geom.sf(5, 0.65))
+    assert stats.chisquare(counts, odds * counts.sum()).pvalue > LEVEL
+    assert path.spreads.min() == pytest.approx(0.01)
+
+
+def test_unit_jumps():
+    assert set(jumps(hs.BidAskHawkes(jumps="unit").simulate(SET1, 1000, seed=2))) == {1}
+
+
+def test_a_histogram_for_each_type():
+    histograms = {"ask_up": [1, 0, 3], "ask_down": [1], "bid_up": {9: 1}, "bid_down": {2: 5}}
+    path = hs.BidAskHawkes(jumps=histograms).simulate(SET1, 20_000, seed=2)
+    sizes = [jumps(path)[path.types == kind] for kind in range(4)]
+    assert [set(s) for s in sizes] == [{1, 3}, {1}, set(range(1, 10)), {2}]  # 9 is capped
+    assert stats.binomtest(int((sizes[0] == 3).sum()), len(sizes[0]), 0.75).pvalue > LEVEL
+
+
+def test_a_seed_fixes_the_path_and_a_duration_only_cuts_it():
+    model = hs.BidAskHawkes()
+    long, short = model.simulate(SET1, 5000, seed=4), model.simulate(SET1, duration=500, seed=4)
+    assert np.array_equal(short.times, long.times[long.times <= 500])
+    assert not np.array_equal(long.times, model.simulate(SET1, 5000, seed=5).times)
+
+
+def test_a_bid_that_reaches_zero_is_an_error():
+    with pytest.raises(hs.SimulationError, match="bid reached zero"):
+        hs.BidAskHawkes(bid=0.05, ask=0.07, level_scale=1e-6).simulate(SET1, 10_000, seed=1)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"beta": 35}, "35 must be below beta = 35"),
+        ({"xi": -1}, "xi must be at least 0, not -1"),
+        ({"mu": 0}, "mu must be positive"),
+        ({"eta": float("nan")}, "eta must be a finite number"),
+        ({"betta": 1}, "Did you mean 'beta'"),
+    ],
+)
+def test_bad_parameters(change, message):
+    with pytest.raises(hs.InputError, match=message):
+        hs.BidAskHawkes().simulate(SET1 | change, 10)
