@@ -46,7 +46,7 @@ TERMS = np.array(
 
 @njit
 def value_and_gradient(point, times, types, levels):
-    mu, eta, s1, s2, m, w1, w2, beta, xi = point
+    mu, eta, beta = point[0], point[1], point[7]
     sums, aged, areas, aged_areas = np.zeros((4, 7))
     gradient = np.zeros(9)
     value = now = level_area = 0.0

@@ -1,8 +1,6 @@
-"""Figures. Only this module knows matplotlib."""
+"""The convergence figure."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from matplotlib import rc_context
@@ -10,18 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from hawkes_study.report.labels import describe, varying
+from hawkes_study.report.style import COLOURS, DASHES, STYLE
 
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")  # Okabe-Ito
-DASHES = ("-", "--", "-.", ":")
 MAX_PANELS, MAX_CURVES, MAX_POINTS = 12, 14, 60
-STYLE: Any = {
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
-    "text.parse_math": False,  # labels hold users' text
-    "pdf.fonttype": 42,
-}
 
 
 def plot_convergence(convergence: pd.DataFrame, axes: Sequence[str]) -> Figure:
@@ -30,12 +19,6 @@ def plot_convergence(convergence: pd.DataFrame, axes: Sequence[str]) -> Figure:
         if "beta0" in convergence and convergence["beta0"].nunique() > 1:
             return _curves(convergence.dropna(subset="beta0"), axes)
         return _points(convergence.head(MAX_POINTS), axes)
-
-
-def save(figure: Figure, stem: Path) -> None:
-    with rc_context(STYLE):
-        figure.savefig(stem.with_suffix(".png"), dpi=200)
-        figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})
 
 
 def _curves(table: pd.DataFrame, axes: Sequence[str]) -> Figure:

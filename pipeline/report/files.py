@@ -8,9 +8,10 @@ import xarray as xr
 
 from hawkes_study.measures.accuracy import accuracy_table
 from hawkes_study.measures.convergence import convergence_table
-from hawkes_study.report.figures import plot_convergence, save
+from hawkes_study.report.figures import plot_convergence
 from hawkes_study.report.labels import axis_text, describe, varying
 from hawkes_study.report.published import with_published_rates, with_published_table
+from hawkes_study.report.style import save
 from hawkes_study.report.tables import Panel, as_latex, as_markdown, as_text, panels
 from hawkes_study.store.read import study_of
 
