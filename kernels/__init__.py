@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from hawkes_study.kernels import (
         bfgs,
         bid_ask,
+        classical,
         design,
         jit,
         lanes,
@@ -18,7 +19,17 @@ if TYPE_CHECKING:
         regressors,
     )
 
-    __all__ = ["bfgs", "bid_ask", "design", "jit", "lanes", "likelihood", "profile", "regressors"]
+    __all__ = [
+        "bfgs",
+        "bid_ask",
+        "classical",
+        "design",
+        "jit",
+        "lanes",
+        "likelihood",
+        "profile",
+        "regressors",
+    ]
 else:
 
     def __getattr__(name):

@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from hawkes_study.estimators.fit import Fit as Fit
     from hawkes_study.estimators.likelihood import Likelihood as Likelihood
     from hawkes_study.models.bid_ask import BidAskHawkes as BidAskHawkes
+    from hawkes_study.models.classical import ClassicalHawkes as ClassicalHawkes
+    from hawkes_study.models.classical import SymmetricHawkes as SymmetricHawkes
     from hawkes_study.models.model import Model as Model
     from hawkes_study.models.model import SimulationError as SimulationError
     from hawkes_study.models.paths import EventPath as EventPath
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that `--help` and workers load only what they need.
 _HOMES = {
     "BidAskHawkes": "models.bid_ask",
+    "ClassicalHawkes": "models.classical",
     "EventPath": "models.paths",
     "Fit": "estimators.fit",
     "InputError": "checks",
@@ -25,6 +28,7 @@ _HOMES = {
     "Model": "models.model",
     "QuotePath": "models.quotes",
     "SimulationError": "models.model",
+    "SymmetricHawkes": "models.classical",
     "open_results": "store.read",
     "run_study": "study",
 }

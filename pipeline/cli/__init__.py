@@ -6,11 +6,12 @@ They import the pipeline only when they run, so that `--help` is quick.
 import argparse
 import sys
 from collections.abc import Sequence
+from importlib import import_module
+from pkgutil import iter_modules
 
 from hawkes_study.checks import InputError
-from hawkes_study.cli import run
 
-COMMANDS = {"run": run}
+COMMANDS = {m.name: import_module(f"{__name__}.{m.name}") for m in iter_modules(__path__)}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

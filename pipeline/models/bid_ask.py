@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hawkes_study import kernels
 from hawkes_study.checks import InputError, one_of, positive
@@ -77,6 +78,9 @@ class BidAskHawkes(HawkesModel):
             and (fitted.level_scale == self.level_scale or self.variant != "relative")
         )
 
+    def can_fit(self, source: Model) -> bool:
+        return isinstance(source, BidAskHawkes) or not isinstance(source, HawkesModel)
+
     def branching_ratio(self, params: Params) -> float:
         return float((params["alpha_s1"] + params["alpha_s2"] + params["alpha_m"]) / params["beta"])
 
@@ -85,9 +89,64 @@ class BidAskHawkes(HawkesModel):
         return f"alpha_s1 + alpha_s2 + alpha_m = {ratio * beta:g} must be below beta = {beta:g}"
 
     def event_rates(self, params: Params) -> Floats:
-        """The long-run rate of each event type, exact for unit jumps and a stationary spread."""
+        """The long-run rate of each event type. It has a closed form for unit jumps only."""
+        self._require_theory(params)
+        widening = narrowing = self._rough_rate(params) / 4
+        if self.variant == "constant":
+            # If narrowing cannot keep up, the spread grows for ever and the process is linear.
+            feedback = [
+                [params["alpha_s1"], params["alpha_s2"] + params["alpha_m"]],
+                [params["alpha_w1"] + params["alpha_w2"], 2 * params["xi"]],
+            ]
+            offspring = np.array(feedback) / params["beta"]
+            if params["eta"] + offspring[1].sum() * widening < narrowing:
+                bases = [params["mu"], params["eta"]]
+                widening, narrowing = np.linalg.solve(np.eye(2) - offspring, bases)
+        return np.array([widening, narrowing, narrowing, widening])
+
+    def mean_spread(self, params: Params) -> float:
+        """The long-run mean of ask less bid, under the conditions of `spread_dynamics`."""
+        self._require_linear_spread(params)
+        return float(1 + self._rough_rate(params) / (4 * params["eta"])) * self.tick
+
+    def spread_dynamics(self, params: Params, times: ArrayLike) -> dict[str, Floats]:
+        """The mean spread, and mean rates of widening and narrowing, at times after the opening.
+
+        This solves the linear system of the paper's section 4.3. It holds for the absolute
+        variant with unit jumps and alpha_w1 = alpha_w2 = xi = 0.
+        """
+        from scipy.linalg import expm
+
+        self._require_linear_spread(params)
+        pull, (bid, ask) = 2 * params["eta"], self._opening
+        matrix = [
+            [params["alpha_s1"] - params["beta"], params["alpha_s2"] + params["alpha_m"]],
+            [pull, -pull],
+        ]
+        steady = self._rough_rate(params) / 2
+        offset = np.array([2 * params["mu"], pull * (ask - bid - 1)]) - steady
+        rates = steady + expm(np.multiply.outer(np.asarray(times, float), matrix)) @ offset
+        widening, narrowing = np.moveaxis(rates, -1, 0)
+        spread = (1 + narrowing / pull) * self.tick
+        return {"spread": spread, "widening_rate": widening, "narrowing_rate": narrowing}
+
+    def _require_theory(self, params: Params) -> None:
         self.check(params)
-        return np.full(4, params["mu"] / (1 - self.branching_ratio(params)))
+        positive("eta", params["eta"])
+        if self._jump_tables[1].max() > 1:
+            raise InputError("this result holds for unit jumps only: give the model jumps='unit'")
+
+    def _require_linear_spread(self, params: Params) -> None:
+        self._require_theory(params)
+        if self.variant != "absolute" or any(params[name] for name in self.blocks[1][1:]):
+            raise InputError(
+                "the spread's mean is known only for variant='absolute' with "
+                "alpha_w1 = alpha_w2 = xi = 0"
+            )
+
+    def _rough_rate(self, params: Params) -> float:
+        """Exact where each widening event is matched by a narrowing one."""
+        return float(4 * params["mu"] / (1 - self.branching_ratio(params)))
 
     def guess(self, path: EventPath) -> dict[str, float]:
         result = super().guess(path)
@@ -101,7 +160,7 @@ class BidAskHawkes(HawkesModel):
         level, thinning = self._level(self.tick), self.method == "thinning"
         events = kernels.bid_ask.simulate(
             rng,
-            point,
+            point[self._order],
             level,
             self._survival,
             *self._jump_tables,
@@ -114,8 +173,7 @@ class BidAskHawkes(HawkesModel):
         )
         if bids[events] <= 0:
             raise SimulationError(f"the bid reached zero at event {events}")
-        duration = times[-1] if events == size else end
-        path: QuotePath = QuotePath.unchecked(times[:events], types[:events], duration)
+        path = QuotePath.unchecked(times[:events], types[:events], end)
         return path.priced(bids[: events + 1], asks[: events + 1], self.tick)
 
     def _design(self, path: EventPath) -> kernels.design.Design:

@@ -57,7 +57,7 @@ class HawkesModel(Model):
     ) -> Any:
         """A path of `size` events, or one that lasts `duration`. It opens with no excitation."""
         self.check(params)
-        point = self.point(params)[self._order]
+        point = self.point(params)
         if not isinstance(seed, np.random.Generator | None):
             seed = whole("seed", seed, low=0)
         rng = np.random.default_rng(seed)
@@ -66,7 +66,7 @@ class HawkesModel(Model):
         if duration is None:
             return self._draw(point, whole("sample_size", size, high=MAX_EVENTS), math.inf, rng)
         self.check_duration(params, duration)
-        room = int(1.5 * duration * self.event_rates(params).sum()) + 100
+        room = int(1.5 * duration * self._rough_rate(params)) + 100
         # The same stream gives the same path, so more room only lets it run on.
         while room <= 4 * MAX_EVENTS:
             path = self._draw(point, room, float(duration), copy.deepcopy(rng))
@@ -78,8 +78,12 @@ class HawkesModel(Model):
         raise SimulationError(f"the path passed {MAX_EVENTS:,} events")
 
     def check_duration(self, params: Params, duration: float) -> None:
-        if positive("duration", duration) * self.event_rates(params).sum() > MAX_EVENTS:
+        if positive("duration", duration) * self._rough_rate(params) > MAX_EVENTS:
             raise InputError(f"a duration of {duration:g} holds more than {MAX_EVENTS:,} events")
+
+    def _rough_rate(self, params: Params) -> float:
+        """About how many events of all types occur in a unit of time."""
+        return float(self.event_rates(params).sum())
 
     def check(self, params: Params) -> None:
         values = self.named(self.point(params))
@@ -150,6 +154,15 @@ class HawkesModel(Model):
         return [
             np.diff(area.cumsum()[types == kind], prepend=0.0) for kind, area in enumerate(areas.T)
         ]
+
+    def residual_p_value(self, params: Params, path: EventPath) -> float:
+        """Of a Kolmogorov-Smirnov test of all types' residuals; too large at fitted parameters."""
+        from scipy.special import kolmogorov
+
+        uniform = np.sort(-np.expm1(-np.concatenate(self.residuals(params, path))))
+        above = np.arange(1, len(uniform) + 1) / len(uniform) - uniform
+        distance, root = max(above.max(), 1 / len(uniform) - above.min()), math.sqrt(len(uniform))
+        return float(kolmogorov((root + 0.12 + 0.11 / root) * distance))  # Stephens (1970)
 
     def intensities(self, params: Params, path: EventPath, times: Floats) -> Floats:
         """[time, type]: the intensities just before each of these times in the path's window."""

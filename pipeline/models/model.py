@@ -55,6 +55,14 @@ class Model(ABC):
         """Whether `fitted` has this model's likelihood, so that true values exist for it."""
         return fitted is self
 
+    def can_fit(self, source: "Model") -> bool:
+        """Whether this model can be fitted to the paths that `source` simulates."""
+        return True
+
+    def residual_p_value(self, params: Params, path: Any) -> float:
+        """Of a test that the model fits the path; NaN if there is no such test."""
+        return np.nan
+
     def prepare(self) -> None:  # noqa: B027
         """Do slow one-off work, such as compiling, before a study starts."""
 

@@ -1,6 +1,6 @@
 """Typed events in a window of time."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -52,10 +52,10 @@ class EventPath:
         self._hold(elapsed, kinds, start, max(float(end - start), elapsed[-1]))
 
     @classmethod
-    def unchecked(cls, elapsed: Floats, types: Integers, duration: float) -> Any:
-        """A path from a simulator, which needs no checks."""
+    def unchecked(cls, elapsed: Floats, types: Integers, end: float) -> Self:
+        """A path from a simulator. If `end` is infinite, it ends at its last event."""
         path = cls.__new__(cls)
-        path._hold(elapsed, types, 0.0, duration)
+        path._hold(elapsed, types, 0.0, end if end < np.inf else elapsed[-1])
         return path
 
     def _hold(self, elapsed: Floats, types: Integers, start: float, duration: float) -> None:

@@ -27,6 +27,7 @@ class Cell:
     sample_size: int | None  # exactly one of these two is set
     duration: float | None
     fit_model: Spec | None  # None where the simulated model is fitted
+    tests_residuals: bool
     start: Spec
     estimator: Spec
     axes: Mapping[str, Label]  # labels for people; they decide nothing
@@ -41,7 +42,9 @@ class Cell:
         """Cells with the same id have the same results."""
         specs = [self.fit_model or self.model, self.start, self.estimator]
         sources = [source_digest(spec["_target_"]) for spec in [self.model, *specs]]
-        return digest(self.path_key, *map(essence, specs), sources, numerics_digest())
+        return digest(
+            self.path_key, *map(essence, specs), self.tests_residuals, sources, numerics_digest()
+        )
 
 
 def essence(spec: Spec) -> dict[str, Any]:

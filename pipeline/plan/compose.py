@@ -119,10 +119,19 @@ def add_definitions(loader: ConfigLoader, config: Config) -> None:
         if not isinstance(own, dict):
             raise InputError(f"{section} must map names to definitions, not {own!r}")
         for name in loader.get_group_options(group):
-            source = loader.repository.load_config(f"{group}/{name}")  # type: ignore[attr-defined]
             entry = own.get(name, {})
             if isinstance(entry, dict) and "_target_" not in entry:
-                own[name] = OmegaConf.to_container(OmegaConf.merge(source.config, entry))
+                own[name] = definition(loader, group, name) | entry
+
+
+def definition(loader: ConfigLoader, group: str, name: str) -> Config:
+    """One file of a group, on top of the files of that group that its defaults list names."""
+    config = loader.repository.load_config(f"{group}/{name}")  # type: ignore[attr-defined]
+    own: Any = OmegaConf.to_container(config.config)
+    for base in config.defaults_list:
+        if not base.is_self():
+            own = definition(loader, group, base.get_name()) | own
+    return dict(own)
 
 
 @contextmanager

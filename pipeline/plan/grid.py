@@ -88,6 +88,10 @@ def make_cell(choice: Mapping[str, Any], config: Mapping[str, Any], seed: int) -
     fit_model = config["models"][choice["fit_model"]] if "fit_model" in choice else None
     model: Model = built(model_spec)
     fitted: Model = built(fit_model or model_spec)
+    if not fitted.can_fit(model):
+        raise InputError(
+            f"{choice['fit_model']} cannot be fitted to paths of {type(model).__name__}"
+        )
     if fit_model and model.is_same_as(fitted):
         fit_model, fitted = None, model
     truth, varied = true_parameters(choice, config, model)
@@ -112,7 +116,17 @@ def make_cell(choice: Mapping[str, Any], config: Mapping[str, Any], seed: int) -
     labels = {name: label(value) for name, value in (dict(choice) | shown).items()}
     derived = model.derived(truth)
     return Cell(
-        seed, model_spec, truth, derived, size, duration, fit_model, start, estimator, labels
+        seed,
+        model_spec,
+        truth,
+        derived,
+        size,
+        duration,
+        fit_model,
+        "fit_model" in choice,
+        start,
+        estimator,
+        labels,
     )
 
 

@@ -81,6 +81,7 @@ class Replicator:
         estimates = {k: value for k, value in fit.params.items() if k not in fit.unidentified}
         finite = all(map(math.isfinite, [fit.log_likelihood, *estimates.values()]))
         derived, derived_errors = self.fitted.derived_estimates(fit) if finite else ({}, {})
+        tested = self.cell.tests_residuals and fit.converged and finite
         return {
             "estimate": [estimates.get(name, math.nan) for name in parameters],
             "std_error": [fit.std_errors.get(name, math.nan) for name in parameters],
@@ -89,6 +90,9 @@ class Replicator:
             "derived_std_error": [derived_errors.get(name, math.nan) for name in quantities],
             "log_likelihood": fit.log_likelihood,
             "max_log_likelihood": self._maximum(path, replication, fit),
+            "residual_p_value": self.fitted.residual_p_value(fit.params, path)
+            if tested
+            else math.nan,
             "observations": self.cell.sample_size or len(path),
             "evaluations": fit.evaluations,
             "gradient_evaluations": fit.gradient_evaluations,

@@ -1,0 +1,99 @@
+"""Simulation of the classical Hawkes process. alpha[i, j] is the effect of type j on type i.
+
+Each simulator fills `times` and `types` until they are full or the time passes `end`, and
+returns the number of events.
+"""
+
+import numpy as np
+from numpy.random import Generator
+
+from hawkes_study.kernels.arrays import Floats, Integers
+from hawkes_study.kernels.arrivals import exact_wait, later, thinned_wait
+from hawkes_study.kernels.jit import kernel
+
+
+@kernel
+def simulate_intensity(
+    rng: Generator,
+    mu: Floats,
+    alpha: Floats,
+    beta: float,
+    thinning: bool,
+    end: float,
+    times: Floats,
+    types: Integers,
+) -> int:
+    """Draw each wait from the total intensity, and then the type from its parts."""
+    excitations = np.zeros(len(mu))
+    time = base = excitation = 0.0
+    for rate in mu:
+        base += rate
+    for i in range(len(times)):
+        if thinning:
+            wait, remaining = thinned_wait(rng, base, excitation, beta)
+        else:
+            wait, remaining = exact_wait(rng, base, excitation, beta)
+        time = later(time, wait)
+        if time > end:
+            return i
+        draw, kind = rng.random() * (base + excitation * remaining), 0
+        for m in range(len(mu) - 1):
+            draw -= mu[m] + excitations[m] * remaining
+            kind += draw >= 0
+        times[i], types[i], excitation = time, kind, 0.0
+        for m in range(len(mu)):
+            excitations[m] = excitations[m] * remaining + alpha[m, kind]
+            excitation += excitations[m]
+    return len(times)
+
+
+@kernel
+def simulate_branching(
+    rng: Generator,
+    mu: Floats,
+    alpha: Floats,
+    beta: float,
+    end: float,
+    times: Floats,
+    types: Integers,
+) -> int:
+    """Immigrants arrive at the base rates, and each event has a Poisson number of offspring.
+
+    A child's delay is exponential and so has no memory: each unborn child arrives at the rate
+    beta. Counting them by their parent's type yields the events in order, with nothing to sort.
+    """
+    size = len(mu)
+    # Row j adds up the chances of each type of child of type j; the last row is for immigrants.
+    chances, totals = np.zeros((size + 1, size)), np.zeros(size + 1)
+    for parent in range(size + 1):
+        for child in range(size):
+            totals[parent] += alpha[child, parent] / beta if parent < size else mu[child]
+            chances[parent, child] = totals[parent]
+    unborn_up_to = np.zeros(size)  # unborn children of parents of this type or a lower one
+
+    # Offspring counts are successive stretches of one unit Poisson process.
+    time, next_point = 0.0, rng.standard_exponential()
+    immigration = totals[size] / beta
+    for i in range(len(times)):
+        rate = unborn_up_to[size - 1] + immigration
+        time = later(time, rng.standard_exponential() / (beta * rate))
+        if time > end:
+            return i
+        draw, parent = rng.random() * rate, 0
+        for m in range(size):
+            parent += draw >= unborn_up_to[m]
+        kind = 0
+        if size > 1:
+            draw = rng.random() * totals[parent]
+            for m in range(size - 1):
+                kind += draw >= chances[parent, m]
+        times[i], types[i] = time, kind
+
+        children = 0
+        next_point -= totals[kind]
+        while next_point < 0:
+            children += 1
+            next_point += rng.standard_exponential()
+        for m in range(size):
+            unborn_up_to[m] += children * (m >= kind) - (m >= parent)
+    return len(times)

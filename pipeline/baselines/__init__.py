@@ -1,0 +1,1 @@
+"""The usual microstructure models, written against the public interface alone."""

@@ -1,0 +1,1 @@
+"""From real quotes to fitted parameters."""
