@@ -17,6 +17,8 @@ class Likelihood(ABC):
     """Vectors follow the order of `parameters`."""
 
     parameters: Sequence[str]
+    lower: Floats  # the bounds of each parameter; the value at a bound may be -inf
+    upper: Floats
 
     @abstractmethod
     def value(self, point: Floats) -> float: ...
@@ -74,6 +76,7 @@ class HawkesLikelihood(Likelihood):
     ) -> None:
         self.parameters, self.design = parameters, design
         self.order, self.back = order, order.argsort()
+        self.lower, self.upper = np.zeros(len(order)), np.full(len(order), np.inf)
 
     def value(self, point: Floats) -> float:
         return self._evaluate(point, 0)[0]
