@@ -1,0 +1,63 @@
+"""A likelihood as SciPy wants it: a function to minimise, in raw or log coordinates."""
+
+import math
+
+import numpy as np
+
+from hawkes_study.estimators.likelihood import Likelihood
+from hawkes_study.kernels.arrays import Floats
+
+
+class Objective:
+    """The negative log-likelihood, which is inf wherever it or a derivative is not finite.
+
+    With `log`, a parameter whose lower bound is 0 is replaced by its log, unless it starts at 0.
+    """
+
+    def __init__(self, likelihood: Likelihood, start: Floats, log: bool) -> None:
+        self.likelihood = likelihood
+        start = np.clip(start, likelihood.lower, likelihood.upper)
+        self.logged = log & (likelihood.lower == 0) & (start > 0)
+        self.start = self._coordinates(start)
+        self.lower = self._coordinates(likelihood.lower)
+        self.upper = self._coordinates(likelihood.upper)
+        self.is_bounded = bool(np.isfinite([self.lower, self.upper]).any())
+        self.evaluations = self.gradient_evaluations = 0
+
+    def point(self, x: Floats) -> Floats:
+        """The parameters at these coordinates."""
+        point = np.exp(x, out=x.copy(), where=self.logged)
+        return np.minimum(np.maximum(point, self.likelihood.lower), self.likelihood.upper)
+
+    def value(self, x: Floats) -> float:
+        self.evaluations += 1
+        point = self.point(x)
+        value = self.likelihood.value(point) if self._is_representable(point) else math.nan
+        return -value if math.isfinite(value) else math.inf
+
+    def value_and_gradient(self, x: Floats) -> tuple[float, Floats]:
+        self.evaluations += 1
+        self.gradient_evaluations += 1
+        if self._is_representable(point := self.point(x)):
+            value, gradient = self.likelihood.value_and_gradient(point)
+            gradient = np.where(self.logged, gradient * point, gradient)
+            if math.isfinite(value + gradient @ gradient):
+                return -value, -gradient
+        return math.inf, np.zeros(len(x))
+
+    def hessian(self, x: Floats, gradient: Floats) -> Floats:
+        """Given the objective's gradient there. The identity stands in where there is none."""
+        if self._is_representable(point := self.point(x)):
+            stretch = np.where(self.logged, point, 1.0)
+            hessian = -self.likelihood.hessian(point) * stretch * stretch[:, None]
+            hessian += np.diag(gradient * self.logged)
+            if math.isfinite(np.square(hessian).sum()):
+                return hessian
+        return np.eye(len(x))
+
+    def _coordinates(self, point: Floats) -> Floats:
+        return np.log(point, out=np.array(point, float), where=self.logged)
+
+    def _is_representable(self, point: Floats) -> bool:
+        """A long step can make `exp` overflow or vanish."""
+        return math.isfinite(point.sum()) and bool(point[self.logged].all())
