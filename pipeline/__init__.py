@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from hawkes_study.models.model import SimulationError as SimulationError
     from hawkes_study.models.paths import EventPath as EventPath
     from hawkes_study.models.quotes import QuotePath as QuotePath
+    from hawkes_study.report.paths import plot_path as plot_path
     from hawkes_study.store.read import open_results as open_results
     from hawkes_study.study import run_study as run_study
 
@@ -30,6 +31,7 @@ _HOMES = {
     "SimulationError": "models.model",
     "SymmetricHawkes": "models.classical",
     "open_results": "store.read",
+    "plot_path": "report.paths",
     "run_study": "study",
 }
 __all__ = list(_HOMES)

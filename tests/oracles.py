@@ -1,4 +1,4 @@
-"""Slow, obvious versions of the bid-ask model. They import no production code."""
+"""Slow, obvious versions of the models. They import no production code."""
 
 import numpy as np
 
@@ -66,3 +66,13 @@ def central_differences(function, point, step=1e-5):
         shift[j] = step * point[j]
         columns.append((function(point + shift) - function(point - shift)) / (2 * shift[j]))
     return np.array(columns)
+
+
+def classical_log_likelihood(mu, alpha, beta, times, types, end):
+    """alpha[i][j] is the effect of type j on type i. The window opens at 0."""
+    mu, alpha, times, types = map(np.asarray, (mu, alpha, times, types))
+    value = -mu.sum() * end
+    for i, kind in enumerate(types):
+        value += np.log(mu[kind] + alpha[kind, types[:i]] @ np.exp(-beta * (times[i] - times[:i])))
+        value += alpha[:, kind].sum() * np.expm1(-beta * (end - times[i])) / beta
+    return value

@@ -41,3 +41,34 @@ def test_where_both_orders_would_do_the_seed_chooses():
 def test_bad_quotes(quotes, message):
     with pytest.raises(hs.InputError, match=message):
         hs.QuotePath.from_quotes(*quotes)
+
+
+def test_integer_stamps_keep_their_nanoseconds():
+    start = 1_700_000_000_000_000_000
+    path = hs.EventPath(start + np.array([1, 2, 7]), [0, 1, 0], start=start, end=start + 9)
+    assert (path.elapsed.tolist(), path.duration) == ([1, 2, 7], 9)
+
+
+def test_ties_are_spread_within_the_clocks_resolution():
+    path = hs.EventPath([10, 10, 10, 10, 12, 20], [0, 1, 0, 1, 0, 1])
+    assert path.times.tolist() == [10, 10.5, 11, 11.5, 12, 20]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (([2, 1], [0, 0]), "must be sorted"),
+        (([1, np.inf], [0, 0]), r"times\[1\] = inf"),
+        (([1, 2], [0, -1]), r"types\[1\] = -1"),
+        (([1, 2], [0, 0.5]), r"types\[1\] = 0.5"),
+        (([1, 2], ["up", "down"]), "types must be one sequence of numbers"),
+        (([1, 2], [0]), "2 times but 1 types"),
+        (([1, 2], [0, 0], 0, 1.5), "ends at 1.5, before the last event at 2"),
+        (([1, 2], [0, 0], 1.5), "starts at 1.5, after the first event"),
+        ((np.arange(34200, 34300), np.zeros(100)), "give the window's `start`"),
+        (([], []), "at least one event"),
+    ],
+)
+def test_bad_events(arguments, message):
+    with pytest.raises(hs.InputError, match=message):
+        hs.EventPath(*arguments)

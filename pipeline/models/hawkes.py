@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -68,13 +67,14 @@ class HawkesModel(Model):
         self.check_duration(params, duration)
         room = int(1.5 * duration * self._rough_rate(params)) + 100
         # The same stream gives the same path, so more room only lets it run on.
+        state = rng.bit_generator.state
         while room <= 4 * MAX_EVENTS:
-            path = self._draw(point, room, float(duration), copy.deepcopy(rng))
+            path = self._draw(point, room, float(duration), rng)
             if not len(path):
                 raise SimulationError(f"no event occurred in the duration {duration}")
             if len(path) < room:
                 return path
-            room *= 2
+            room, rng.bit_generator.state = 2 * room, state
         raise SimulationError(f"the path passed {MAX_EVENTS:,} events")
 
     def check_duration(self, params: Params, duration: float) -> None:
