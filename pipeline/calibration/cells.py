@@ -1,0 +1,83 @@
+"""Numbers and labels from a column, whether it is typed or text."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from pyarrow import compute as pc
+
+from hawkes_study.calibration.tables import Column, RowError
+from hawkes_study.kernels.arrays import Floats, Integers
+
+MISSING = ["", ".", "na", "n/a", "#n/a", "nan", "null", "none"]
+MARKS = {"point": (".", ","), "comma": (",", ".")}  # the decimal mark, and that of thousands
+NUMBER = r"^[-+]?(\d*|[1-9]\d{{0,2}}([{1}' ]\d{{3}})+)([{0}]\d*)?([eE][-+]?\d+)?$"
+
+
+def floats(column: Column, name: str, decimal: str | None) -> Floats:
+    """A missing value is NaN."""
+    if decimal != "comma" or not is_text(column):
+        with suppress(pa.ArrowInvalid):
+            return array(pc.cast(column, pa.float64(), safe=False))
+    return array(pc.cast(with_decimal_point(column, name, decimal), pa.float64()))
+
+
+def with_decimal_point(column: Column, name: str, decimal: str | None) -> Column:
+    """Text that a program can read, if one way of writing numbers fits the whole column."""
+    text = pc.utf8_trim_whitespace(column)
+    text = pc.if_else(pc.is_in(pc.utf8_lower(text), pa.array(MISSING)), None, text)
+    misfits = {
+        marks: first(pc.invert(pc.match_substring_regex(text, NUMBER.format(*marks))))
+        for marks in ([MARKS[decimal]] if decimal else MARKS.values())
+    }
+    readings = [
+        pc.replace_substring(pc.replace_substring_regex(text, f"[{thousands}' ]", ""), mark, ".")
+        for (mark, thousands), misfit in misfits.items()
+        if misfit is None
+    ]
+    if not readings:
+        index = max(misfit or 0 for misfit in misfits.values())
+        raise RowError(index, f"the {name} {text[index].as_py()!r} is not a number like the others")
+    if (doubt := first(pc.not_equal(readings[0], readings[-1]))) is not None:
+        raise RowError(
+            doubt,
+            f"the {name} {text[doubt].as_py()!r} may have decimals or thousands: "
+            "give --decimal point or --decimal comma",
+        )
+    return readings[0]
+
+
+def labels(column: Column) -> tuple[Integers, list[str]]:
+    """Each row's place in a list of the distinct values, as text without padding."""
+    column = pc.dictionary_encode(column, null_encoding="encode")
+    column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    written = [(value or "").strip() for value in column.dictionary.cast(pa.string()).to_pylist()]
+    names, places = np.unique(written, return_inverse=True)
+    return places.astype(np.int32).take(array(column.indices)), names.tolist()
+
+
+def is_blank(column: Column) -> Column:
+    if not is_text(column):
+        return pc.is_null(column, nan_is_null=True)
+    return pc.fill_null(pc.or_(pc.equal(column, ""), pc.ascii_is_space(column)), True)
+
+
+def is_text(column: Column) -> bool:
+    return bool(pa.types.is_string(column.type) or pa.types.is_large_string(column.type))
+
+
+def decoded(column: Column) -> Column:
+    """Categories become their values."""
+    return column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
+
+
+def first(flags: Column) -> int | None:
+    index: int = pc.index(flags, True).as_py()
+    return index if index >= 0 else None
+
+
+def array(column: Column) -> NDArray[Any]:
+    values: NDArray[Any] = column.to_numpy(zero_copy_only=False)
+    return values

@@ -1,0 +1,89 @@
+"""Residuals, jump sizes, and estimates over time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from hawkes_study.calibration.day import Day
+from hawkes_study.kernels.arrays import Floats
+from hawkes_study.models.bid_ask import BidAskHawkes
+from hawkes_study.models.quotes import EVENT_TYPES
+from hawkes_study.report.style import COLOURS, STYLE
+
+POINTS = 150  # of a Q-Q curve
+LARGEST_JUMP = 15  # with a bar of its own
+Z_95 = 1.96
+
+
+@rc_context(STYLE)
+def plot_residuals(days: Sequence[Day]) -> Figure:
+    """A curve for each day, which follows the diagonal if the model fits."""
+    figure, panels = by_event_type("unit exponential quantile", "residual quantile")
+    for kind, panel in enumerate(panels):
+        for i, day in enumerate(days):
+            named = len(days) <= len(COLOURS)
+            look = {"color": COLOURS[i], "label": day.label} if named else {"color": COLOURS[0]}
+            alpha = 1 if named else 0.35
+            panel.plot(*quantiles(day.residuals[kind]), lw=1.1, alpha=alpha, **look)  # type: ignore[arg-type]
+        panel.axline((0, 0), slope=1, color="0.4", lw=0.8, ls="--", label="a perfect fit")
+    panels[0].legend(loc="upper left")
+    return figure
+
+
+def quantiles(ordered: Floats) -> tuple[Floats, Floats]:
+    """Theory against sample, at ranks that crowd into the upper tail."""
+    size = len(ordered)
+    from_top = np.unique(np.geomspace(1, max(size, 1), POINTS).round().astype(int))[:size]
+    return -np.log((from_top - 0.5) / size), ordered[size - from_top]
+
+
+@rc_context(STYLE)
+def plot_jumps(jumps: pd.DataFrame) -> Figure:
+    figure, panels = by_event_type("jump size in ticks", "share of jumps")
+    largest = min(int(jumps["size"].max()), LARGEST_JUMP)
+    sizes = np.arange(1, largest + 1)
+    for name, panel in zip(EVENT_TYPES, panels, strict=True):
+        own = jumps[jumps["type"] == name]
+        seen, drawn = (
+            np.bincount(own["size"].clip(upper=largest), own[column], largest + 1)[1:]
+            for column in ("share", "probability")
+        )
+        panel.bar(sizes, seen, color=COLOURS[0], label="observed")
+        panel.plot(sizes, drawn, "o", color=COLOURS[1], ms=3, label="without the spread's cap")
+    shown = sizes[:: 1 if largest < 10 else 2]
+    more = "+" * bool(jumps["size"].max() > largest)
+    panels[0].set_xticks(shown, [f"{size}{more * int(size == largest)}" for size in shown])
+    panels[1].legend()
+    return figure
+
+
+def by_event_type(xlabel: str, ylabel: str) -> tuple[Figure, list[Axes]]:
+    figure = Figure(figsize=(7.5, 5.6))
+    figure.subplots_adjust(left=0.09, right=0.98, bottom=0.1, top=0.94, wspace=0.08, hspace=0.2)
+    panels = list(figure.subplots(2, 2, sharex=True, sharey=True).flat)
+    for name, panel in zip(EVENT_TYPES, panels, strict=True):
+        panel.set_title(name.replace("_", " "), y=1)
+    figure.supxlabel(xlabel, size="medium")
+    figure.supylabel(ylabel, size="medium")
+    return figure, panels
+
+
+@rc_context(STYLE)
+def plot_estimates(estimates: pd.DataFrame) -> Figure:
+    figure = Figure(figsize=(7.5, 6.4))
+    figure.subplots_adjust(left=0.08, right=0.98, bottom=0.13, top=0.9, wspace=0.33, hspace=0.28)
+    figure.suptitle("Daily estimates, with 95% intervals", size="large")
+    places = np.arange(len(estimates))
+    shown = places[:: -(-len(places) // 5)]
+    panels = figure.subplots(3, 3, sharex=True).flat
+    for name, panel in zip(BidAskHawkes.parameters, panels, strict=True):
+        spans = Z_95 * estimates[f"se_{name}"]
+        panel.errorbar(places, estimates[name], spans, fmt="o-", color=COLOURS[0], ms=2.5, lw=0.8)
+        panel.set_title(name, y=1)
+        panel.locator_params(axis="y", nbins=4)
+        panel.set_xticks(shown, estimates["day"].str[-14:].iloc[shown], rotation=45, ha="right")
+    return figure

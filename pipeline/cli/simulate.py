@@ -1,0 +1,71 @@
+"""Write simulated quotes to a file that `calibrate` reads.
+
+The model, its parameters and the path's length are those of a study's cell: by default the first
+parameter set of Table 1, with 10,000 events.
+
+examples:
+  hawkes-study simulate --output quotes.csv
+  hawkes-study simulate --output quotes.csv grid.beta=80 model.jumps=unit --events 5000 --seed 1
+  hawkes-study simulate --output quotes.parquet study=ibm --cell 3 --days 5
+  hawkes-study simulate --output quotes.csv.gz DIR/study.yaml
+"""
+
+import argparse
+from pathlib import Path
+
+from hawkes_study.checks import InputError, whole
+from hawkes_study.cli.run import split_file
+
+MAX_DAYS = 10_000
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("overrides", nargs="*", metavar="KEY=VALUE", help="Hydra overrides, or one YAML file")
+    add("-o", "--output", type=Path, required=True, metavar="FILE", help="CSV or Parquet")
+    add("--cell", type=int, default=0, help="the study's cell (default: 0)")
+    add("--events", type=float, help="the number of events in a day")
+    add("--duration", type=float, help="or the seconds that a day lasts")
+    add("--days", type=int, default=1, help="day k, from 0, uses seed + k (default: 1)")
+    add("--seed", type=int, help="by default the study's")
+    add("--force", action="store_true", help="replace the file if it exists")
+    parser.set_defaults(config_name=None, config_dir=None)
+
+
+def main(options: argparse.Namespace) -> int:
+    from hawkes_study.plan.compose import compose
+    from hawkes_study.plan.plan import plan_study
+
+    if options.output.exists() and not options.force:
+        raise InputError(f"{options.output} exists: give --force to replace it")
+    file, overrides = split_file(options)
+    cells = plan_study(
+        compose(overrides if file else ["study=table1", *overrides], None, file)
+    ).cells
+    cell = cells[whole("--cell", options.cell, 0, len(cells) - 1)]
+    size, duration = options.events, options.duration
+    if size is None and duration is None:
+        size, duration = cell.sample_size, cell.duration
+    first = cell.seed if options.seed is None else options.seed
+    seeds = range(first, first + whole("--days", options.days, high=MAX_DAYS))
+
+    from hawkes_study.calibration.handover import command_line
+    from hawkes_study.calibration.synthetic import write_quotes
+    from hawkes_study.components import built
+    from hawkes_study.models.bid_ask import BidAskHawkes
+    from hawkes_study.models.model import SimulationError
+
+    model = built(cell.model)
+    if not isinstance(model, BidAskHawkes):
+        raise InputError(f"{type(model).__name__} has no prices: quotes need the bid-ask model")
+    try:
+        paths = [model.simulate(cell.truth, size, seed, duration=duration) for seed in seeds]
+    except SimulationError as error:
+        raise InputError(f"the simulation failed: {error}") from error
+    needed = write_quotes(paths, options.output)
+    if model.level_scale != BidAskHawkes.level_scale:
+        needed += ["--level-scale", str(model.level_scale)]
+    truth = ", ".join(f"{name} = {value:g}" for name, value in cell.truth.items())
+    print(f"Wrote {sum(map(len, paths)):,} events with {truth}. To fit them, run:")
+    print(command_line("calibrate", options.output, *needed, "--output", "calibration"))
+    return 0
