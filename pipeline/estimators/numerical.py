@@ -1,0 +1,140 @@
+"""A log-likelihood given as a plain function, with derivatives by finite differences."""
+
+import itertools
+import math
+import reprlib
+from collections.abc import Callable, Sequence
+from numbers import Real
+from typing import NamedTuple
+
+import numpy as np
+
+from hawkes_study.checks import InputError
+from hawkes_study.estimators.fit import by_name
+from hawkes_study.estimators.likelihood import Likelihood
+from hawkes_study.kernels.arrays import Floats
+
+Value = Callable[[dict[str, float]], float]
+Gradient = Callable[[dict[str, float]], tuple[float, Floats]]
+
+# A step should bend the log-likelihood by this much: about a hundredth of a standard error,
+# or more where a large log-likelihood would drown that in rounding.
+BEND, RELATIVE_BEND = 1e-4, 1e-9
+MAX_TRIES = 12
+
+
+class Parabola(NamedTuple):
+    """The change in the log-likelihood at two offsets of one parameter."""
+
+    offsets: tuple[float, float]
+    changes: tuple[float, float]
+
+    @property
+    def curvature(self) -> float:
+        (a, b), (at_a, at_b) = self
+        return 2 * (at_b / b - at_a / a) / (b - a)
+
+    @property
+    def slope(self) -> float:
+        return self.changes[0] / self.offsets[0] - self.curvature * self.offsets[0] / 2
+
+
+class NumericalLikelihood(Likelihood):
+    """Steps follow the curvature, so no result depends on a parameter's unit or origin."""
+
+    def __init__(
+        self,
+        parameters: Sequence[str],
+        limits: Floats,
+        function: Value,
+        with_gradient: Gradient | None = None,
+    ) -> None:
+        self.parameters, (self.lower, self.upper) = parameters, limits
+        self._function, self._with_gradient = function, with_gradient
+        self._steps: dict[int, float] = {}  # the last that suited each parameter
+
+    def value(self, point: Floats) -> float:
+        """It is -inf outside the bounds, and wherever the function is not finite."""
+        if not self._allows(point):
+            return -math.inf
+        try:
+            with np.errstate(all="ignore"):
+                value = self._function(by_name(self.parameters, point))
+        except (ArithmeticError, ValueError) as error:
+            at_bound = ((point == self.lower) | (point == self.upper)).any()
+            if isinstance(error, InputError) or not at_bound:
+                raise
+            return -math.inf  # such as math.log(0)
+        if not isinstance(value, float | Real):
+            raise InputError(
+                "log_likelihood must return one number, the sum over all observations, "
+                f"not {reprlib.repr(value)}"
+            )
+        return float(value) if math.isfinite(value) else -math.inf
+
+    def value_and_gradient(self, point: Floats) -> tuple[float, Floats]:
+        if self._with_gradient and self._allows(point):
+            with np.errstate(all="ignore"):
+                value, gradient = self._with_gradient(by_name(self.parameters, point))
+            return float(value) if math.isfinite(value) else -math.inf, np.asarray(gradient, float)
+        value = self.value(point)
+        return value, np.array([parabola.slope for parabola in self._parabolas(point, value)])
+
+    def hessian(self, point: Floats) -> Floats:
+        value = self.value(point)
+        parabolas = self._parabolas(point, value)
+        hessian = np.diag([parabola.curvature for parabola in parabolas])
+        for (i, one), (j, other) in itertools.combinations(enumerate(parabolas), 2):
+            twists = [
+                (self._moved(point, {i: a, j: b}) - value - at_a - at_b) / (a * b)
+                for a, at_a, b, at_b in zip(*one, *other, strict=True)
+            ]
+            hessian[i, j] = hessian[j, i] = sum(twists) / 2
+        return hessian
+
+    def _allows(self, point: Floats) -> bool:
+        return bool(((self.lower <= point) & (point <= self.upper)).all())
+
+    def _moved(self, point: Floats, offsets: dict[int, float]) -> float:
+        moved = np.array(point, float)
+        for i, offset in offsets.items():
+            moved[i] += offset
+        return self.value(moved)
+
+    def _parabolas(self, point: Floats, value: float) -> list[Parabola]:
+        return [self._parabola(point, value, i) for i in range(len(point))]
+
+    def _parabola(self, point: Floats, value: float, i: int) -> Parabola:
+        """Rescale the step until it bends the log-likelihood by about the wanted amount."""
+        result = Parabola((1.0, -1.0), (math.nan, math.nan))
+        if not math.isfinite(value):
+            return result
+        origin, size = float(point[i]), max(abs(value), 1.0)
+        wanted = max(BEND, RELATIVE_BEND * size)
+        step = self._steps.get(i) or 1e-4 * abs(origin) or 1e-4
+        for _ in range(MAX_TRIES):
+            step = (origin + max(step, 4 * math.ulp(origin))) - origin  # exact in floating point
+            parabola = self._through(point, value, i, step)
+            if parabola is None:
+                step /= 30
+                continue
+            result, self._steps[i] = parabola, step
+            # The slope's share keeps the step short at an inflection.
+            rise = parabola.slope * step
+            bend = abs(parabola.curvature) * step * step + rise * rise / size
+            if wanted / 10 < bend < wanted * 10:
+                break
+            step *= min(max(math.sqrt(wanted / bend), 1e-3), 1e3) if bend else 1e3
+        return result
+
+    def _through(self, point: Floats, value: float, i: int, step: float) -> Parabola | None:
+        """With a point on each side, or both on one side at the edge of the domain."""
+        changes: dict[float, float] = {}
+        for offsets in [(step, -step), (step, 2 * step), (-step, -2 * step)]:
+            for offset in offsets:
+                if offset not in changes:
+                    changes[offset] = self._moved(point, {i: offset}) - value
+            first, second = (changes[offset] for offset in offsets)
+            if math.isfinite(first + second):
+                return Parabola(offsets, (first, second))
+        return None
