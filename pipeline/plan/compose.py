@@ -8,16 +8,19 @@ from typing import Any
 
 import yaml
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.core_plugins.file_config_source import FileConfigSource
 from hydra._internal.utils import create_config_search_path
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
 from hydra.errors import HydraException
+from hydra.plugins.config_source import ConfigResult
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from hawkes_study.checks import InputError, one_of, unknown
+from hawkes_study.plan.spelling import check_spelling
 
 Config = dict[str, Any]
 
@@ -49,13 +52,26 @@ def compose(
         return dict(resolved)
 
 
+class CheckedFiles(FileConfigSource):
+    """A user's config folder. Each file is checked as Hydra loads it."""
+
+    def load_config(self, config_path: str) -> ConfigResult:
+        check_spelling(Path(self.path, self._normalize_file_name(config_path)))
+        return super().load_config(config_path)
+
+
 def config_loader(config_dir: Path | None) -> ConfigLoader:
     search_path = create_config_search_path("pkg://hawkes_study.conf")
     if config_dir is not None:
         if not config_dir.is_dir():
             raise InputError(f"the config folder {config_dir} does not exist")
         search_path.prepend("command-line", f"file://{config_dir.resolve()}", anchor="main")
-    return ConfigLoaderImpl(search_path)
+    loader = ConfigLoaderImpl(search_path)
+    loader.repository.sources = [
+        CheckedFiles(source.provider, source.full_path()) if source.scheme() == "file" else source
+        for source in loader.get_sources()
+    ]
+    return loader
 
 
 def choose(loader: ConfigLoader, chosen: dict[str, Any], file: Path | None) -> DictConfig:
@@ -72,6 +88,9 @@ def choose(loader: ConfigLoader, chosen: dict[str, Any], file: Path | None) -> D
     # A study file without Hydra's `@package _global_` header lands under its group's name.
     study = read(file) if file else config.pop("study", {})
     for group in CHOICES[1:]:
+        if isinstance(study.get(group), str):  # `model: absolute`, as on the command line
+            choice = one_of(group, study[group], loader.get_group_options(group))
+            study[group] = definition(loader, group, choice)
         if isinstance(study.get(group), DictConfig) and "_target_" in study[group]:
             del (study if group in chosen else config)[group]
     config.merge_with(study)
@@ -80,6 +99,7 @@ def choose(loader: ConfigLoader, chosen: dict[str, Any], file: Path | None) -> D
 
 
 def read(file: Path) -> DictConfig:
+    check_spelling(file)
     config = OmegaConf.load(file)
     if not isinstance(config, DictConfig):
         raise InputError(f"{file} must hold keys and values")
@@ -142,6 +162,10 @@ def readable_errors() -> Iterator[None]:
             yield
     except InputError:
         raise
+    except UnicodeError as error:
+        raise InputError(f"cannot read the config: save it as UTF-8 ({error})") from error
+    except RecursionError as error:
+        raise InputError("cannot read the config: it is nested too deeply") from error
     except (HydraException, OmegaConfBaseException, yaml.YAMLError, OSError, ValueError) as error:
         message = str(error).split("\nSee http")[0].split("\nConfig search path")[0].strip()
         raise InputError(f"cannot read the config: {message}") from error
