@@ -11,8 +11,10 @@ from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.core_plugins.file_config_source import FileConfigSource
 from hydra._internal.utils import create_config_search_path
 from hydra.core.config_loader import ConfigLoader
+from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
+from hydra.core.utils import setup_globals
 from hydra.errors import HydraException
 from hydra.plugins.config_source import ConfigResult
 from hydra.types import RunMode
@@ -84,6 +86,8 @@ def choose(loader: ConfigLoader, chosen: dict[str, Any], file: Path | None) -> D
     config = loader.load_configuration("config", overrides, RunMode.RUN, from_shell=False)
     OmegaConf.set_struct(config, False)
     name = file.stem if file else config.hydra.runtime.choices.study
+    setup_globals()  # with the next line, this lets ${hydra:runtime.choices.model} resolve
+    HydraConfig.instance().set_config(config)
     del config["hydra"]
     # A study file without Hydra's `@package _global_` header lands under its group's name.
     study = read(file) if file else config.pop("study", {})
