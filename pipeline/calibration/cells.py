@@ -12,8 +12,9 @@ from hawkes_study.calibration.tables import Column, RowError
 from hawkes_study.kernels.arrays import Floats, Integers
 
 MISSING = ["", ".", "na", "n/a", "#n/a", "nan", "null", "none"]
-MARKS = {"point": (".", ","), "comma": (",", ".")}  # the decimal mark, and that of thousands
-NUMBER = r"^[-+]?(\d*|[1-9]\d{{0,2}}([{1}' ]\d{{3}})+)([{0}]\d*)?([eE][-+]?\d+)?$"
+SPACERS = "'’ \xa0\u202f"  # between thousands, whatever the decimal mark
+MARKS = {"point": (".", f",{SPACERS}"), "comma": (",", f".{SPACERS}")}  # decimals, thousands
+NUMBER = r"^[-+]?((\d+|[1-9]\d{{0,2}}([{1}]\d{{3}})+)([{0}]\d*)?|[{0}]\d+)([eE][-+]?\d+)?$"
 
 
 def floats(column: Column, name: str, decimal: str | None) -> Floats:
@@ -33,7 +34,7 @@ def with_decimal_point(column: Column, name: str, decimal: str | None) -> Column
         for marks in ([MARKS[decimal]] if decimal else MARKS.values())
     }
     readings = [
-        pc.replace_substring(pc.replace_substring_regex(text, f"[{thousands}' ]", ""), mark, ".")
+        pc.replace_substring(pc.replace_substring_regex(text, f"[{thousands}]", ""), mark, ".")
         for (mark, thousands), misfit in misfits.items()
         if misfit is None
     ]

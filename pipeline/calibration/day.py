@@ -78,7 +78,7 @@ def fit_day(label: str, rows: Rows, models: dict[str, HawkesModel], settings: Se
     warnings = [
         *doubts_of_fit(fits[MAIN], scores[MAIN]["branching_ratio"], prepared.resolution),
         *doubts_of_path(path),
-        *doubts_of_rows(prepared.counts),
+        *doubts_of_rows(prepared.counts, len(path)),
     ]
     return Day(*known, warnings, fits, scores, residuals, p_value)
 
@@ -127,7 +127,7 @@ def doubts_of_path(path: QuotePath) -> Iterator[str]:
         yield f"the spread reaches {widest:.0%} of the price: look for stub quotes or wrong prices"
 
 
-def doubts_of_rows(counts: dict[str, float]) -> Iterator[str]:
+def doubts_of_rows(counts: dict[str, float], events: int) -> Iterator[str]:
     rows = counts["rows"] - counts["outside_window"]
     if (share := counts["locked_or_crossed"] / rows) > MANY_ROWS:
         yield (
@@ -136,3 +136,8 @@ def doubts_of_rows(counts: dict[str, float]) -> Iterator[str]:
         )
     if (share := counts["off_tick"] / rows) > MANY_ROWS:
         yield f"{share:.0%} of the rows are off the tick, and were dropped: check --tick"
+    if (share := counts["split"] / (events - counts["split"])) > 0.5:
+        yield (
+            f"{share:.0%} of the price changes move both sides. The rows may be snapshots, or mix "
+            "books: see --symbol-column and --exchange-column"
+        )

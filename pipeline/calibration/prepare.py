@@ -136,8 +136,9 @@ def checked_tick(prices: Floats, given: float | None) -> float:
             f"are not multiples of {tick:g}: give the right --tick"
         )
     if not given and len(prices) >= 50:
+        cents = np.rint(prices[:: len(prices) // 5000 | 1] / CENT)
         for coarser in (10, 1, 0.25, 0.1, 0.05, 0.02):
-            if is_on(prices[:: len(prices) // 5000 + 1], coarser).mean() > EVIDENT:
+            if (cents % round(coarser / CENT) == 0).mean() > EVIDENT:
                 raise InputError(
                     f"prices such as {prices[0]:.12g} are nearly all multiples of {coarser:g}: "
                     "give --tick, or --price-scale if they are not in currency units"

@@ -131,8 +131,13 @@ class Reader:
             raise InputError(f"there are {len(symbols):,} symbols ({listed}): choose with --symbol")
         if self.settings.exchange is not None:
             return wanted, None
+        venues = self.seen["exchange"]
+        if "exchange" in codes and "" in venues and len(venues) > 1:
+            raise RowError(
+                int((codes["exchange"] == venues[""]).argmax()), "the exchange is missing"
+            )
         best = plain(names.get("bid", "")).startswith(("best", "nbb"))
-        if best and len(self.seen["exchange"]) > 1 and not self.settings.exchange_column:
+        if best and len(venues) > 1 and not self.settings.exchange_column:
             raise InputError(
                 f"{names['bid']!r} may be the best of all exchanges or of one: give "
                 f"--exchange-column none, or --exchange-column {names.get('exchange')}"

@@ -86,7 +86,7 @@ def headerless_table(file: Path, places: dict[str, int]) -> Table:
     """The rows from the first that is all numbers, as far as the last of `places`."""
     width = max(places.values()) + 1
     for line, delimiter, cells in splits(file):
-        numeric = [re.fullmatch(r"\s*-?\d[\d.,eE+]*\s*", cell) for cell in cells[:width]]
+        numeric = [re.fullmatch(r"\s*-?\d[\d\s.,'eE+]*", cell) for cell in cells[:width]]
         if len(cells) >= width and all(numeric):
             columns = read_cells(file, line, delimiter, len(cells), places)
             return Table(columns, {role: role for role in places}, line + 1)
