@@ -1,41 +1,50 @@
 """How close the estimates come to the truth, for each cell and parameter."""
 
-import warnings
-
 import numpy as np
 import pandas as pd
-import xarray as xr
 
-from hawkes_study.measures.cells import axes_table, slabs
-from hawkes_study.store.variables import Status
+from hawkes_study.checks import one_of, positive
+from hawkes_study.measures.fits import Fits, Results, fits_of
+from hawkes_study.measures.performance import performance
 
 
-def accuracy_table(results: xr.Dataset) -> pd.DataFrame:
+def accuracy_table(results: Results, **settings: float) -> pd.DataFrame:
     """A row for each cell and parameter or derived quantity, over the fits that converged."""
-    rows = pd.concat(map(_accuracy, slabs(results)), ignore_index=True)
-    return axes_table(results).merge(rows, on="cell")
+    fits = fits_of(results, **settings)
+    return fits.cells.labelled(pd.concat([_accuracy(fits, rows) for rows in fits.slabs()]))
 
 
-def _accuracy(slab: xr.Dataset) -> pd.DataFrame:
-    def joined(name: str) -> np.ndarray:
-        return np.concatenate([slab[name].values, slab[f"derived_{name}"].values], axis=-1)
+def _accuracy(fits: Fits, rows: slice) -> pd.DataFrame:
+    true, finished = fits.true[rows], fits.finished[rows]
+    estimates, errors = (fits.by_parameter(name, rows) for name in ("estimate", "std_error"))
+    measures = performance(estimates, errors, true, fits.confidence)
+    columns = {
+        "cell": fits.cells.numbers[rows, None],
+        "parameter": np.array(fits.names, object),
+        "true": true,
+        **{name: measures[name] for name in ("mean", "bias", "std")},
+        "replications": finished.sum(axis=1, keepdims=True),
+        "failed": (finished & ~fits.converged[rows]).sum(axis=1, keepdims=True),
+        **measures,
+    }
+    models = fits.cells.models[rows]
+    owned: list[list[str]] = [
+        model["parameters"] + model["quantities"] if model else [] for model in models
+    ]
+    present = np.array([[name in names for name in fits.names] for names in owned])
+    present |= np.isfinite(true) | (measures["n"] > 0)
+    return pd.DataFrame({k: np.broadcast_to(v, true.shape)[present] for k, v in columns.items()})
 
-    status, true = slab["status"].values, joined("true")
-    converged = (status == Status.CONVERGED)[:, :, None]
-    estimates = np.where(converged, joined("estimate"), np.nan)
-    errors = np.where(converged, joined("std_error"), np.nan)
-    failed = ~np.isin(status, [Status.PENDING, Status.CONVERGED])
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # no fits give NaN
-        mean = np.nanmean(estimates, axis=1)
-        columns = {
-            "cell": slab["cell"].values[:, None],
-            "parameter": np.concatenate([slab["parameter"].values, slab["quantity"].values]),
-            "true": true,
-            "mean": mean,
-            "bias": mean - true,
-            "std": np.nanstd(estimates, axis=1, ddof=1),
-            "mean_std_error": np.nanmean(errors, axis=1),
-            "n": np.isfinite(estimates).sum(axis=1),
-            "failed": failed.sum(axis=1)[:, None],
-        }
-    return pd.DataFrame({k: np.broadcast_to(v, true.shape).ravel() for k, v in columns.items()})
+
+def replications_needed(table: pd.DataFrame, measure: str, mcse: float) -> "pd.Series[float]":
+    """For each row, how many replications would bring a measure's Monte Carlo error to `mcse`.
+
+    It allows for failures at their present rate. It is NaN where no variation has been seen yet.
+    """
+    suffix = "_mcse"
+    one_of(
+        "measure", measure, [c.removesuffix(suffix) for c in table.columns if c.endswith(suffix)]
+    )
+    ratio = table[measure + suffix] / positive("mcse", mcse)
+    needed = (table["replications"] * ratio**2).where(ratio > 0)
+    return pd.Series(np.ceil(needed.round(6)), name="replications_needed")

@@ -1,22 +1,74 @@
-"""Work through a study a few cells at a time, so that memory does not grow with it."""
+"""What a study's cells are: their axes, their fitted models, and which of them share paths."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import xarray as xr
 
-from hawkes_study.store.read import study_of
+from hawkes_study.kernels.arrays import Integers
+from hawkes_study.plan.cell import digest
+from hawkes_study.store.read import axes_of, study_of
 
-SLAB = 2_000_000  # estimates in memory at once
-
-
-def slabs(results: xr.Dataset) -> Iterator[xr.Dataset]:
-    cells = max(1, SLAB // (results.sizes["replication"] * results.sizes["parameter"]))
-    for first in range(0, results.sizes["cell"], cells):
-        yield results.isel(cell=slice(first, first + cells)).compute()
+SIZE_AXES = ("sample_size", "duration")
+TRUTH_MARK = "uses_truth"
+AXIS_PREFIX = "grid."
 
 
-def axes_table(results: xr.Dataset) -> pd.DataFrame:
-    """A row for each cell: its number and its axes."""
-    names = ["cell", *study_of(results)["axes"]]
-    return pd.DataFrame({name: results[name].values for name in names})
+class Cells:
+    """A scenario is a set of paths and a model to fit. A strategy is a way to fit it."""
+
+    def __init__(self, results: xr.Dataset) -> None:
+        self.numbers: Integers = results["cell"].values
+        self.names = axes_of(results)
+        self.axes = pd.DataFrame({a: results[a].values for a in self.names}, index=self.numbers)
+        specs = [json.loads(spec) for spec in results["spec"].values]
+        self.true_axes = [a for a in self.names if any(a in spec["truth"] for spec in specs)]
+        options = {key for spec in specs for key in spec["model"]}
+        of_scenario = {"parameter_set", "fit_model", *SIZE_AXES, *self.true_axes, *options}
+        self.scenario_axes = [axis for axis in self.names if axis in of_scenario]
+        self.strategy_axes = [axis for axis in self.names if axis not in of_scenario]
+        of_start = {"start", TRUTH_MARK, *(key for spec in specs for key in spec["start"])}
+        self.start_axes = [axis for axis in self.strategy_axes if axis in of_start]
+        self.size_axis = next((axis for axis in SIZE_AXES if axis in self.axes), None)
+
+        keys = [digest(spec["fit_model"] or spec["model"]) for spec in specs]
+        described = study_of(results).get("models", {})  # those of the latest run
+        self.models: list[dict[str, Any] | None] = [described.get(key) for key in keys]
+        self.paths = codes(results["path_id"].values)
+        self.scenarios = codes(zip(self.paths, keys, strict=True))
+        self.uses_truth = np.asarray(self.axes.get(TRUTH_MARK, [""] * len(specs))) == "yes"
+
+    def varying(self, axes: Iterable[str], among: Any = None) -> list[str]:
+        """The axes that tell cells apart, or the cells with the numbers `among`."""
+        table = self.axes if among is None else self.axes.loc[among]
+        return [axis for axis in axes if table[axis].nunique(dropna=False) > 1]
+
+    def besides(self, axis: str | None) -> list[str]:
+        return [name for name in self.names if name != axis]
+
+    def groups(self, axes: Iterable[str]) -> Integers:
+        """A code for each cell, equal where these axes are."""
+        columns = [pd.factorize(self.axes[axis])[0] for axis in axes]
+        return codes(zip(np.zeros(len(self.numbers)), *columns, strict=True))
+
+    def labelled(self, table: pd.DataFrame, axes: Iterable[str] | None = None) -> pd.DataFrame:
+        """The table with axes after its `cell`. One named like a column gets a prefix."""
+        shown = self.axes.loc[table["cell"], list(self.names if axes is None else axes)]
+        shown.columns = pd.Index([AXIS_PREFIX * (axis in table) + axis for axis in shown.columns])
+        parts = [table[["cell"]], shown.set_axis(table.index), table.drop(columns="cell")]
+        return pd.concat(parts, axis=1).reset_index(drop=True)
+
+
+def codes(keys: Iterable[Any]) -> Integers:
+    """0, 1, 2, ... in the order in which distinct keys appear."""
+    seen: dict[Any, int] = {}
+    return np.array([seen.setdefault(key, len(seen)) for key in keys], int)
+
+
+def members(groups: Integers) -> list[Integers]:
+    """The positions that hold each code."""
+    order = np.argsort(groups, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)

@@ -1,52 +1,50 @@
-"""How often a cell's fits succeed."""
+"""How each cell's fits ended, and what they cost."""
 
-from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 
-from hawkes_study.kernels.arrays import Floats
-from hawkes_study.measures.cells import axes_table, slabs
-from hawkes_study.store.read import study_of
+from hawkes_study.kernels.arrays import Flags
+from hawkes_study.measures.fits import Results, fits_of
+from hawkes_study.measures.performance import mean, share, wilson_interval
 from hawkes_study.store.variables import Status
 
-
-def convergence_table(results: xr.Dataset) -> pd.DataFrame:
-    """A row for each cell. Every finished replication is in the denominator."""
-    study = study_of(results)
-    counts = pd.concat(_counts(slab, study["success_threshold"]) for slab in slabs(results))
-    table = axes_table(results).merge(counts, on="cell")
-    table["success_rate"] = table["successes"] / table["replications"]
-    table["success_low"], table["success_high"] = wilson_interval(
-        table["success_rate"].to_numpy(), table["replications"].to_numpy(), study["confidence"]
-    )
-    return table
+FAILURES = [s.name.lower() for s in Status if s not in (Status.PENDING, Status.CONVERGED)]
+COSTS = ("evaluations", "gradient_evaluations", "seconds")
 
 
-def _counts(slab: xr.Dataset, threshold: float) -> pd.DataFrame:
-    """A fit succeeds if it converged, with a root mean square relative error under the threshold.
+def convergence_table(results: Results, **settings: float) -> pd.DataFrame:
+    """A row for each cell. A failed replication counts against the success rate."""
+    fits = fits_of(results, **settings)
+    claimed = fits.compared & fits.converged
+    columns = {
+        "cell": fits.cells.numbers,
+        "replications": fits.finished.sum(axis=1),
+        "failed": (fits.finished & ~fits.converged).sum(axis=1),
+        "successes": np.where(fits.has_truth, fits.succeeded.sum(axis=1), np.nan),
+        **rate_columns("success", fits.succeeded, fits.judged, fits.confidence),
+        **{status.name.lower(): (fits.status == status).sum(axis=1) for status in Status},
+        "n_reached_maximum": fits.compared.sum(axis=1),
+        **rate_columns("reached_maximum", fits.reached, fits.compared, fits.confidence),
+        "n_false_convergence": claimed.sum(axis=1),
+        **rate_columns("false_convergence", ~fits.reached, claimed, fits.confidence),
+        "above_maximum": (fits.shortfall < -fits.tolerance).sum(axis=1),
+        "n_cost": fits.fitted.sum(axis=1),
+    }
+    for name in COSTS:
+        columns[name], columns[f"{name}_mcse"] = mean(fits.values(name))
+    columns |= {"success_threshold": fits.success_threshold, "confidence": fits.confidence}
+    return fits.cells.labelled(pd.DataFrame(columns))
 
-    A parameter whose true value is 0 contributes its absolute error.
-    """
-    status, true = slab["status"].values, slab["true"].values[:, None, :]
-    with np.errstate(over="ignore", invalid="ignore"):
-        errors = (slab["estimate"].values - true) / np.where(true == 0, 1, true)
-        squares = np.where(np.isnan(true), 0, errors**2).sum(axis=2)
-        close = squares < threshold**2 * np.isfinite(true).sum(axis=2)
-    converged, finished = status == Status.CONVERGED, status != Status.PENDING
-    return pd.DataFrame(
-        {
-            "cell": slab["cell"].values,
-            "replications": finished.sum(axis=1),
-            "failed": (finished & ~converged).sum(axis=1),
-            "successes": (converged & close).sum(axis=1),
-        }
-    )
 
-
-def wilson_interval(rate: Floats, trials: Floats, confidence: float) -> tuple[Floats, Floats]:
-    square = NormalDist().inv_cdf((1 + confidence) / 2) ** 2
-    centre = (rate * trials + square / 2) / (trials + square)
-    half = np.sqrt(square * (rate * (1 - rate) * trials + square / 4)) / (trials + square)
-    return np.clip(centre - half, 0, rate), np.clip(centre + half, rate, 1)
+def rate_columns(name: str, hits: Flags, trials: Flags, confidence: float) -> dict[str, Any]:
+    """A rate with its Monte Carlo error and Wilson interval."""
+    rate, mcse = share(hits, trials)
+    low, high = wilson_interval(rate, trials.sum(axis=-1), confidence)
+    return {
+        f"{name}_rate": rate,
+        f"{name}_rate_mcse": mcse,
+        f"{name}_low": low,
+        f"{name}_high": high,
+    }

@@ -1,69 +1,87 @@
-"""Write a study's tables and figures into its folder."""
+"""Write a study's tables, figures and page into its folder."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import pandas as pd
 import xarray as xr
+from matplotlib.figure import Figure
 
-from hawkes_study.measures.accuracy import accuracy_table
-from hawkes_study.measures.convergence import convergence_table
-from hawkes_study.report.figures import plot_convergence
-from hawkes_study.report.labels import axis_text, describe, varying
-from hawkes_study.report.published import with_published_rates, with_published_table
+from hawkes_study.report import tables
+from hawkes_study.report.analysis import Analysis
+from hawkes_study.report.curves import has_costs, plot_convergence, plot_cost
+from hawkes_study.report.figures import has_intervals, plot_coverage, plot_rmse, plot_standardised
+from hawkes_study.report.findings import failures, findings, scope, table_notes
+from hawkes_study.report.formats import Panel, as_latex, as_markdown, as_text, write_csv
+from hawkes_study.report.labels import DAGGER, DAGGER_NOTE
+from hawkes_study.report.page import page
 from hawkes_study.report.style import save
-from hawkes_study.report.tables import Panel, as_latex, as_markdown, as_text, panels
-from hawkes_study.store.read import study_of
 
-MAX_PRINTED = 8  # cells
-
-
-def write_report(results: xr.Dataset, folder: Path) -> str:
-    """Returns a summary to print."""
-    axes = study_of(results)["axes"]
-    table = with_published_table(accuracy_table(results), results)
-    convergence = with_published_rates(convergence_table(results), results)
-    table.to_csv(folder / "table.csv", index=False)
-    convergence.to_csv(folder / "convergence.csv", index=False)
-    shown = panels(table, axes)
-    (folder / "table.md").write_text("\n\n".join(map(as_markdown, shown)) + "\n", encoding="utf-8")
-    (folder / "table.tex").write_text(as_latex(shown), encoding="utf-8")
-    save(plot_convergence(convergence, axes), folder / "convergence")
-    return "\n\n".join([*summary(table, convergence, axes), f"Results are in {folder}"])
+MAX_PRINTED, MAX_PRINTED_ROWS = 8, 16  # cells in full, and lines of other tables
+OPTIONAL_TABLES = ("paired", "strategies", "slopes", "selection")
+# Each figure, and whether it applies to a study.
+FIGURES: dict[str, tuple[Callable[[Analysis], Figure], Callable[[Analysis], bool]]] = {
+    "convergence": (plot_convergence, lambda _: True),
+    "cost": (plot_cost, has_costs),
+    "standardised": (plot_standardised, has_intervals),
+    "coverage": (plot_coverage, has_intervals),
+    "rmse": (plot_rmse, lambda analysis: not analysis.slopes.empty),
+}
+OPTIONAL_FILES = {f"{name}.csv" for name in OPTIONAL_TABLES} | {
+    f"{name}.{kind}" for name in FIGURES for kind in ("png", "pdf")
+}
 
 
-def summary(table: pd.DataFrame, convergence: pd.DataFrame, axes: Sequence[str]) -> list[str]:
-    """A sweep of beta0 is shown by its success rates, and other cells in full."""
-    swept = convergence.iloc[:0]
-    if (
-        "beta0" in convergence
-        and convergence["beta0"].nunique() > 1
-        and len(convergence) > MAX_PRINTED
-    ):
-        swept = convergence.dropna(subset="beta0")
-    others = convergence["cell"][~convergence["cell"].isin(swept["cell"])]
-    printed = panels(table[table["cell"].isin(others.head(MAX_PRINTED))], axes)
-    parts = [as_text(panel) for panel in printed + success_panels(swept, axes)[:MAX_PRINTED]]
-    failed, total = convergence["failed"].sum(), convergence["replications"].sum()
-    more = " table.md has every cell." if len(convergence) > MAX_PRINTED else ""
-    return [*parts, f"{failed:,} of {total:,} replications failed.{more}"]
+def write_report(results: xr.Dataset, folder: Path | str, **settings: float | None) -> str:
+    """Returns a summary to print. Each file appears whole, and those that no longer apply go."""
+    analysis, folder = Analysis(results, **settings), Path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".report-", dir=folder) as draft:
+        _write(analysis, Path(draft))
+        written = {file.replace(folder / file.name).name for file in list(Path(draft).iterdir())}
+    for name in OPTIONAL_FILES - written:
+        (folder / name).unlink(missing_ok=True)
+    return f"{summary(analysis)}\n\nResults are in {folder}: start with report.html"
 
 
-def success_panels(swept: pd.DataFrame, axes: Sequence[str]) -> list[Panel]:
-    if swept.empty:
-        return []
-    by_panel = varying(swept, [axis for axis in axes if axis not in ("beta0", "estimator")])
-    titles = [describe(row, by_panel or ["start"]) for row in swept.to_dict("records")]
-    result = []
-    for title, cells in swept.groupby(pd.Series(titles, swept.index), sort=False):
-        rates = cells.pivot_table("success_rate", "beta0", "estimator", dropna=False)
-        if "published_success_rate" in cells:
-            rates["published"] = cells.groupby("beta0")["published_success_rate"].first()
-        rates = rates.dropna(axis=1, how="all").iloc[:: -(-len(rates) // 12)]
-        rows = [["beta0", *map(axis_text, rates.index)]]
-        rows += [
-            [str(name), *(f"{rate:.3f}".replace("nan", "") for rate in rates[name])]
-            for name in rates
-        ]
-        result.append(Panel(f"Success rate: {title}", rows))
-    return result
+def _write(analysis: Analysis, folder: Path) -> None:
+    write_csv(analysis.accuracy, folder / "table.csv")
+    write_csv(analysis.convergence, folder / "convergence.csv")
+    for name in OPTIONAL_TABLES:
+        if len(table := getattr(analysis, name)):
+            write_csv(table, folder / f"{name}.csv")
+    panels = [*tables.accuracy_panels(analysis), *_overviews(analysis)]
+    for name, render in [("table.md", as_markdown), ("table.tex", as_latex)]:
+        (folder / name).write_text(render(panels, table_notes(analysis)), encoding="utf-8")
+    for name, (plot, applies) in FIGURES.items():
+        if applies(analysis):
+            save(plot(analysis), folder / name)
+    images = {file.stem: file for file in folder.glob("*.png")}
+    (folder / "report.html").write_text(page(analysis, images), encoding="utf-8")
+
+
+def _overviews(analysis: Analysis, limit: int | None = None) -> Iterator[Panel]:
+    if len(analysis.slopes):
+        yield from tables.slope_panels(analysis, limit and MAX_PRINTED)
+    if len(analysis.selection):
+        yield tables.selection_panel(analysis, limit)
+
+
+def summary(analysis: Analysis) -> str:
+    """A small study in full. In a large one, cells that have rivals appear by their rates."""
+    numbers = analysis.cells.numbers
+    rivals = {*analysis.paired["cell"], *analysis.paired["reference"]}
+    alone = numbers if len(numbers) <= MAX_PRINTED else [c for c in numbers if c not in rivals]
+    panels = list(tables.accuracy_panels(analysis, alone[:MAX_PRINTED]))
+    if analysis.sweep:
+        curves = tables.sweep_panel(analysis, analysis.sweep)
+        panels += [curves] * (len(curves.rows) <= MAX_PRINTED_ROWS)
+    if len(analysis.strategies):
+        panels.append(tables.strategy_panel(analysis, MAX_PRINTED_ROWS))
+    parts = [as_text(panel) for panel in [*panels, *_overviews(analysis, MAX_PRINTED_ROWS)]]
+    lines = [*findings(analysis), *scope(analysis), failures(analysis)]
+    if any(DAGGER in text for text in parts + lines):
+        parts.append(DAGGER_NOTE)
+    if len(numbers) > MAX_PRINTED:
+        lines.append("table.md has every cell.")
+    return "\n\n".join([*parts, "\n".join(lines)])

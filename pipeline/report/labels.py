@@ -1,10 +1,61 @@
-"""Numbers and cells in words."""
+"""Numbers and cells in plain words, which `typeset` then adapts to each format."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
-import pandas as pd
+from hawkes_study.measures.cells import TRUTH_MARK, Cells
+
+DAGGER = "†"
+DAGGER_NOTE = f"{DAGGER} The start uses the true parameters, which real users do not have."
+PHRASES = {
+    "parameter_set": "{}",
+    "sample_size": "n = {}",
+    "start": "{} start",
+    "estimator": "{}",
+    "fit_model": "{} model",
+}
+RATES = {
+    "success": "success rate",
+    "reached_maximum": "share at the maximum",
+    "false_convergence": "false convergence",
+}
+ESTIMATORS = {"bfgs": "BFGS", "lbfgsb": "L-BFGS-B", "nelder_mead": "Nelder-Mead"}
+
+
+class Labels:
+    """Such as "true beta = 400, n = 5,000, BFGS". Axes that do not apply are left out."""
+
+    def __init__(self, cells: Cells) -> None:
+        self._cells = cells
+        self._rows = cells.axes.to_dict("index")
+        self.distinct = cells.varying(cells.names) or cells.names
+        order = ["parameter_set", *cells.true_axes, *cells.scenario_axes, *cells.start_axes]
+        self._rank = {axis: [*order, axis].index(axis) for axis in cells.names}
+
+    def __call__(self, cell: int, axes: Iterable[str] | None = None) -> str:
+        """By default, the axes that tell the study's cells apart."""
+        row = self._rows[cell]
+        shown = sorted(self.distinct if axes is None else axes, key=self._rank.__getitem__)
+        phrases = (self._phrase(axis, row[axis]) for axis in shown if axis != TRUTH_MARK)
+        marked = row.get(TRUTH_MARK) == "yes" and not {"start", TRUTH_MARK}.isdisjoint(shown)
+        return ", ".join(filter(None, phrases)) + f" {DAGGER}" * marked
+
+    def full(self, cell: int) -> str:
+        return self(cell, self._cells.names)
+
+    def _phrase(self, axis: str, value: Any) -> str:
+        if not (text := axis_text(value)):
+            return ""
+        if axis in PHRASES:
+            return PHRASES[axis].format(ESTIMATORS.get(text, text) if axis == "estimator" else text)
+        return f"{'true ' * (axis in self._cells.true_axes)}{axis} = {text}"
+
+
+def axis_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return "" if math.isnan(value) else f"{value:,.10g}"
 
 
 def figure(value: float, digits: int = 4) -> str:
@@ -18,18 +69,30 @@ def figure(value: float, digits: int = 4) -> str:
     return f"{value:.{max(0, digits - 1 - power)}f}" if -6 <= power < 7 else scientific
 
 
-def varying(table: pd.DataFrame, axes: Iterable[str]) -> list[str]:
-    """The axes that tell the table's rows apart."""
-    return [axis for axis in axes if table[axis].nunique(dropna=False) > 1]
+def percent(share: float) -> str:
+    """Only 0 and 1 themselves show as 0.0% and 100.0%."""
+    if math.isnan(share):
+        return ""
+    if 0 < abs(share) < 5e-4 or abs(share) > 1e3:
+        return f"{figure(100 * share, 2)}%"
+    return "99.9%" if 0.999 < share < 1 else f"{share:.1%}"
 
 
-def describe(row: Mapping[Any, Any], axes: Iterable[str]) -> str:
-    """Such as "beta = 400, sample_size = 5000". Axes that do not apply are left out."""
-    values = {axis: axis_text(row[axis]) for axis in axes}
-    return ", ".join(f"{axis} = {text}" for axis, text in values.items() if text)
+def level(confidence: float) -> str:
+    return f"{100 * confidence:g}%"
 
 
-def axis_text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    return "" if pd.isna(value) else f"{value:.10g}"
+def bracketed(value: str, *details: str) -> str:
+    """Such as "0.95 (0.01)", or with two details "0.95 (0.93 to 0.97)"."""
+    return f"{value} ({' to '.join(details)})" if value and details and all(details) else value
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (int(count) != 1)}"
+
+
+def runs(numbers: Iterable[int]) -> str:
+    """Such as "0-3, 8"."""
+    present = set(numbers)
+    firsts, lasts = ([n for n in sorted(present) if n + step not in present] for step in (-1, 1))
+    return ", ".join(f"{a}-{b}" if a < b else f"{a}" for a, b in zip(firsts, lasts, strict=True))

@@ -1,5 +1,8 @@
 """The look that all figures share."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -8,17 +11,34 @@ from matplotlib.figure import Figure
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")  # Okabe-Ito
 DASHES = ("-", "--", "-.", ":")
+MARKERS = "os^Dv<>PXph*"
+GREY = "#999999"
+WIDTH = 7.0  # inches: the text width of a journal page
 STYLE: Any = {
     "font.size": 9,
+    "axes.titlesize": 10,
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "grid.alpha": 0.25,
     "legend.frameon": False,
     "text.parse_math": False,  # labels hold users' text
     "pdf.fonttype": 42,
 }
 
 
+@contextmanager
+def typeset_style() -> Iterator[None]:
+    """For figures in which all of the users' text goes through `mathtext`."""
+    with rc_context(STYLE | {"text.parse_math": True}):
+        yield
+
+
 def save(figure: Figure, stem: Path) -> None:
-    with rc_context(STYLE):
+    """As PNG and PDF. The layout is worked out once, which halves the drawing."""
+    with rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)
+            figure.set_layout_engine(None)
         figure.savefig(stem.with_suffix(".png"), dpi=200)
         figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})

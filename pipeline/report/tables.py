@@ -1,122 +1,225 @@
-"""The paper's True / Mean / Std. table, as plain text, Markdown and LaTeX."""
+"""The measures as tables for people."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterator, Mapping
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 
 import pandas as pd
 
-from hawkes_study.report.labels import axis_text, describe, figure
+from hawkes_study.measures.convergence import FAILURES
+from hawkes_study.report.analysis import Analysis
+from hawkes_study.report.formats import Panel
+from hawkes_study.report.labels import RATES, axis_text, bracketed, counted, figure, percent
+
+Row = Mapping[Any, Any]
+Entry = Callable[[Row], str]
 
 COLUMNS = 10  # parameters side by side; more go into a further panel
-ROWS = {
-    "true": ("True", 4),
-    "mean": ("Mean", 4),
-    "bias": ("Bias", 2),
-    "std": ("Std.", 3),
-    "mean_std_error": ("Mean s.e.", 3),
-    "published_mean": ("Paper's mean", 0),  # as printed
-    "published_std": ("Paper's std.", 0),
+SWEEP_COLUMNS = 8
+
+
+def digits(key: str, count: int, scale: float = 1) -> Entry:
+    return lambda row: figure(scale * row[key], count)
+
+
+def estimated(key: str, count: int, scale: float = 1) -> Entry:
+    value, error = digits(key, count, scale), digits(f"{key}_mcse", 2, scale)
+    return lambda row: bracketed(value(row), error(row))
+
+
+def share(key: str, *details: str) -> Entry:
+    return lambda row: bracketed(percent(row[key]), *(percent(row[name]) for name in details))
+
+
+def estimated_share(key: str) -> Entry:
+    return share(key, f"{key}_mcse")
+
+
+def rate(stem: str) -> Entry:
+    return share(f"{stem}_rate", f"{stem}_low", f"{stem}_high")
+
+
+def exact(key: str) -> Entry:
+    return lambda row: axis_text(row.get(key, math.nan))
+
+
+def as_published(key: str) -> Entry:
+    return lambda row: exact(key)(row).replace(",", "")
+
+
+PUBLISHED = {
+    "Published mean": as_published("published_mean"),
+    "Published std.": as_published("published_std"),
 }
-GREEK = re.compile(r"(mu|eta|alpha|beta|xi|sigma|pi|theta)(?:_([a-z0-9_]+))?")
-LATEX_ESCAPES = {c: rf"\{c}" for c in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
+BRIEF = {
+    "True": digits("true", 4),
+    "Mean": digits("mean", 4),
+    "Bias": digits("bias", 2),
+    "MCSE of bias": digits("bias_mcse", 2),
+    "Std.": digits("std", 3),
+    "Model s.e.": digits("model_std_error", 3),
+    "RMSE": digits("rmse", 3),
+    "Coverage": share("coverage"),
+    **PUBLISHED,
+}
+DENOMINATORS = {"Estimates": exact("n"), "Intervals": exact("n_intervals")}
+FULL = {
+    "True": digits("true", 4),
+    "Mean": digits("mean", 4),
+    "Bias": estimated("bias", 2),
+    "Relative bias": estimated_share("relative_bias"),
+    "Std.": estimated("std", 3),
+    "Model s.e.": estimated("model_std_error", 3),
+    "Its relative error": estimated_share("std_error_relative_error"),
+    "RMSE": estimated("rmse", 3),
+    "Coverage": estimated_share("coverage"),
+    "Bias-eliminated coverage": estimated_share("bias_eliminated_coverage"),
+    "Median bias": estimated("median_bias", 2),
+    "MAD": estimated("mad", 3),
+    **PUBLISHED,
+    **DENOMINATORS,
 }
 
 
-@dataclass(frozen=True)
-class Panel:
-    title: str
-    rows: list[list[str]]  # the first is the header
+def records(table: pd.DataFrame) -> Iterator[Row]:
+    """Row by row, without holding them all."""
+    names = list(table.columns)
+    return (dict(zip(names, row, strict=True)) for row in table.itertuples(False, None))
 
 
-def panels(table: pd.DataFrame, axes: Sequence[str]) -> list[Panel]:
-    """One panel for each cell of an accuracy table."""
-    cells: dict[int, list[dict]] = {}  # type: ignore[type-arg]
-    for row in table.to_dict("records"):
-        cells.setdefault(row["cell"], []).append(row)
-    result = []
-    for cell, rows in cells.items():
-        fits, failed = max(row["n"] for row in rows), rows[0]["failed"]
-        title = f"Cell {cell}: {describe(rows[0], axes)} ({fits:,} fits, {failed:,} failed)"
+def accuracy_panels(
+    analysis: Analysis, cells: Any = None, entries: Mapping[str, Entry] = BRIEF
+) -> Iterator[Panel]:
+    """The paper's layout: a panel for each cell, with a column for each parameter."""
+    table = analysis.accuracy
+    chosen = table if cells is None else table[table["cell"].isin(cells)]
+    for cell, group in groupby(records(chosen), itemgetter("cell")):
+        rows = list(group)
+        failed = rows[0]["failed"]
+        fits = rows[0]["replications"] - failed
+        title = (
+            f"Cell {cell}: {analysis.label.full(cell)} ({counted(fits, 'fit')}, {failed:,} failed)"
+        )
+        uneven = any(row["n_intervals"] != fits for row in rows)
+        shown = {**entries, **(DENOMINATORS if uneven else {})}
         for first in range(0, len(rows), COLUMNS):
-            shown = rows[first : first + COLUMNS]
-            lines = [["", *(row["parameter"] for row in shown)]]
-            for key, (name, digits) in ROWS.items():
-                values = [row.get(key, float("nan")) for row in shown]
-                texts = [figure(v, digits) if digits else axis_text(v) for v in values]
-                if any(texts):
-                    lines.append([name, *texts])
-            result.append(Panel(title, lines))
-    return result
+            columns = rows[first : first + COLUMNS]
+            lines = ([name, *map(entry, columns)] for name, entry in shown.items())
+            header = ["", *(row["parameter"] for row in columns)]
+            yield Panel(title, header, [line for line in lines if any(line[1:])])
 
 
-def as_text(panel: Panel) -> str:
-    widths = [max(map(len, column)) for column in zip(*panel.rows, strict=True)]
-    lines = [
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip()
-        for row in panel.rows
+def listing(title: str, table: pd.DataFrame, name: Entry, entries: Mapping[str, Entry]) -> Panel:
+    """A line for each row of the table, without the columns that stay empty."""
+    rows = list(records(table))
+    columns = {head: [entry(row) for row in rows] for head, entry in entries.items()}
+    columns = {"": [name(row) for row in rows]} | {k: v for k, v in columns.items() if any(v)}
+    return Panel(title, list(columns), [list(line) for line in zip(*columns.values(), strict=True)])
+
+
+def cell_name(analysis: Analysis) -> Entry:
+    return lambda row: f"{row['cell']}: {analysis.label(row['cell'])}"
+
+
+def convergence_panel(analysis: Analysis, limit: int) -> Panel:
+    entries = {
+        "Finished": exact("replications"),
+        "Failed": exact("failed"),
+        "Success": rate("success"),
+        "Published": lambda row: percent(row.get("published_success_rate", math.nan)),
+        "At the maximum": lambda row: out_of(row, "reached_maximum"),
+        "False convergence": lambda row: out_of(row, "false_convergence"),
+        "Evaluations": estimated("evaluations", 3),
+        "ms a fit": estimated("seconds", 3, 1000),
+    }
+    return listing("Cells", analysis.convergence.head(limit), cell_name(analysis), entries)
+
+
+def failure_panel(analysis: Analysis, limit: int) -> Panel:
+    """The cells with the most failures."""
+    table = analysis.convergence.query("failed > 0").nlargest(limit, "failed")
+    kinds = {kind.replace("_", " ").capitalize(): exact(kind) for kind in FAILURES}
+    entries = {"Finished": exact("replications"), **kinds}
+    return listing("Cells with failures", table, cell_name(analysis), entries)
+
+
+def out_of(row: Row, stem: str) -> str:
+    value = estimated_share(f"{stem}_rate")(row)
+    return value and f"{value} of {row[f'n_{stem}']:,}"
+
+
+def strategy_panel(analysis: Analysis, limit: int) -> Panel:
+    entries = {
+        "Cells": exact("cells"),
+        "Success": lambda row: out_of(row, "success"),
+        "In the worst cell": share("worst_success_rate"),
+        "At the maximum": estimated_share("reached_maximum_rate"),
+        "False convergence": estimated_share("false_convergence_rate"),
+        "Evaluations": digits("evaluations", 3),
+        "ms a fit": digits("seconds", 3, 1000),
+    }
+    order = [f"{analysis.criterion}_rate", "seconds"]
+    table = analysis.strategies.sort_values(order, ascending=[False, True]).head(limit)
+    return listing("Strategies", table, lambda row: analysis.strategy(row["cell"]), entries)
+
+
+def paired_panel(analysis: Analysis, limit: int) -> Panel:
+    entries = {
+        "Against cell": lambda row: str(row["reference"]),
+        **{key.capitalize(): exact(key) for key in ("pairs", "wins", "losses")},
+        "Difference in success": share("success_difference", "difference_low", "difference_high"),
+        "p": digits("p_value", 2),
+        "In log-likelihood": estimated("log_likelihood_difference", 2),
+    }
+    return listing("Paired comparisons", analysis.paired.head(limit), cell_name(analysis), entries)
+
+
+def selection_panel(analysis: Analysis, limit: int | None = None) -> Panel:
+    def criterion(key: str) -> Entry:
+        return lambda row: f"{row[key]:.1f}" if row["n"] and not math.isnan(row[key]) else ""
+
+    entries = {
+        "Contest": exact("contest"),
+        "Fits": exact("n"),
+        "Parameters": exact("parameters"),
+        "AIC": criterion("aic"),
+        "BIC": criterion("bic"),
+        "Shared paths": lambda row: exact("n_win")(row) if row["n_win"] else "",
+        "Wins by AIC": share("aic_win_rate"),
+        "Wins by BIC": share("bic_win_rate"),
+        "Residuals rejected": rate("rejection"),
+    }
+    table = analysis.selection.sort_values("contest", kind="stable")[:limit]
+    title = "Model selection (AIC and BIC compare only within a contest)"
+    return listing(title, table, cell_name(analysis), entries)
+
+
+def slope_panels(analysis: Analysis, limit: int | None = None) -> Iterator[Panel]:
+    entries = {"Slope": "slope", "Lower limit": "slope_low", "Upper limit": "slope_high"}
+    others = analysis.cells.besides(analysis.cells.size_axis)
+    for cell, series in list(analysis.slopes.groupby("cell", sort=False))[:limit]:
+        name = analysis.label(series["cell"].iloc[0], others)
+        rows = [[head, *(f"{x:.3f}" for x in series[key])] for head, key in entries.items()]
+        rows.append(["Sizes", *map(str, series["sizes"])])
+        title = f"Slope of log RMSE against log size, from cell {cell!s}: {name}"
+        yield Panel(title, ["", *series["parameter"]], rows)
+
+
+def sweep_panel(analysis: Analysis, sweep: str) -> Panel:
+    """A line of rates for each curve, at some of the swept values."""
+    stem, name = analysis.criterion, RATES[analysis.criterion]
+    axes = analysis.cells.axes.dropna(subset=sweep)
+    others = analysis.cells.varying(analysis.cells.besides(sweep), axes.index)
+    values = sorted(axes[sweep].unique())
+    values = values[:: -(-len(values) // SWEEP_COLUMNS)]
+    curves: dict[str, dict[float, float]] = {}
+    rates = analysis.convergence.set_index("cell")[f"{stem}_rate"]
+    for cell, value, found in zip(axes.index, axes[sweep], rates[axes.index], strict=True):
+        curves.setdefault(analysis.label(cell, others), {})[value] = found
+    rows = [
+        [label, *(percent(curve.get(value, math.nan)) for value in values)]
+        for label, curve in curves.items()
     ]
-    return "\n".join([panel.title, *lines])
-
-
-def as_markdown(panel: Panel) -> str:
-    def escaped(text: str) -> str:
-        return re.sub(r"([\\`*\[\]<>|&$~]|\b_|_\b)", r"\\\1", " ".join(text.split()))
-
-    header, *body = (f"| {' | '.join(map(escaped, row))} |" for row in panel.rows)
-    rule = "|---" + "|--:" * (len(panel.rows[0]) - 1) + "|"
-    return "\n".join([f"**{escaped(panel.title)}**", "", header, rule, *body])
-
-
-def as_latex(shown: Sequence[Panel]) -> str:
-    """A document that compiles alone, and gives just its tables under \\input (needs booktabs)."""
-    return "\n".join(
-        [
-            r"\makeatletter",
-            r"\ifx\@nodocument\relax\let\hawkesend\relax\else",
-            r"\documentclass{article}\usepackage{booktabs}",
-            r"\usepackage[margin=15mm]{geometry}\def\hawkesend{\end{document}}\begin{document}",
-            r"\fi\makeatother",
-            *map(latex_panel, shown),
-            r"\hawkesend",
-            "",
-        ]
-    )
-
-
-def latex_panel(panel: Panel) -> str:
-    header, *body = panel.rows
-    lines = [
-        " & ".join([latex_text(row[0]), *(latex_number(text) for text in row[1:])]) + r" \\"
-        for row in body
-    ]
-    return "\n".join(
-        [
-            r"\par\noindent\begin{minipage}{\linewidth}\small\raggedright",
-            latex_text(panel.title) + r"\par\smallskip\setlength{\tabcolsep}{4pt}",
-            rf"\begin{{tabular}}{{l*{{{len(header) - 1}}}{{r}}}}\toprule",
-            " & ".join(map(latex_name, header)) + r" \\ \midrule",
-            *lines,
-            r"\bottomrule\end{tabular}\end{minipage}\par\bigskip",
-        ]
-    )
-
-
-def latex_name(name: str) -> str:
-    if greek := GREEK.fullmatch(name):
-        return rf"$\{greek[1]}_{{{(greek[2] or '').replace('_', ',')}}}$"
-    return latex_text(name.replace("_", " "))
-
-
-def latex_number(text: str) -> str:
-    return "$" + re.sub(r"e\+?(-?)0*(\d+)", r"\\cdot10^{\1\2}", text) + "$" if text else ""
-
-
-def latex_text(text: str) -> str:
-    return "".join(LATEX_ESCAPES.get(character, character) for character in " ".join(text.split()))
+    return Panel(f"{name.capitalize()} by {sweep}", ["", *map(axis_text, values)], rows)

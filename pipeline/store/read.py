@@ -9,26 +9,26 @@ import xarray as xr
 
 from hawkes_study.checks import InputError
 from hawkes_study.plan.cell import Cell
+from hawkes_study.store.index import AxesIndex
 from hawkes_study.store.variables import FORMAT_VERSION, STORE_NAME
+
+IDENTIFIERS = ("cell", "cell_id", "path_id", "spec")  # on `cell`, but not axes
 
 
 def open_results(folder: str | PathLike[str], all_cells: bool = False) -> xr.Dataset:
     """The cells and replications of the folder's latest run, or with `all_cells` of every run.
 
-    Values are read from disk as they are used.
+    Select cells by any axes, as in `.sel(beta=400, sample_size=5000)`. The statuses are read now,
+    which fixes what counts as finished during a run. Other values are read as they are used.
     """
-    results = open_store(Path(folder))
-    if all_cells:
-        return results
-    study = study_of(results)
-    unused = [
-        name
-        for name in results["cell"].coords
-        if name not in ("cell", "cell_id", "path_id", "spec", *study["axes"])
-    ]
-    return results.isel(cell=study["cells"], replication=slice(study["replications"])).drop_vars(
-        unused
-    )
+    results = open_store(Path(folder).expanduser())
+    results.attrs["stored"] = [results.sizes["cell"], results.sizes["replication"]]
+    if not all_cells:
+        study = study_of(results)
+        results = results.drop_vars(set(axes_of(results)) - set(study["axes"]))
+        results = results.isel(cell=study["cells"], replication=slice(study["replications"]))
+    results["status"].load()
+    return results.set_xindex(axes_of(results), AxesIndex)
 
 
 def open_store(folder: Path) -> xr.Dataset:
@@ -47,6 +47,13 @@ def open_store(folder: Path) -> xr.Dataset:
 def study_of(results: xr.Dataset) -> dict[str, Any]:
     """The latest run's name, cells, replications, axes, success threshold and confidence."""
     return dict(json.loads(results.attrs["study"]))
+
+
+def axes_of(results: xr.Dataset) -> list[str]:
+    """The names of the grid's axes, in the study's order."""
+    on_cell = [str(name) for name in results["cell"].coords if name not in IDENTIFIERS]
+    ordered = dict.fromkeys([*study_of(results)["axes"], *on_cell])
+    return [name for name in ordered if name in on_cell]
 
 
 def stored_cells(results: xr.Dataset) -> dict[str, Cell]:

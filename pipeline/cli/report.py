@@ -1,0 +1,46 @@
+"""Write a study's tables, figures and report.html again, without refitting.
+
+It works during a run and on an unfinished study, over the replications that are done.
+
+examples:
+  hawkes-study report results/table1
+  hawkes-study report results/figure4 --threshold 0.1 --confidence 0.9 --output strict
+"""
+
+import argparse
+from pathlib import Path
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", type=Path, metavar="DIR", help="a study's result folder")
+    add(
+        "--threshold",
+        "--success-threshold",
+        type=float,
+        help="of success, on the root mean square relative error (default: the study's)",
+    )
+    add("--confidence", type=float, help="of intervals, such as 0.9 (default: the study's)")
+    add(
+        "--tolerance",
+        type=float,
+        help="in log-likelihood, for reaching the maximum (default: 0.01)",
+    )
+    add("-o", "--output", type=Path, metavar="DIR", help="write here, not beside the store")
+
+
+def main(options: argparse.Namespace) -> int:
+    from hawkes_study.report.files import write_report
+    from hawkes_study.store.read import open_results
+    from hawkes_study.store.variables import STORE_NAME
+
+    folder = options.folder.parent if options.folder.name == STORE_NAME else options.folder
+    summary = write_report(
+        open_results(folder),
+        (options.output or folder).expanduser(),
+        success_threshold=options.threshold,
+        confidence=options.confidence,
+        tolerance=options.tolerance,
+    )
+    print(summary)
+    return 0

@@ -1,0 +1,127 @@
+"""A study's fits, each judged once for all the measures."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from hawkes_study.checks import InputError, number, positive
+from hawkes_study.kernels.arrays import Flags, Floats
+from hawkes_study.measures.cells import Cells, members
+from hawkes_study.store.read import study_of
+from hawkes_study.store.variables import Status
+
+SLAB = 1_000_000  # estimates in memory at once
+TOLERANCE = 0.01  # of log-likelihood: about a seventh of a standard error from the maximum
+
+
+class Fits:
+    """Arrays over [cell, replication]. Settings that are not given are the study's own."""
+
+    def __init__(
+        self,
+        results: xr.Dataset,
+        success_threshold: float | None = None,
+        confidence: float | None = None,
+        tolerance: float | None = None,
+    ) -> None:
+        if not isinstance(results, xr.Dataset) or "estimate" not in results:
+            raise InputError(f"measures take the Dataset of open_results, not {results!r:.60}")
+        for dimension in {"cell", "replication", "parameter", "quantity"} - set(results.dims):
+            raise InputError(f"select {dimension} by a list, so that it stays a dimension")
+        study = study_of(results)
+        threshold = study["success_threshold"] if success_threshold is None else success_threshold
+        level = study["confidence"] if confidence is None else confidence
+        self.success_threshold = positive("success_threshold", threshold)
+        self.confidence = number("confidence", level, 0.5, 0.999999)
+        self.tolerance = positive("tolerance", TOLERANCE if tolerance is None else tolerance)
+        self.results, self.cells = results, Cells(results)
+        self.status = results["status"].values
+        self.finished: Flags = self.status != Status.PENDING
+        self.converged: Flags = self.status == Status.CONVERGED
+        self.fitted: Flags = self.converged | (self.status == Status.NOT_CONVERGED)
+        self.has_truth: Flags = np.isfinite(results["true"].values).any(axis=1)
+
+    def values(self, name: str) -> Floats:
+        """A variable, NaN where there was no fit."""
+        return np.where(self.fitted, self.results[name].values, np.nan)
+
+    def slabs(self) -> Iterator[slice]:
+        """A few cells at a time, so that memory does not grow with the study."""
+        cells, replications = self.status.shape
+        step = max(1, SLAB // (replications * self.results.sizes["parameter"]))
+        return (slice(first, first + step) for first in range(0, cells, step))
+
+    def by_parameter(self, name: str, rows: Any) -> Floats:
+        """[cell, parameter and then quantity, replication], over the fits that converged."""
+        both = [self.results[key].variable[rows].values for key in (name, f"derived_{name}")]
+        values = np.where(self.converged[rows, :, None], np.concatenate(both, axis=2), np.nan)
+        return np.ascontiguousarray(values.swapaxes(1, 2))
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [*self.results["parameter"].values, *self.results["quantity"].values]
+
+    @cached_property
+    def true(self) -> Floats:
+        """[cell, parameter and then quantity]"""
+        return np.hstack([self.results["true"].values, self.results["derived_true"].values])
+
+    @cached_property
+    def judged(self) -> Flags:
+        """The denominator of success: every finished replication that has true values."""
+        return self.finished & self.has_truth[:, None]
+
+    @cached_property
+    def succeeded(self) -> Flags:
+        """Converged, with a root mean square relative error under the threshold.
+
+        A parameter whose true value is 0 contributes its absolute error.
+        """
+        close = np.empty(self.status.shape, bool)
+        for rows in self.slabs():
+            true = self.results["true"].values[rows, None, :]
+            estimates = self.results["estimate"].variable[rows].values
+            with np.errstate(all="ignore"):
+                errors = np.where(np.isnan(true), 0, (estimates - true) / np.where(true, true, 1))
+                size = np.sqrt((errors**2).sum(axis=2) / np.isfinite(true).sum(axis=2))
+            close[rows] = size < self.success_threshold
+        return close & self.converged
+
+    @cached_property
+    def shortfall(self) -> Floats:
+        """How far each log-likelihood is below its path's maximum; NaN if that is unknown.
+
+        Without an exact estimator, the best of two or more fits to the path stands in for it.
+        """
+        values, exact = self.values("log_likelihood"), self.values("max_log_likelihood")
+        values[~np.isfinite(values)] = -np.inf
+        attempted = self.finished & (self.status != Status.SIMULATION_FAILED)
+        shortfall = np.full(values.shape, np.nan)
+        for rows in members(self.cells.scenarios):
+            maximum = np.fmax.reduce(exact[rows])
+            best = np.where(self.fitted[rows].sum(axis=0) > 1, values[rows].max(axis=0), np.nan)
+            maximum = np.where(np.isfinite(maximum), maximum, best)
+            maximum[np.isinf(maximum)] = np.nan
+            shortfall[rows] = np.where(attempted[rows], maximum - values[rows], np.nan)
+        return shortfall
+
+    @cached_property
+    def compared(self) -> Flags:
+        """The denominator of `reached`: attempts on a path whose maximum is known."""
+        return ~np.isnan(self.shortfall)
+
+    @cached_property
+    def reached(self) -> Flags:
+        return self.shortfall <= self.tolerance
+
+
+Results = xr.Dataset | Fits
+
+
+def fits_of(results: Results, **settings: float | None) -> Fits:
+    if not isinstance(results, Fits):
+        return Fits(results, **settings)
+    return Fits(results.results, **settings) if settings else results

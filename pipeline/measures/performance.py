@@ -1,0 +1,158 @@
+"""Performance measures of an estimator, with their Monte Carlo standard errors.
+
+The definitions are those of Morris, White and Crowther, Statistics in Medicine 38 (2019).
+Replications run along the last axis, with NaN where there is no value.
+"""
+
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hawkes_study.kernels.arrays import Flags, Floats
+
+Measured = tuple[Floats, Floats]  # a value and its Monte Carlo standard error
+
+
+def performance(
+    estimates: ArrayLike,
+    std_errors: ArrayLike,
+    true: ArrayLike,
+    confidence: float = 0.95,
+    complete_cases: bool = False,
+) -> dict[str, Floats]:
+    """Each measure, and its standard error as `<measure>_mcse`.
+
+    Measures of the estimates are over their number `n`, and measures of the intervals over the
+    `n_intervals` that also have a standard error. `complete_cases` drops the other estimates
+    everywhere, as R's rsimsum does; that would hide estimates on a boundary.
+    """
+    values, errors, truth = (np.asarray(given, float) for given in (estimates, std_errors, true))
+    has_interval = np.isfinite(values) & np.isfinite(errors)
+    values = np.where(has_interval if complete_cases else np.isfinite(values), values, np.nan)
+    errors = np.where(has_interval, errors, np.nan)
+    with np.errstate(all="ignore"):
+        measures = _of_estimates(values, truth)
+        measures |= _of_intervals(values, errors, truth, normal_quantile(confidence), measures)
+    columns = {"n": count(values), "n_intervals": count(errors)}
+    for name, (value, mcse) in measures.items():
+        columns |= {name: value, f"{name}_mcse": mcse}
+    return columns
+
+
+def _of_estimates(values: Floats, true: Floats) -> dict[str, Measured]:
+    n = count(values)
+    average, error = mean(values)
+    std = error * np.sqrt(n)
+    mse, mse_error = mean((values - true[..., None]) ** 2)
+    middle, middle_error = median(values)
+    scale = np.where(true == 0, np.nan, true)
+    known = np.where(np.isnan(true), np.nan, 1)
+    return {
+        "mean": (average, error),
+        "bias": (average - true, error * known),
+        "std": (std, std / np.sqrt(2 * (n - 1))),
+        "relative_bias": ((average - true) / scale, error / np.abs(scale)),
+        "mse": (mse, mse_error),
+        "rmse": (np.sqrt(mse), mse_error / (2 * np.sqrt(mse))),
+        "median": (middle, middle_error),
+        "median_bias": (middle - true, middle_error * known),
+        "mad": median(np.abs(values - middle[..., None])),
+    }
+
+
+def _of_intervals(
+    values: Floats, errors: Floats, true: Floats, z: float, measures: dict[str, Measured]
+) -> dict[str, Measured]:
+    def covering(target: Floats) -> Measured:
+        distance = np.abs(values - target[..., None])
+        return share(distance <= z * errors, ~np.isnan(distance + errors))
+
+    std, std_error = measures["std"]
+    variance, variance_error = mean(errors**2)
+    model = np.sqrt(variance)
+    model_error = variance_error / (2 * model)
+    ratio = model / np.where(std > 0, std, np.nan)
+    return {
+        "mean_std_error": mean(errors),
+        "model_std_error": (model, model_error),
+        "std_error_relative_error": (
+            ratio - 1,
+            ratio * np.hypot(model_error / model, std_error / std),
+        ),
+        "coverage": covering(true),
+        "bias_eliminated_coverage": covering(measures["mean"][0]),
+        "power": share(np.abs(values) >= z * errors, ~np.isnan(errors)),
+    }
+
+
+def relative_precision(estimates: ArrayLike, reference: ArrayLike) -> Measured:
+    """The relative gain in precision (1 / variance) over a reference fitted to the same paths.
+
+    As in rsimsum, each variance is over all of its values, and the correlation over the pairs.
+    """
+    ours, theirs = np.asarray(estimates, float), np.asarray(reference, float)
+    x, y = paired(ours, theirs)
+    with np.errstate(all="ignore"):
+        ratio = covariance(theirs, theirs) / covariance(ours, ours)
+        unshared = np.maximum(0, 1 - covariance(x, y) ** 2 / (covariance(x, x) * covariance(y, y)))
+        return ratio - 1, 2 * ratio * np.sqrt(unshared / (count(ours) - 1))
+
+
+def paired(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """NaN in both wherever either is."""
+    missing = np.isnan(x) | np.isnan(y)
+    return np.where(missing, np.nan, x), np.where(missing, np.nan, y)
+
+
+def covariance(x: Floats, y: Floats) -> Floats:
+    products = (x - mean(x)[0][..., None]) * (y - mean(y)[0][..., None])
+    return np.asarray(np.nansum(products, axis=-1) / (count(products) - 1))
+
+
+def count(values: Floats) -> Floats:
+    return np.asarray((~np.isnan(values)).sum(axis=-1))
+
+
+def mean(values: Floats) -> Measured:
+    n = count(values)
+    with np.errstate(all="ignore"):
+        average = np.nansum(values, axis=-1) / n
+        squares = np.nansum((values - average[..., None]) ** 2, axis=-1)
+        return average, np.sqrt(squares / (n * (n - 1)) + 0 * average)
+
+
+def median(values: Floats) -> Measured:
+    """Its error comes from the order statistics of a 95% interval, so it assumes no normality."""
+    ordered, n, z = np.sort(values, axis=-1), count(values), normal_quantile(0.95)
+
+    def quantile(level: Floats | float) -> Floats:
+        rank = np.clip(level, 0, 1) * np.maximum(n - 1, 0)
+        below, above = (
+            np.take_along_axis(ordered, whole(rank).astype(int)[..., None], -1)[..., 0]
+            for whole in (np.floor, np.ceil)
+        )
+        return np.asarray(below + (above - below) * (rank % 1))
+
+    reach = z / (2 * np.sqrt(np.maximum(n, 1)))
+    width = quantile(0.5 + reach) - quantile(0.5 - reach)
+    return quantile(0.5), np.where(n > 1, width / (2 * z), np.nan)
+
+
+def share(hits: Flags, trials: Flags) -> Measured:
+    n = trials.sum(axis=-1)
+    with np.errstate(all="ignore"):
+        rate = (hits & trials).sum(axis=-1) / n
+        return rate, np.sqrt(rate * (1 - rate) / n)
+
+
+def wilson_interval(rate: Floats, trials: Floats, confidence: float) -> tuple[Floats, Floats]:
+    square = normal_quantile(confidence) ** 2
+    centre = (rate * trials + square / 2) / (trials + square)
+    half = np.sqrt(square * (rate * (1 - rate) * trials + square / 4)) / (trials + square)
+    return np.clip(centre - half, 0, rate), np.clip(centre + half, rate, 1)
+
+
+def normal_quantile(confidence: float) -> float:
+    """The half-width of a two-sided interval, in standard errors."""
+    return NormalDist().inv_cdf((1 + confidence) / 2)

@@ -1,0 +1,52 @@
+"""How fast the error falls as the sample grows."""
+
+import numpy as np
+import pandas as pd
+
+from hawkes_study.measures.accuracy import accuracy_table
+from hawkes_study.measures.fits import Fits, Results, fits_of
+from hawkes_study.measures.performance import normal_quantile
+
+
+def slope_table(results: Results, **settings: float) -> pd.DataFrame:
+    """The least-squares slope of log RMSE against log sample size (or duration): -0.5 in theory.
+
+    A row for each parameter and each series of cells that differ only in size; `cell` is the first
+    of them. The error is the Monte Carlo one, widened where the points scatter more than that.
+    """
+    fits = fits_of(results, **settings)
+    return slopes_of(fits, accuracy_table(fits))
+
+
+def slopes_of(fits: Fits, accuracy: pd.DataFrame) -> pd.DataFrame:
+    cells, size_axis = fits.cells, fits.cells.size_axis
+    if size_axis is None:
+        return pd.DataFrame()
+    others = cells.besides(size_axis)
+    points = accuracy[["cell", "parameter", "rmse", "rmse_mcse", "n"]].assign(
+        series=accuracy["cell"].map(pd.Series(cells.groups(others), cells.numbers)),
+        x=accuracy["cell"].map(np.log(cells.axes[size_axis])),
+        variance=(accuracy["rmse_mcse"] / accuracy["rmse"]) ** 2,
+    )
+    points = points[np.isfinite(points["x"]) & (points["variance"] > 0)]
+    keys = [points["series"], points["parameter"]]
+    groups = points.groupby(keys, sort=False)
+    x = points["x"] - groups["x"].transform("mean")
+    y = pd.Series(np.log(points["rmse"]))
+    y -= y.groupby(keys).transform("mean")
+    weight = x / (x**2).groupby(keys).transform("sum")
+    residual = y - x * (weight * y).groupby(keys).transform("sum")
+    terms = {
+        "slope": weight * y,
+        "variance": weight**2 * points["variance"],
+        "misfit": residual**2 / points["variance"],
+    }
+    sums = pd.DataFrame(terms).groupby(keys, sort=False).sum()
+    table = groups.agg(cell=("cell", "first"), sizes=("x", "nunique"), n=("n", "sum"))
+    scatter = (sums["misfit"] / (table["sizes"] - 2)).where(table["sizes"] > 2, 1).clip(lower=1)
+    slope, error = sums["slope"], np.sqrt(sums["variance"] * scatter)
+    half = normal_quantile(fits.confidence) * error
+    table = table.assign(
+        slope=slope, slope_mcse=error, slope_low=slope - half, slope_high=slope + half
+    )
+    return cells.labelled(table[table["sizes"] > 1].reset_index("parameter"), others)

@@ -1,0 +1,139 @@
+"""Compare ways of fitting, on the paths that they share."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtr
+
+from hawkes_study.checks import InputError
+from hawkes_study.kernels.arrays import Flags, Floats, Integers
+from hawkes_study.measures.cells import members
+from hawkes_study.measures.fits import Fits, Results, fits_of
+from hawkes_study.measures.performance import (
+    count,
+    mean,
+    normal_quantile,
+    paired,
+    relative_precision,
+    share,
+)
+
+
+def paired_table(results: Results, reference: int | None = None, **settings: float) -> pd.DataFrame:
+    """Each cell against a reference cell with the same paths and fitted model.
+
+    The reference is the cell with that number, or else each scenario's `leaders`. Pairs are the
+    paths on which both were judged. Differences are the cell's value minus the reference's.
+    """
+    fits = fits_of(results, **settings)
+    scenarios = fits.cells.scenarios
+    against = leaders(fits)[scenarios]
+    if reference is not None:
+        row = _row_of(fits, reference)
+        against = np.where(scenarios == scenarios[row], row, np.arange(len(scenarios)))
+    (ours,) = np.nonzero(against != np.arange(len(scenarios)))
+    theirs = against[ours]
+
+    both = fits.judged[ours] & fits.judged[theirs]
+    gain = np.where(both, fits.succeeded[ours] * 1.0 - fits.succeeded[theirs], np.nan)
+    pairs, wins, losses = both.sum(axis=1), (gain > 0).sum(axis=1), (gain < 0).sum(axis=1)
+    columns = {"cell": fits.cells.numbers[ours], "reference": fits.cells.numbers[theirs]}
+    table = pd.DataFrame(columns | {"pairs": pairs, "wins": wins, "losses": losses})
+    table["success_difference"], table["success_difference_mcse"] = mean(gain)
+    table["difference_low"], table["difference_high"] = _interval(wins, losses, pairs, fits)
+    mcnemar = np.minimum(1, 2 * bdtr(np.minimum(wins, losses), wins + losses, 0.5))
+    table["p_value"] = np.where(pairs > 0, mcnemar, np.nan)
+    for name in ("log_likelihood", "seconds"):
+        values = fits.values(name)
+        values[np.isinf(values)] = np.nan
+        difference = values[ours] - values[theirs]
+        table[f"n_{name}"] = count(difference)
+        table[f"{name}_difference"], table[f"{name}_difference_mcse"] = mean(difference)
+    return fits.cells.labelled(table)
+
+
+def _interval(wins: Integers, losses: Integers, pairs: Integers, fits: Fits) -> list[Floats]:
+    """Bonett and Price's interval for paired proportions, which holds near 0 and 1 too."""
+    size = np.where(pairs > 0, pairs + 2, np.nan)
+    up, down = (wins + 1) / size, (losses + 1) / size
+    half = normal_quantile(fits.confidence) * np.sqrt((up + down - (up - down) ** 2) / size)
+    return [np.clip(up - down + side, -1, 1) for side in (-half, half)]
+
+
+def paired_accuracy(results: Results, cell: int, reference: int) -> pd.DataFrame:
+    """For each parameter, one cell against another over the paths on which both converged."""
+    fits = fits_of(results)
+    rows = [_row_of(fits, cell), _row_of(fits, reference)]
+    if np.ptp(fits.cells.scenarios[rows]):
+        raise InputError(f"cells {cell} and {reference} must share their paths and fitted model")
+    ours, theirs = paired(*fits.by_parameter("estimate", rows))
+    true = fits.true[rows[0], :, None]
+    table = pd.DataFrame({"parameter": fits.names, "pairs": count(ours - theirs)})
+    for name, measured in {
+        "mean_difference": mean(ours - theirs),
+        "mse_difference": mean((ours - true) ** 2 - (theirs - true) ** 2),
+        "relative_precision": relative_precision(ours, theirs),
+    }.items():
+        table[name], table[f"{name}_mcse"] = measured
+    return table[table["pairs"] > 0]
+
+
+def leaders(fits: Fits) -> Integers:
+    """Each scenario's best cell, by position: most often at the maximum, then most successful.
+
+    A strategy that uses the truth leads only where there is no other.
+    """
+    reached = np.nan_to_num(share(fits.reached, fits.compared)[0])
+    succeeded = np.nan_to_num(share(fits.succeeded, fits.judged)[0])
+    waiting = ~fits.finished.any(axis=1)
+    order = np.lexsort([-succeeded, -reached, fits.cells.uses_truth, waiting])
+    return order[np.unique(fits.cells.scenarios[order], return_index=True)[1]]
+
+
+def strategy_table(results: Results, over: Collection[str] = (), **settings: float) -> pd.DataFrame:
+    """A row for each strategy, pooled over the axes `over` and the scenarios that have rivals."""
+    fits = fits_of(results, **settings)
+    cells = fits.cells
+    axes = [axis for axis in cells.strategy_axes if axis not in over]
+    strategies = cells.groups(axes)
+    contested = pd.Series(strategies).groupby(cells.scenarios).transform("nunique").to_numpy() > 1
+    rates = share(fits.succeeded, fits.judged)[0]
+    measured: dict[str, tuple[Floats | Flags, Flags]] = {
+        "success_rate": (fits.succeeded, fits.judged),
+        "reached_maximum_rate": (fits.reached, fits.compared),
+        "false_convergence_rate": (~fits.reached, fits.compared & fits.converged),
+        "evaluations": (fits.values("evaluations"), fits.fitted),
+        "seconds": (fits.values("seconds"), fits.fitted),
+    }
+    records = []
+    for every in members(strategies):
+        if len(rows := every[contested[every]]):
+            record = {
+                "cell": cells.numbers[rows[0]],
+                "cells": len(rows),
+                "scenarios": len(set(cells.scenarios[rows])),
+                "worst_success_rate": np.fmin.reduce(rates[rows]),
+            }
+            for name, (values, counted) in measured.items():
+                keys = (name, f"{name}_mcse", f"n_{name.removesuffix('_rate')}")
+                pooled = _pooled(values[rows], counted[rows], cells.paths[rows])
+                record |= zip(keys, pooled, strict=True)
+            records.append(record)
+    return cells.labelled(pd.DataFrame(records), axes) if records else pd.DataFrame()
+
+
+def _pooled(values: Floats | Flags, counted: Flags, paths: Integers) -> tuple[float, float, int]:
+    """A mean, its error and its denominator. Fits to one path are one cluster, not independent."""
+    if not (n := int(counted.sum())):
+        return np.nan, np.nan, 0
+    average = values[counted].mean()
+    residuals = np.where(counted, values - average, 0)
+    squares = sum((residuals[rows].sum(axis=0) ** 2).sum() for rows in members(paths))
+    return float(average), float(np.sqrt(squares)) / n, n
+
+
+def _row_of(fits: Fits, cell: int) -> int:
+    if cell not in fits.cells.numbers:
+        raise InputError(f"these results have no cell {cell!r}")
+    return int(np.flatnonzero(fits.cells.numbers == cell)[0])

@@ -1,0 +1,65 @@
+"""Select cells by the values of their axes."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from xarray.core.indexing import IndexSelResult
+
+from hawkes_study.kernels.arrays import Flags
+
+
+class AxesIndex(xr.Index):
+    """One index over all axes, so that `sel` takes any of them together.
+
+    Unlike a MultiIndex, it leaves `cell` its numbers, allows NaN, and never drops the dimension.
+    """
+
+    def __init__(self, axes: pd.DataFrame) -> None:
+        self._axes = axes
+
+    @classmethod
+    def from_variables(
+        cls, variables: Mapping[Any, xr.Variable], *, options: Mapping[str, Any]
+    ) -> Self:
+        return cls(pd.DataFrame({name: variable.values for name, variable in variables.items()}))
+
+    @classmethod
+    def concat(cls, indexes: Any, dim: Hashable, positions: Any = None) -> Self:
+        axes = pd.concat([index._axes for index in indexes], ignore_index=True)
+        return cls(axes if positions is None else axes.iloc[np.argsort(np.concatenate(positions))])
+
+    def create_variables(self, variables: Mapping[Any, xr.Variable] | None = None) -> Any:
+        return {name: xr.Variable("cell", axis.to_numpy()) for name, axis in self._axes.items()}
+
+    def isel(self, indexers: Mapping[Any, Any]) -> Self | None:
+        rows = indexers["cell"]
+        if isinstance(rows, slice):
+            return type(self)(self._axes.iloc[rows])
+        along_cell = np.ndim(rows) == 1 and getattr(rows, "dims", ("cell",)) == ("cell",)
+        return type(self)(self._axes.iloc[np.asarray(rows)]) if along_cell else None
+
+    def equals(self, other: xr.Index, *, exclude: frozenset[Hashable] | None = None) -> bool:
+        return isinstance(other, AxesIndex) and self._axes.reset_index(drop=True).equals(
+            other._axes.reset_index(drop=True)
+        )
+
+    def sel(self, labels: dict[Any, Any]) -> IndexSelResult:
+        chosen = np.all([self._matches(name, label) for name, label in labels.items()], axis=0)
+        if not chosen.any():
+            wanted = (f"{name} = {label!r}" for name, label in labels.items())
+            held = (f"{name} takes {self._axes[name].unique().tolist()[:30]}" for name in labels)
+            raise KeyError(f"no cell has {' and '.join(wanted)}: {'; '.join(held)}")
+        return IndexSelResult({"cell": np.flatnonzero(chosen)})
+
+    def _matches(self, name: str, label: Any) -> Flags:
+        """A label is a value, a list of values or a slice. None stands for 'does not apply'."""
+        axis = self._axes[name]
+        if isinstance(label, slice):
+            low = -np.inf if label.start is None else label.start
+            return axis.between(low, np.inf if label.stop is None else label.stop).to_numpy()
+        wanted = pd.Series(np.atleast_1d(np.asarray(label, object)), dtype=object)
+        absent = (axis.isna() | (axis == "")) & bool(wanted.isna().any())
+        return np.asarray(axis.isin(wanted.dropna().tolist()) | absent)
