@@ -1,1 +1,1 @@
-"""The usual microstructure models, written against the public interface alone."""
+"""The usual baselines beside a Hawkes model, built on the public model interface alone."""

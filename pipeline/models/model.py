@@ -233,6 +233,10 @@ class Model(ABC):
                 raise self._lacks("log_likelihood(params, data) or fit(data)")
             if not isinstance(estimator, Own | None):
                 raise self._lacks("log_likelihood(params, data) for any estimator but own")
+        both = {"likelihood", "log_likelihood"}
+        latest = next(given for base in type(self).__mro__ if (given := both & set(vars(base))))
+        if "likelihood" not in latest and self.defines("likelihood"):
+            raise self._lacks("likelihood(data): the one it inherits ignores its log_likelihood")
         for method, arguments in CALLS.items():
             try:
                 inspect.signature(getattr(self, method)).bind(*arguments)

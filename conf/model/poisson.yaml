@@ -1,0 +1,2 @@
+# Events at a constant rate.
+_target_: hawkes_study.baselines.poisson.Poisson

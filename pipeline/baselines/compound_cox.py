@@ -1,0 +1,107 @@
+"""Normal price jumps on a clock that is a Gamma process, and the losses that they cause."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import brentq
+from scipy.special import betainc, ndtr
+
+from hawkes_study import Fit, InputError, Likelihood, Model
+from hawkes_study.baselines.inputs import checked_draw, observations, pair, require_positive
+from hawkes_study.baselines.mixed_poisson import MixedPoisson
+from hawkes_study.checks import number, positive
+from hawkes_study.kernels.arrays import Floats
+from hawkes_study.models.model import Params, Seed
+
+Periods = tuple[NDArray[np.int64], Floats]
+
+COUNTS = MixedPoisson()
+# Bins of the number of jumps: one for each number up to 200, and then 0.5% wide, up to 1e15.
+EDGES = np.unique(np.floor(1.005 ** np.arange(7000)))
+CENTRES = (EDGES[:-1] + EDGES[1:] - 1) / 2
+
+
+@dataclass(frozen=True)
+class CompoundCox(Model):
+    """The data is (counts, changes): each period's number of jumps, and their sum.
+
+    A period's total intensity is Gamma(shape, rate), and a jump is normal with mean 0.
+    """
+
+    horizon: float = 1  # of the loss, in periods
+    level: float = 0.99
+
+    parameters = ("shape", "rate", "jump_variance")
+    bounds = dict.fromkeys(parameters, (0, None))
+
+    def __post_init__(self) -> None:
+        positive("horizon", self.horizon)
+        number("level", self.level, 0.5, 0.999999)
+
+    def check(self, params: Params) -> None:
+        super().check(params)
+        require_positive(params, self.parameters)
+
+    def simulate(self, params: Params, size: int, seed: Seed = None) -> Periods:
+        size, rng = checked_draw(self, params, size, seed)
+        counts = COUNTS.simulate({name: params[name] for name in COUNTS.parameters}, size, rng)
+        return counts, np.sqrt(counts * params["jump_variance"]) * rng.standard_normal(size)
+
+    def likelihood(self, data: Periods) -> Likelihood:
+        active, variance = jumps(data)
+        of_counts = COUNTS.likelihood(data[0])
+        constant = np.log(2 * np.pi * active).sum()
+
+        def value(params: Params) -> float:
+            spread = params["jump_variance"]
+            of_changes = -(constant + len(active) * (np.log(spread) + variance / spread)) / 2
+            return float(of_counts.value(np.array([params["shape"], params["rate"]])) + of_changes)
+
+        return self.likelihood_from(value)
+
+    def guess(self, data: Periods) -> dict[str, float]:
+        variance = jumps(data)[1]
+        return COUNTS.guess(data[0]) | {"jump_variance": variance}
+
+    def fit(self, data: Periods) -> Fit:  # type: ignore[override]
+        """The counts and the changes given the counts have separate parameters."""
+        variance, counts = jumps(data)[1], COUNTS.fit(data[0])
+        estimates = counts.params | {"jump_variance": variance}
+        return self.fit_at(estimates, data, counts.converged and variance > 0)
+
+    def derived(self, params: Params) -> dict[str, float]:
+        """Quantiles of the loss at the horizon, and of the worst loss on the way there.
+
+        The second is by reflection: exact for many small jumps, and otherwise an upper bound.
+        """
+        shape, rate = params["shape"] * self.horizon, params["rate"]
+        mean = shape / rate
+        bins = EDGES.searchsorted(mean + 40 * (math.sqrt(mean + mean / rate) + 1 + 1 / rate)) + 1
+        # P(at least k jumps) is a regularised incomplete beta function.
+        masses = -np.diff(betainc(EDGES[: bins + 1], shape, 1 / (1 + rate)))
+        scales = np.sqrt(CENTRES[:bins])
+
+        def loss(tail: float) -> float:
+            def excess(x: float) -> float:
+                return float(masses @ ndtr(-x / scales)) - tail
+
+            jumps_lost = brentq(excess, 0, 6 * scales[-1]) if excess(0) > 0 else 0
+            return jumps_lost * math.sqrt(params["jump_variance"])
+
+        return {"value_at_risk": loss(1 - self.level), "dynamic_var": loss((1 - self.level) / 2)}
+
+
+def jumps(data: Periods) -> tuple[Floats, float]:
+    """The counts of the periods with a jump, and the jump variance that fits them best."""
+    given = pair(data, "counts", "changes")
+    counts, changes = observations("counts", given[0]), observations("changes", given[1])
+    active = counts > 0
+    if (bad := ~active & (changes != 0)).any():
+        i = int(bad.argmax())
+        raise InputError(f"changes[{i}] = {changes[i]}, but counts[{i}] = {counts[i]:g}")
+    if not active.any():
+        raise InputError("every count is 0, so there is no jump to fit")
+    counts = counts[active]
+    return counts, float((changes[active] ** 2 / counts).mean())
