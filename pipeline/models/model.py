@@ -1,6 +1,5 @@
 """The interface between a model and the pipeline. docs/own-model.md is its guide."""
 
-import inspect
 import math
 import reprlib
 from abc import ABC
@@ -18,22 +17,13 @@ from hawkes_study.estimators.likelihood import Likelihood
 from hawkes_study.estimators.numerical import Gradient, NumericalLikelihood, Value
 from hawkes_study.estimators.own import Own
 from hawkes_study.kernels.arrays import Floats
+from hawkes_study.models import contract
 
 Params = Mapping[str, Any]
 Seed = int | np.random.Generator | None
 
 MAX_EVENTS = 50_000_000
 GENERAL_ESTIMATOR = "lbfgsb"
-
-# How the pipeline calls the methods that a subclass may define.
-CALLS = {
-    "simulate": ("params", "size", "seed"),
-    "log_likelihood": ("params", "data"),
-    "fit": ("data",),
-    "guess": ("data",),
-    "check": ("params",),
-    "derived": ("params",),
-}
 
 
 class SimulationError(RuntimeError):
@@ -63,16 +53,18 @@ class Model(ABC):
 
     def simulate(self, params: Params, size: int, seed: Seed = None) -> Any:
         """Data of `size` observations, drawn from `np.random.default_rng(seed)`."""
-        raise self._lacks("simulate(params, size, seed)")
+        raise contract.lacks(self, "simulate(params, size, seed)")
 
     def log_likelihood(self, params: Params, data: Any, /) -> float:
         """The sum over all observations."""
         if not self.defines("likelihood"):
-            raise self._lacks("log_likelihood(params, data)")
+            raise contract.lacks(self, "log_likelihood(params, data)")
         return self.likelihood(data).value(self.point(params))
 
     def likelihood(self, data: Any, /) -> Likelihood:
         """Define this in place of `log_likelihood` to summarise the data once for a whole fit."""
+        if not self.defines("log_likelihood"):
+            raise contract.lacks(self, "log_likelihood(params, data)")
         return self.likelihood_from(lambda params: self.log_likelihood(params, data))
 
     def fit(
@@ -102,16 +94,7 @@ class Model(ABC):
     @cached_property
     def quantities(self) -> Sequence[str]:
         """The names that `derived` returns, found by trying it inside the bounds."""
-        trial = {name: np.float64(value) for name, value in Model.guess(self, None).items()}
-        try:
-            with np.errstate(all="ignore"):
-                values = self.derived(trial)
-        except Exception as error:
-            raise InputError(
-                f"{self._name}.derived raised {error!r} at a trial point: mend it, or list its "
-                "names as `quantities`"
-            ) from error
-        return tuple(self._numbers("derived", values))
+        return contract.quantities_of(self, Model.guess(self, None))
 
     def residual_p_value(self, params: Params, data: Any, /) -> float:
         """Of a test that the model fits the data; NaN if there is no such test."""
@@ -119,7 +102,7 @@ class Model(ABC):
 
     def check_duration(self, params: Params, duration: float) -> None:
         """Raise `InputError` unless `simulate` can take this `duration` in place of a size."""
-        raise InputError(f"{self._name} takes a sample_size, not a duration")
+        raise InputError(f"{type(self).__name__} takes a sample_size, not a duration")
 
     def is_same_as(self, fitted: "Model") -> bool:
         """Whether `fitted` has this model's likelihood, so that true values exist for it."""
@@ -147,7 +130,7 @@ class Model(ABC):
         chosen = shipped("estimator", estimator) if isinstance(estimator, str) else estimator
         if isinstance(chosen, Own):
             chosen.check(self)
-            return self._own_fit(data)
+            return contract.checked_fit(self, self.fit(data))
         likelihood = self.likelihood(data)
         if start is None and needs_start(chosen):
             start = self.guess(data)
@@ -190,7 +173,10 @@ class Model(ABC):
         values = self.derived(fit.params)
         if not values or fit.covariance is None:
             return values, dict.fromkeys(values, np.nan)
-        jacobian = self.derived_jacobian(fit.params)
+        if self.defines("derived_jacobian"):
+            jacobian = self.derived_jacobian(fit.params)
+        else:
+            jacobian = self._derived_slopes(fit.params, fit.std_errors)
         involved = np.logical_and(
             jacobian.any(axis=0), [n not in fit.on_boundary for n in fit.params]
         )
@@ -200,13 +186,23 @@ class Model(ABC):
         return values, by_name(list(values), np.sqrt(variances))
 
     def derived_jacobian(self, params: Params) -> Floats:
-        """[quantity, parameter], by central differences."""
+        """[quantity, parameter]. A subclass may give this in closed form."""
+        return self._derived_slopes(params, {})
+
+    def _derived_slopes(self, params: Params, errors: Mapping[str, float]) -> Floats:
+        """By central differences within the bounds, over a small part of each standard error."""
         columns = []
-        for name, value in params.items():
-            step = 1e-6 * abs(value) or 1e-9
-            above = self.derived({**params, name: value + step}).values()
-            below = self.derived({**params, name: value - step}).values()
-            columns.append([(a - b) / (2 * step) for a, b in zip(above, below, strict=True)])
+        for (name, value), (low, high) in zip(params.items(), self.limits.T.tolist(), strict=True):
+            error = errors.get(name, math.nan)
+            step = max(1e-4 * error, 1e-12 * abs(value)) if error > 0 else 1e-6 * abs(value) or 1e-9
+            if low <= value <= high:
+                ends = max(value - step, (low + value) / 2), min(value + step, (high + value) / 2)
+            else:
+                ends = value - step, value + step
+            below, above = (self.derived({**params, name: end}).values() for end in ends)
+            columns.append(
+                [(a - b) / (ends[1] - ends[0]) for a, b in zip(above, below, strict=True)]
+            )
         return np.array(columns).T
 
     @classmethod
@@ -216,86 +212,16 @@ class Model(ABC):
 
     def validate(self, estimator: object = None) -> None:
         """Raise `InputError` unless the subclass keeps to the interface and suits the estimator."""
-        names = getattr(self, "parameters", None)
-        if not (
-            isinstance(names, list | tuple)
-            and all(isinstance(name, str) for name in names)
-            and len(set(names)) == len(names) > 0
+        contract.check_class(self)
+        if not isinstance(estimator, Own | None) and not self.defines(
+            "log_likelihood", "likelihood"
         ):
-            raise InputError(
-                f"{self._name}.parameters must list distinct names, such as ['mu', 'sigma'], "
-                f"not {names!r}"
-            )
-        if not self.defines("simulate"):
-            raise self._lacks("simulate(params, size, seed)")
-        if not self.defines("log_likelihood", "likelihood"):
-            if not self.defines("fit"):
-                raise self._lacks("log_likelihood(params, data) or fit(data)")
-            if not isinstance(estimator, Own | None):
-                raise self._lacks("log_likelihood(params, data) for any estimator but own")
-        both = {"likelihood", "log_likelihood"}
-        latest = next(given for base in type(self).__mro__ if (given := both & set(vars(base))))
-        if "likelihood" not in latest and self.defines("likelihood"):
-            raise self._lacks("likelihood(data): the one it inherits ignores its log_likelihood")
-        for method, arguments in CALLS.items():
-            try:
-                inspect.signature(getattr(self, method)).bind(*arguments)
-            except TypeError:
-                raise self._lacks(f"{method} as {method}(self, {', '.join(arguments)})") from None
-        _ = self.limits  # which checks the bounds
-        if shared := set(names) & set(self.quantities):
-            raise InputError(f"{self._name}.derived returns {min(shared)}, which is a parameter")
-
-    def _own_fit(self, data: Any) -> Fit:
-        result: Any = self.fit(data)
-        if not isinstance(result, Fit):
-            # Bare estimates may not be a maximum, so the curvature gives no standard errors.
-            estimates = self._numbers("fit", result)
-            result = Fit(estimates, dict.fromkeys(estimates, math.nan), math.nan)
-        for name in [*result.params, *result.std_errors]:
-            one_of(f"parameter from {self._name}.fit", name, self.parameters)
-        if missing := [name for name in self.parameters if name not in result.params]:
-            raise InputError(f"{self._name}.fit gave no value for {', '.join(missing)}")
-        fit: Fit = result
-        return fit
-
-    def _numbers(self, method: str, result: Any) -> dict[str, float]:
-        try:
-            return {name: float(value) for name, value in result.items()}
-        except (AttributeError, TypeError, ValueError):
-            raise InputError(
-                f"{self._name}.{method} must return a dict of numbers by name, "
-                f"not {reprlib.repr(result)}"
-            ) from None
+            raise contract.lacks(self, "log_likelihood(params, data) for any estimator but own")
 
     @cached_property
     def limits(self) -> Floats:
-        """[lower or upper, parameter]"""
-        if not isinstance(self.bounds, Mapping):
-            raise InputError(f"{self._name}.bounds must be a dict by name, not {self.bounds!r}")
-        limits = dict.fromkeys(self.parameters, (-math.inf, math.inf))
-        for name, pair in self.bounds.items():
-            one_of(f"parameter in {self._name}.bounds", name, self.parameters)
-            try:
-                low, high = (
-                    float(open_end if end is None else end)
-                    for end, open_end in zip(pair, limits[name], strict=True)
-                )
-            except (TypeError, ValueError):
-                low = high = math.nan
-            if not low < high:
-                raise InputError(
-                    f"the bounds of {name} must be (lower, upper) with lower < upper, not {pair!r}"
-                )
-            limits[name] = low, high
-        return np.array(list(limits.values())).T
-
-    @property
-    def _name(self) -> str:
-        return type(self).__name__
-
-    def _lacks(self, what: str) -> InputError:
-        return InputError(f"{self._name} must define {what}")
+        """The bounds as [lower or upper, parameter]."""
+        return contract.limits_of(self)
 
 
 def _inside(low: float, high: float) -> float:

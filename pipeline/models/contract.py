@@ -1,0 +1,122 @@
+"""Checks that a subclass of `Model` keeps to the interface. Each error says what to change."""
+
+import inspect
+import math
+import reprlib
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from hawkes_study.checks import InputError, one_of
+from hawkes_study.estimators.fit import Fit
+from hawkes_study.kernels.arrays import Floats
+
+# How the pipeline calls the methods that a subclass may define.
+CALLS = {
+    "simulate": ("params", "size", "seed"),
+    "log_likelihood": ("params", "data"),
+    "fit": ("data",),
+    "guess": ("data",),
+    "check": ("params",),
+    "derived": ("params",),
+}
+
+
+def check_class(model: Any) -> None:
+    names = getattr(model, "parameters", None)
+    if not (
+        isinstance(names, list | tuple)
+        and all(isinstance(name, str) for name in names)
+        and len(set(names)) == len(names) > 0
+    ):
+        raise InputError(
+            f"{member(model, 'parameters')} must list distinct names, such as ['mu', 'sigma'], "
+            f"not {names!r}"
+        )
+    if not model.defines("simulate"):
+        raise lacks(model, "simulate(params, size, seed)")
+    if not model.defines("log_likelihood", "likelihood", "fit"):
+        raise lacks(model, "log_likelihood(params, data) or fit(data)")
+    both = {"likelihood", "log_likelihood"}
+    latest = next(given for base in type(model).__mro__ if (given := both & set(vars(base))))
+    if "likelihood" not in latest and model.defines("likelihood"):
+        raise lacks(model, "likelihood(data): the one it inherits ignores its log_likelihood")
+    for method, arguments in CALLS.items():
+        try:
+            inspect.signature(getattr(model, method)).bind(*arguments)
+        except TypeError:
+            raise lacks(model, f"{method} as {method}(self, {', '.join(arguments)})") from None
+    limits_of(model)
+    if shared := set(names) & set(model.quantities):
+        raise InputError(f"{member(model, 'derived')} returns {min(shared)}, which is a parameter")
+
+
+def limits_of(model: Any) -> Floats:
+    if not isinstance(model.bounds, Mapping):
+        raise InputError(f"{member(model, 'bounds')} must be a dict by name, not {model.bounds!r}")
+    limits = dict.fromkeys(model.parameters, (-math.inf, math.inf))
+    for name, pair in model.bounds.items():
+        one_of(f"parameter in {member(model, 'bounds')}", name, model.parameters)
+        try:
+            low, high = (
+                float(open_end if end is None else end)
+                for end, open_end in zip(pair, limits[name], strict=True)
+            )
+        except (TypeError, ValueError):
+            low = high = math.nan
+        if not low < high:
+            raise InputError(
+                f"the bounds of {name} must be (lower, upper) with lower < upper, not {pair!r}"
+            )
+        limits[name] = low, high
+    return np.array(list(limits.values())).T
+
+
+def quantities_of(model: Any, trial: Mapping[str, float]) -> tuple[str, ...]:
+    try:
+        with np.errstate(all="ignore"):  # NumPy's floats can be divided by 0
+            values = model.derived({name: np.float64(value) for name, value in trial.items()})
+    except Exception as error:
+        raise InputError(
+            f"{member(model, 'derived')} raised {error!r} at the trial point {trial}: mend it, or "
+            "list its names as `quantities`"
+        ) from error
+    return tuple(numbers(member(model, "derived"), values))
+
+
+def checked_fit(model: Any, result: Any) -> Fit:
+    """What the model's own `fit` returned, as a `Fit` in the order of its parameters."""
+    source = member(model, "fit")
+    # Bare estimates may not be a maximum, so the curvature gives them no standard errors.
+    fit = result if isinstance(result, Fit) else Fit(result, {}, math.nan)
+    params, errors = numbers(source, fit.params), numbers(source, fit.std_errors)
+    for name in params | errors:
+        one_of(f"parameter from {source}", name, model.parameters)
+    if missing := [name for name in model.parameters if name not in params]:
+        raise InputError(f"{source} gave no value for {', '.join(missing)}")
+    if fit.covariance is not None and np.shape(fit.covariance) != (len(params),) * 2:
+        raise InputError(f"the covariance from {source} needs a row and column for each parameter")
+    return replace(
+        fit,
+        params={name: params[name] for name in model.parameters},
+        std_errors={name: errors.get(name, math.nan) for name in model.parameters},
+    )
+
+
+def numbers(source: str, result: Any) -> dict[str, float]:
+    try:
+        return {name: float(value) for name, value in result.items()}
+    except (AttributeError, TypeError, ValueError):
+        raise InputError(
+            f"{source} must return a dict of numbers by name, not {reprlib.repr(result)}"
+        ) from None
+
+
+def lacks(model: object, what: str) -> InputError:
+    return InputError(f"{type(model).__name__} must define {what}")
+
+
+def member(model: object, name: str) -> str:
+    return f"{type(model).__name__}.{name}"
