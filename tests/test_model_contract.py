@@ -13,7 +13,7 @@ import hawkes_study as hs
 from hawkes_study.components import build
 from hawkes_study.plan.compose import compose
 
-SIZE, REPLICATIONS = 3000, 20
+SIZE, REPLICATIONS = 3000, 50
 NAMES = sorted(
     f.name.removesuffix(".yaml") for f in (files("hawkes_study.conf") / "model").iterdir()
 )
