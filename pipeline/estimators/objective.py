@@ -22,11 +22,24 @@ class Objective:
         self.lower = self._coordinates(likelihood.lower)
         self.upper = self._coordinates(likelihood.upper)
         self.is_bounded = bool(np.isfinite([self.lower, self.upper]).any())
+        self.units: Floats = np.ones(len(start))
         self.evaluations = self.gradient_evaluations = 0
+
+    def restart(self, x: Floats, rescale: bool) -> None:
+        """Start from here. `rescale` makes each coordinate's unit about its standard error."""
+        change = np.ones(len(x))
+        if rescale:
+            curvature = abs(self.hessian(x, np.zeros(len(x))).diagonal())
+            errors = np.where(curvature > 0, curvature**-0.5, 1)
+            errors = np.minimum(errors, np.where(self.logged, 1 / self.units, np.inf))
+            change = np.exp2(np.round(np.log2(errors)))  # so that no bound is rounded
+        self.units = self.units * change
+        self.start, self.lower, self.upper = x / change, self.lower / change, self.upper / change
 
     def point(self, x: Floats) -> Floats:
         """The parameters at these coordinates."""
-        point = np.exp(x, out=x.copy(), where=self.logged)
+        point = x * self.units
+        np.exp(point, out=point, where=self.logged)
         return np.minimum(np.maximum(point, self.likelihood.lower), self.likelihood.upper)
 
     def value(self, x: Floats) -> float:
@@ -40,7 +53,7 @@ class Objective:
         self.gradient_evaluations += 1
         if self._is_representable(point := self.point(x)):
             value, gradient = self.likelihood.value_and_gradient(point)
-            gradient = np.where(self.logged, gradient * point, gradient)
+            gradient = gradient * self._stretch(point)
             if math.isfinite(value + gradient @ gradient):
                 return -value, -gradient
         return math.inf, np.zeros(len(x))
@@ -48,12 +61,16 @@ class Objective:
     def hessian(self, x: Floats, gradient: Floats) -> Floats:
         """Given the objective's gradient there. The identity stands in where there is none."""
         if self._is_representable(point := self.point(x)):
-            stretch = np.where(self.logged, point, 1.0)
+            stretch = self._stretch(point)
             hessian = -self.likelihood.hessian(point) * stretch * stretch[:, None]
-            hessian += np.diag(gradient * self.logged)
+            hessian += np.diag(gradient * self.logged * self.units)
             if math.isfinite(np.square(hessian).sum()):
                 return hessian
         return np.eye(len(x))
+
+    def _stretch(self, point: Floats) -> Floats:
+        """The derivative of each parameter in its coordinate."""
+        return np.where(self.logged, point, 1.0) * self.units
 
     def _coordinates(self, point: Floats) -> Floats:
         return np.log(point, out=np.array(point, float), where=self.logged)

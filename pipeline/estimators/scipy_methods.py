@@ -67,7 +67,18 @@ class Lbfgsb(ScipyMethod):
     tolerance: float = 1e-12
 
     def _minimise(self, objective: Objective) -> Any:
-        iterate = latest = (objective.start, *objective.value_and_gradient(objective.start))
+        """Bad scaling can stall the method far from a peak, so a fresh run must confirm its end."""
+        result = self._run(objective, 0)
+        while result.nit < self.max_iterations:
+            objective.restart(result.x, rescale=self.coordinates == "log")
+            last, result = result, self._run(objective, result.nit)
+            if not last.fun - result.fun > self.tolerance * max(abs(last.fun), 1):
+                result.success |= last.success
+                break
+        return result
+
+    def _run(self, objective: Objective, iterations_done: int) -> Any:
+        iterate = latest = (objective.start, math.inf, np.zeros(len(objective.start)))
 
         def finite(x: Floats) -> tuple[float, Floats]:
             """At an infinite value the line search would stop, and claim convergence.
@@ -76,6 +87,8 @@ class Lbfgsb(ScipyMethod):
             """
             nonlocal latest
             _, value, gradient = latest = (x.copy(), *objective.value_and_gradient(x))
+            if iterate[1] == math.inf:  # this is the start
+                advance(x)
             if value < math.inf:
                 return value, gradient
             place, value, gradient = iterate
@@ -85,10 +98,12 @@ class Lbfgsb(ScipyMethod):
             nonlocal iterate
             iterate = latest
 
-        options = {"ftol": self.tolerance, "gtol": 0, "maxfun": math.inf, "maxls": 50}
-        options |= {"maxiter": int(self.max_iterations), "maxcor": 20}
+        options = {"ftol": self.tolerance, "gtol": 0, "maxfun": math.inf, "maxls": 50, "maxcor": 20}
+        options["maxiter"] = int(self.max_iterations) - iterations_done
         result = minimize(finite, objective, "L-BFGS-B", options, jac=True, callback=advance)
-        result.success &= iterate[1] < math.inf
+        result.x, result.fun, _ = iterate
+        result.success &= result.fun < math.inf
+        result.nit = iterations_done + max(result.nit, 1)
         return result
 
 
