@@ -3,6 +3,7 @@
 import inspect
 import json
 import pkgutil
+import traceback
 from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -16,18 +17,30 @@ Spec = Mapping[str, Any]
 
 
 def build(spec: Spec) -> Any:
-    """Call the target with its options."""
+    """Call the target with its options. An option that is a spec itself is built first."""
     options = {key: value for key, value in spec.items() if key != "_target_"}
     factory = target(spec)
-    signature = inspect.signature(factory)
+    _check_options(spec["_target_"], tuple(options))
+    return factory(**options | {key: build(inner) for key, inner in nested(spec).items()})
+
+
+@cache
+def _check_options(name: str, options: tuple[str, ...]) -> None:
+    signature = inspect.signature(_resolve(name))
     if all(option.kind is not option.VAR_KEYWORD for option in signature.parameters.values()):
         for key in options:
-            one_of(f"option of {spec['_target_']}", key, signature.parameters)
+            one_of(f"option of {name}", key, signature.parameters)
     try:
-        signature.bind(**options)
+        signature.bind(**dict.fromkeys(options))
     except TypeError as error:
-        raise InputError(f"{spec['_target_']}: {error}") from None
-    return factory(**options)
+        raise InputError(f"{name}: {error}") from None
+
+
+def nested(spec: Spec) -> dict[str, Spec]:
+    """The options that are specs themselves, such as the start inside a multistart."""
+    return {
+        k: value for k, value in spec.items() if isinstance(value, dict) and "_target_" in value
+    }
 
 
 def built(spec: Spec) -> Any:
@@ -40,6 +53,18 @@ def _built(text: str) -> Any:
     return build(json.loads(text))
 
 
+def call_hook(component: object, name: str, *arguments: object) -> None:
+    """Call a method that a start or estimator need not have."""
+    if hook := getattr(component, name, None):
+        hook(*arguments)
+
+
+def forget() -> None:
+    """Drop what was imported and built, after a user's module has changed."""
+    for remembered in (_check_options, _built, _resolve, _defaults):
+        remembered.cache_clear()
+
+
 def target(spec: Spec) -> Callable[..., Any]:
     if not isinstance(spec, Mapping) or not isinstance(spec.get("_target_"), str):
         raise InputError(f"{spec!r} needs a _target_, such as my_module.MyClass")
@@ -50,8 +75,14 @@ def target(spec: Spec) -> Callable[..., Any]:
 def _resolve(name: str) -> Callable[..., Any]:
     try:
         factory: Callable[..., Any] = pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise InputError(f"cannot import _target_ {name!r}: {error}") from error
+    except Exception as error:  # importing a user's module can raise anything
+        frames = traceback.extract_tb(error.__traceback__)
+        places = [f" ({f.filename}, line {f.lineno})" for f in frames if f.name == "<module>"]
+        raise InputError(
+            f"cannot import _target_ {name!r}: {type(error).__name__}: {error}{''.join(places[:1])}"
+        ) from error
+    if not callable(factory):
+        raise InputError(f"_target_ {name!r} must be a class or a function")
     return factory
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 
@@ -13,6 +14,41 @@ MAX_CELLS = 100_000
 NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 MULTIPLE = re.compile(rf"(?:({NUMBER})\*)?([A-Za-z_]\w*)(?:\*({NUMBER}))?(?:/({NUMBER}))?")
 RANGE_KEYS = ("from", "to", "count", "scale")
+
+# What a store holds beside its axes. A test keeps this list complete.
+STORE_NAMES = frozenset(
+    [
+        "cell",
+        "replication",
+        "parameter",
+        "quantity",
+        "cell_id",
+        "path_id",
+        "spec",
+        "true",
+        "derived_true",
+        "estimate",
+        "std_error",
+        "on_boundary",
+        "derived_estimate",
+        "derived_std_error",
+        "log_likelihood",
+        "max_log_likelihood",
+        "residual_p_value",
+        "observations",
+        "evaluations",
+        "gradient_evaluations",
+        "seconds",
+        "status",
+        "uses_truth",
+    ]
+)
+
+
+def stored_name(axis: str) -> str:
+    """The axis's name in results. A user's parameter or option may be called anything."""
+    plain = axis.isidentifier() and not axis.startswith("__")
+    return axis if plain and axis not in STORE_NAMES else "grid." + quote(axis, safe="[](),")
 
 
 def axis_values(name: str, given: Any) -> list[Any]:

@@ -7,11 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from hawkes_study.components import built, shipped
+from hawkes_study.checks import InputError
+from hawkes_study.components import built, call_hook, shipped
 from hawkes_study.estimators import needs_start
 from hawkes_study.estimators.fit import Fit
+from hawkes_study.estimators.own import Own
 from hawkes_study.models.model import Model, SimulationError
 from hawkes_study.plan.cell import Cell
+from hawkes_study.starts.multistart import best_fit
 from hawkes_study.store.variables import Block, Status
 
 PATH_STREAM, START_STREAM = range(2)
@@ -55,6 +58,8 @@ class Replicator:
         self.model: Model = built(cell.model)
         self.fitted: Model = built(cell.fit_model or cell.model)
         self.start, self.estimator = built(cell.start), built(cell.estimator)
+        for component in (self.start, self.estimator):
+            call_hook(component, "prepare")
 
     def path(self, replication: int) -> Any:
         model: Any = self.model
@@ -64,11 +69,15 @@ class Replicator:
         return model.simulate(self.cell.truth, seed=rng, duration=self.cell.duration)
 
     def fit(self, path: Any, replication: int) -> Fit:
-        start = None
-        if needs_start(self.estimator):
-            truth = None if self.cell.fit_model else self.cell.truth
-            start = self.start(self.fitted, path, truth, self._stream(START_STREAM, replication))
-        return self.fitted.fit(path, start, self.estimator)
+        if not needs_start(self.estimator):
+            return self.fitted.fit_with(self.estimator, path)
+        truth = None if self.cell.fit_model else dict(self.cell.truth)
+        start = self.start(self.fitted, path, truth, self._stream(START_STREAM, replication))
+        if start is None:  # which would pass for the model's guess
+            raise InputError(f"a start must return parameters by name, not {start!r}")
+        if isinstance(start, list):
+            return best_fit([self.fitted.fit_with(self.estimator, path, one) for one in start])
+        return self.fitted.fit_with(self.estimator, path, start)
 
     def record(
         self, replication: int, parameters: tuple[str, ...], quantities: tuple[str, ...]
@@ -79,7 +88,10 @@ class Replicator:
         fit = self.fit(path, replication)
         seconds = time.perf_counter() - began
         estimates = {k: value for k, value in fit.params.items() if k not in fit.unidentified}
-        finite = all(map(math.isfinite, [fit.log_likelihood, *estimates.values()]))
+        # A model's own fit, by moments say, may have no likelihood.
+        has_none = isinstance(self.estimator, Own) and math.isnan(fit.log_likelihood)
+        finite = all(map(math.isfinite, estimates.values()))
+        finite &= has_none or math.isfinite(fit.log_likelihood)
         derived, derived_errors = self.fitted.derived_estimates(fit) if finite else ({}, {})
         tested = self.cell.tests_residuals and fit.converged and finite
         return {
@@ -110,7 +122,7 @@ class Replicator:
         if (maximum := _maxima.get(key)) is None:
             if len(_maxima) >= MAX_REMEMBERED:
                 _maxima.clear()
-            maximum = _maxima[key] = self.fitted.fit(path, estimator=exact).log_likelihood
+            maximum = _maxima[key] = self.fitted.fit_with(exact, path).log_likelihood
         return maximum
 
     def _stream(self, purpose: int, replication: int) -> np.random.Generator:

@@ -8,11 +8,16 @@ from hawkes_study.models.model import Model, Params
 
 
 class Start(Protocol):
-    """One that reads `truth` sets `uses_truth = True`. One may also define `check(model)`.
+    """It returns one point, or a list of them of which the best fit is kept.
 
-    `truth` is None where the fitted model is not the simulated one.
+    One that reads `truth` sets `uses_truth = True`; `truth` is None where the fitted model is not
+    the simulated one. One may also define `check(model)` and `prepare()`, as an estimator may.
     """
 
     def __call__(
         self, model: Model, path: Any, truth: Params | None, rng: np.random.Generator, /
-    ) -> Params: ...
+    ) -> Params | list[Params]: ...
+
+
+def uses_truth(start: Start) -> bool:
+    return getattr(start, "uses_truth", False)

@@ -1,0 +1,49 @@
+"""A start near the true parameters."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from hawkes_study.checks import number
+from hawkes_study.estimators.likelihood import Likelihood
+from hawkes_study.kernels.arrays import Floats
+from hawkes_study.models.model import Model, Params
+
+MAX_FACTOR = 1e12
+
+
+@dataclass(frozen=True)
+class Perturbed:
+    """Each true value times its own factor, log-uniform from 1 / `factor` to `factor`."""
+
+    factor: float = 2.0
+    uses_truth: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        number("factor", self.factor, 1, MAX_FACTOR)
+
+    def __call__(self, model: Model, path: Any, truth: Params, rng: np.random.Generator) -> Params:
+        factors = self.factor ** rng.uniform(-1, 1, len(model.parameters))
+        return model.named(scaled(model.point(truth), factors, model.likelihood(path)))
+
+
+@np.errstate(invalid="ignore")  # in the cases that are not selected
+def scaled(point: Floats, factors: Floats, bounds: Likelihood) -> Floats:
+    """Multiply each parameter's distance from its bound, or its odds between two bounds.
+
+    One without bounds is multiplied itself, or if it is 0 becomes the log of the factor.
+    """
+    lower, upper = bounds.lower, bounds.upper
+    point = np.clip(point, lower, upper)
+    above, below = (point - lower) * factors, upper - point
+    return np.select(
+        [np.isfinite(upper - lower), np.isfinite(lower), np.isfinite(upper), point != 0],
+        [
+            lower + (upper - lower) * above / (above + below),
+            lower + above,
+            upper - below * factors,
+            point * factors,
+        ],
+        np.log(factors),
+    )

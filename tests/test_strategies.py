@@ -1,0 +1,207 @@
+"""One contract for every start and estimator, and then what each promises of its own."""
+
+import math
+from importlib.resources import files
+
+import numpy as np
+import pytest
+from cases import SET2
+from scipy import stats
+
+import hawkes_study as hs
+from hawkes_study.estimators.scipy_methods import Lbfgsb, NelderMead, TrustRegion
+from hawkes_study.plan.compose import compose
+from hawkes_study.plan.plan import plan_study
+from hawkes_study.runner.replicate import Replicator
+from hawkes_study.starts.drawn import LogUniform, Uniform
+from hawkes_study.starts.multistart import Multistart
+from hawkes_study.starts.paper import Paper
+from hawkes_study.starts.perturbed import Perturbed
+
+STARTS, ESTIMATORS = (
+    sorted(
+        file.name.removesuffix(".yaml") for file in (files("hawkes_study.conf") / group).iterdir()
+    )
+    for group in ("start", "estimator")
+)
+HAWKES_ONLY = {"paper", "uniform", "log_uniform", "profile", "bfgs"}
+MODEL = hs.BidAskHawkes()
+SCIPY = [
+    method(coordinates)
+    for method in (Lbfgsb, NelderMead, TrustRegion)
+    for coordinates in ("log", "raw")
+]
+
+
+class Gated(hs.Model):
+    """Normal draws, and coin tosses beside them: a parameter with no bound, one and two."""
+
+    parameters = ("mean", "variance", "chance")
+    bounds = {"variance": (0, None), "chance": (0, 1)}  # noqa: RUF012
+
+    def simulate(self, params, size, seed=None):
+        rng = np.random.default_rng(seed)
+        draws = rng.normal(params["mean"], math.sqrt(params["variance"]), size)
+        return draws, rng.binomial(size, params["chance"])
+
+    def log_likelihood(self, params, data):
+        (draws, heads), (mean, variance, chance) = data, params.values()
+        tosses = heads and heads * math.log(chance)
+        tosses += len(draws) - heads and (len(draws) - heads) * math.log1p(-chance)
+        return tosses - (((draws - mean) ** 2).sum() / variance + len(draws) * np.log(variance)) / 2
+
+    def fit(self, data):
+        draws, heads = data
+        return self.fit_at(
+            self.named(np.array([draws.mean(), draws.var(), heads / len(draws)])), data
+        )
+
+
+@pytest.fixture(scope="module", params=["hawkes", "users"])
+def config(request):
+    config = compose(["study=table1", "starts.multistart.best_of=2", "starts.fixed.point=0.5"])
+    if request.param == "users":
+        config["model"] = {"_target_": f"{__name__}.Gated"}
+        config["parameter_sets"] = {"set2": {"mean": -3, "variance": 4, "chance": 0.8}}
+    return config | {"grid": {"parameter_set": "set2", "sample_size": 300}}
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+@pytest.mark.parametrize("start", STARTS)
+def test_contract(config, start, estimator):
+    config = config | {"grid": config["grid"] | {"start": start, "estimator": estimator}}
+    is_hawkes = "variant" in config["model"]
+    if {start, estimator} & ({"own"} if is_hawkes else HAWKES_ONLY):
+        with pytest.raises(hs.InputError, match=r"needs a Hawkes model|to define fit"):
+            plan_study(config)
+        return
+    (cell,) = plan_study(config).cells
+    replicator = Replicator(cell)
+    model, path = replicator.model, replicator.path(0)
+
+    def points(truth):
+        given = replicator.start(model, path, truth, np.random.default_rng(1))
+        return np.array([model.point(one) for one in np.atleast_1d(given)])
+
+    likelihood = model.likelihood(path)
+    assert ((likelihood.lower < points(cell.truth)) & (points(cell.truth) < likelihood.upper)).all()
+    halved = {name: value / 2 for name, value in cell.truth.items()}
+    assert (points(cell.truth) != points(halved)).any() == (cell.axes.get("uses_truth") == "yes")
+
+    fit, best = replicator.fit(path, 0), model.fit(path)
+    assert repr(fit) == repr(Replicator(cell).fit(replicator.path(0), 0))
+    assert tuple(fit.params) == tuple(fit.std_errors) == tuple(model.parameters)
+    assert fit.log_likelihood == pytest.approx(likelihood.value(model.point(fit.params)), abs=1e-6)
+    assert all(math.isnan(fit.std_errors[name]) for name in fit.on_boundary)
+    assert fit.evaluations > 0 or estimator == "own"
+    if estimator != "bfgs":  # which has no bounds
+        assert fit.log_likelihood <= best.log_likelihood + 1e-6
+        if start in ("truth", "perturbed") or not is_hawkes:
+            assert fit.converged
+            assert fit.log_likelihood == pytest.approx(best.log_likelihood, abs=1e-3)
+            assert fit.std_errors == pytest.approx(best.std_errors, rel=0.02, nan_ok=True)
+
+
+@pytest.mark.parametrize("estimator", SCIPY, ids=repr)
+def test_estimates_on_a_bound_are_flagged(estimator):
+    path = MODEL.simulate(SET2 | {"eta": 0}, 1000, seed=1)
+    fit = MODEL.fit(path, estimator=estimator)
+    assert (fit.params["eta"], fit.on_boundary, fit.converged) == (0, ("eta",), True)
+    fit = Gated().fit_with(estimator, (np.arange(20.0), 20))
+    assert (fit.params["chance"], fit.on_boundary, fit.converged) == (1, ("chance",), True)
+
+
+@pytest.mark.parametrize("variance", [1e-12, 1e-4, 1, 1e8])
+@pytest.mark.parametrize("mean", [0, -1e-3, 50, 1e5])
+def test_lbfgsb_does_not_depend_on_units(mean, variance):
+    model = Gated()
+    data = model.simulate({"mean": mean, "variance": variance, "chance": 0.01}, 5000, seed=1)
+    fit, exact = model.fit_with("lbfgsb", data), model.fit(data)
+    assert fit.converged
+    for name, error in exact.std_errors.items():
+        assert abs(fit.params[name] - exact.params[name]) < 0.01 * error
+
+
+class Walled(hs.Model):
+    """A peak at 0.01, beside a region with no likelihood that no bound declares."""
+
+    parameters = ("x",)
+
+    def log_likelihood(self, params, data):
+        return np.log(params["x"]) - 100 * params["x"]
+
+
+@pytest.mark.parametrize("estimator", SCIPY[::2], ids=repr)
+def test_values_that_are_not_finite(estimator):
+    fit = Walled().fit_with(estimator, (), {"x": 3.0})
+    assert fit.converged
+    assert fit.params["x"] == pytest.approx(0.01, rel=1e-2)
+    assert not Walled().fit_with(estimator, (), {"x": -1.0}).converged
+
+
+@pytest.mark.parametrize("method", [Lbfgsb, NelderMead, TrustRegion])
+def test_tolerance_and_iteration_limit(method):
+    path = MODEL.simulate(SET2, 500, seed=1)
+    usual, loose = (MODEL.fit(path, estimator=e) for e in (method(), method(tolerance=0.1)))
+    assert loose.evaluations < usual.evaluations
+    assert not MODEL.fit(path, estimator=method(max_iterations=1)).converged
+
+
+@pytest.mark.parametrize(
+    ("start", "share"),
+    [
+        (Uniform(10, 30), lambda beta: (beta - 10) / 20),
+        (LogUniform(1, 1e4), lambda beta: np.log10(beta) / 4),
+        (Perturbed(3), lambda beta: (np.log(beta / 1200) / np.log(3) + 1) / 2),
+    ],
+)
+def test_random_starts_are_uniform_and_sobol_points_spread_them_evenly(start, share):
+    path, rng = MODEL.simulate(SET2, 10, seed=1), np.random.default_rng(1)
+
+    def shares(best_of, points):
+        starts = Multistart(start, best_of, points)(MODEL, path, SET2, rng)
+        return share(np.array([one["beta"] for one in starts]))
+
+    assert stats.kstest(shares(500, "random"), "uniform").pvalue > 0.01
+    assert stats.kstest([shares(2, "sobol")[0] for _ in range(200)], "uniform").pvalue > 0.01
+    assert sorted(np.floor(16 * shares(16, "sobol"))) == list(range(16))
+
+
+def test_a_users_start_draws_sobol_points():
+    def multistart(draw):
+        return Multistart(lambda model, path, truth, rng: model.named(draw(rng)), 8)(
+            Gated(), (), None, np.random.default_rng(1)
+        )
+
+    means = [start["mean"] for start in multistart(lambda rng: rng.normal([5, 9, 0.5], 0.1))]
+    assert sorted(np.floor(8 * stats.norm.cdf(means, 5, 0.1))) == list(range(8))
+    with pytest.raises(hs.InputError, match="not gamma: set points to random"):
+        multistart(lambda rng: rng.gamma(1, size=3))
+
+
+def test_multistart_scatters_only_what_its_start_holds_fixed():
+    path = MODEL.simulate(SET2, 10, seed=1)
+    starts = Multistart(Paper(100), 32, scatter=5)(MODEL, path, None, np.random.default_rng(1))
+    betas = [start["beta"] for start in starts]
+    assert betas[0] == 100
+    assert 20 < min(betas) < 25 < 400 < max(betas) < 500
+    assert max(start["xi"] for start in starts) < 100
+
+
+def test_best_of_k_keeps_the_best_fit_and_adds_up_the_cost():
+    (cell,) = plan_study(
+        compose(
+            [
+                *("study=table1", "grid.parameter_set=set2", "grid.sample_size=300"),
+                *("grid.start=multistart", "grid.scatter=1000", "grid.estimator=bfgs"),
+            ]
+        )
+    ).cells
+    replicator, tried = Replicator(cell), []
+    bfgs = replicator.estimator
+    replicator.estimator = lambda *given: tried.append(bfgs(*given)) or tried[-1]
+    record = replicator.record(0, MODEL.parameters, ())
+    assert len({fit.log_likelihood for fit in tried}) == 8
+    assert record["log_likelihood"] == max(fit.log_likelihood for fit in tried)
+    assert record["evaluations"] == sum(fit.evaluations for fit in tried)
+    assert record["gradient_evaluations"] == sum(fit.gradient_evaluations for fit in tried)
