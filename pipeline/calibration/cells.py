@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pyarrow import compute as pc
 
 from hawkes_study.calibration.tables import Column, RowError
-from hawkes_study.kernels.arrays import Floats, Integers
+from hawkes_study.kernels.arrays import Flags, Floats, Integers
 
 MISSING = ["", ".", "na", "n/a", "#n/a", "nan", "null", "none"]
 SPACERS = "'’ \xa0\u202f"  # between thousands, whatever the decimal mark
@@ -52,11 +52,17 @@ def with_decimal_point(column: Column, name: str, decimal: str | None) -> Column
 
 def labels(column: Column) -> tuple[Integers, list[str]]:
     """Each row's place in a list of the distinct values, as text without padding."""
-    column = pc.dictionary_encode(column, null_encoding="encode")
+    column = pc.dictionary_encode(decoded(column) if column.null_count else column, "encode")
     column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
     written = [(value or "").strip() for value in column.dictionary.cast(pa.string()).to_pylist()]
     names, places = np.unique(written, return_inverse=True)
     return places.astype(np.int32).take(array(column.indices)), names.tolist()
+
+
+def occurring(places: Integers, count: int) -> Flags:
+    flags = np.zeros(count, bool)
+    flags[places] = True
+    return flags
 
 
 def is_blank(column: Column) -> Column:

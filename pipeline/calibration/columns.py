@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from hawkes_study.calibration.settings import Settings
 from hawkes_study.checks import InputError
@@ -21,6 +22,7 @@ NAMES = {
     "condition": "qucond quotecondition",
 }
 REQUIRED = ("time", "bid", "ask")
+LABELS = ("date", "symbol", "suffix", "exchange", "condition")  # these have few distinct values
 
 
 def find_columns(header: Sequence[str], settings: Settings) -> dict[str, int]:
@@ -61,5 +63,6 @@ def chosen(role: str, settings: Settings) -> str | None:
     return getattr(settings, f"{role}_column", None)
 
 
+@lru_cache
 def plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name).casefold()

@@ -75,7 +75,7 @@ def by_event_type(xlabel: str, ylabel: str) -> tuple[Figure, list[Axes]]:
 @rc_context(STYLE)
 def plot_estimates(estimates: pd.DataFrame) -> Figure:
     figure = Figure(figsize=(7.5, 6.4))
-    figure.subplots_adjust(left=0.08, right=0.98, bottom=0.13, top=0.9, wspace=0.33, hspace=0.28)
+    figure.subplots_adjust(left=0.09, right=0.98, bottom=0.13, top=0.9, wspace=0.33, hspace=0.28)
     figure.suptitle("Daily estimates, with 95% intervals", size="large")
     places = np.arange(len(estimates))
     shown = places[:: -(-len(places) // 5)]

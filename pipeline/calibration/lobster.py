@@ -60,9 +60,13 @@ def lobster_table(message: Path, orderbook: Path, decimal: str | None) -> tuple[
     spans = np.diff(notices, prepend=0, append=len(lines))
     columns["halted"] = pa.array(np.repeat(np.append(False, stops), spans))
     if named := OWN_NAME.match(message.name):
-        columns["symbol"] = pa.repeat(named[1], len(lines))
-        columns["date"] = pa.repeat(named[2], len(lines))
+        columns["symbol"] = constant(named[1], len(lines))
+        columns["date"] = constant(named[2], len(lines))
     return Table(columns, {}, 0), lines
+
+
+def constant(label: str, rows: int) -> Column:
+    return pa.DictionaryArray.from_arrays(np.zeros(rows, np.int8), [label])
 
 
 def filled_rows(file: Path, places: dict[str, int]) -> tuple[dict[str, Column], Integers]:

@@ -9,6 +9,7 @@ from hawkes_study.calibration.settings import SECOND, Settings
 from hawkes_study.calibration.times import time_text
 from hawkes_study.checks import InputError
 from hawkes_study.kernels.arrays import Flags, Floats, Integers
+from hawkes_study.kernels.book import consolidate
 from hawkes_study.models.quotes import OFF_TICK, QuotePath
 
 CENT = 0.01
@@ -42,7 +43,7 @@ def prepare(rows: Rows, settings: Settings) -> Prepared:
     bids = np.where((bids > 0) & (bids < np.inf) & ~withdrawn, bids, 0)
     asks = np.where((asks > 0) & ~withdrawn, asks, np.inf)
     if "venue" in rows:
-        bids, asks = best_quotes(bids, asks, rows["venue"])
+        consolidate(bids, asks, rows["venue"], int(rows["venue"].max(initial=0)) + 1)
     bids[halted] = 0
 
     # From here on a row stands for the run of rows that repeat it.
@@ -65,7 +66,8 @@ def prepare(rows: Rows, settings: Settings) -> Prepared:
             "nearly every bid is at or above its ask: check --bid-column and --ask-column, "
             "or choose one --exchange"
         )
-    usable[: max(0, np.flatnonzero(np.append(True, usable & (times < start)))[-1] - 1)] = False
+    earlier = np.flatnonzero(usable & (times < start))
+    usable[earlier[:-1]] = False  # the last of them opens the window
     times, bids, asks = times[usable], np.rint(bids[usable] / tick), np.rint(asks[usable] / tick)
     moved = differs(bids, asks)
     times, bids, asks = times[moved], bids[moved], asks[moved]
@@ -92,19 +94,6 @@ def prepare(rows: Rows, settings: Settings) -> Prepared:
         seed=settings.seed,
     )
     return Prepared(path, counts, resolution)
-
-
-def best_quotes(bids: Floats, asks: Floats, venues: Integers) -> tuple[Floats, Floats]:
-    """After each row, the best of every venue's latest quote."""
-    best_bids, best_asks = np.zeros(len(bids)), np.full(len(asks), np.inf)
-    for venue in range(venues.max(initial=-1) + 1):
-        own = np.flatnonzero(venues == venue)
-        own = own[differs(bids[own], asks[own])]
-        if len(own):
-            standing, since = np.diff(own, append=len(bids)), slice(own[0], None)
-            np.maximum(best_bids[since], bids[own].repeat(standing), out=best_bids[since])
-            np.minimum(best_asks[since], asks[own].repeat(standing), out=best_asks[since])
-    return best_bids, best_asks
 
 
 def differs(bids: Floats, asks: Floats) -> Flags:

@@ -13,7 +13,15 @@ from numpy.typing import NDArray
 from pyarrow import compute as pc
 
 from hawkes_study.calibration import lobster
-from hawkes_study.calibration.cells import array, decoded, floats, is_blank, is_text, labels
+from hawkes_study.calibration.cells import (
+    array,
+    decoded,
+    floats,
+    is_blank,
+    is_text,
+    labels,
+    occurring,
+)
 from hawkes_study.calibration.columns import REQUIRED, plain
 from hawkes_study.calibration.settings import DAY, Settings
 from hawkes_study.calibration.tables import (
@@ -79,7 +87,7 @@ class Reader:
     seen: dict[str, dict[str, int]] = field(default_factory=lambda: {"symbol": {}, "exchange": {}})
 
     def days(self, name: str, table: Table, lines: Integers) -> Iterator[tuple[str, Rows]]:
-        columns = {role: decoded(column) for role, column in table.columns.items()}
+        columns = table.columns | {role: decoded(table.columns[role]) for role in REQUIRED}
         with blamed(name, lines.item):
             wanted, venues = self._select(columns, table.names)
         if not wanted.any():
@@ -117,8 +125,7 @@ class Reader:
                     raise InputError(f"--{role} needs a column of them: give --{role}-column")
                 continue
             places, written = labels(columns.pop(role))
-            used = np.zeros(len(written), bool)
-            used[places if wanted.all() else places[wanted]] = True
+            used = occurring(places if wanted.all() else places[wanted], len(written))
             numbers = [
                 seen.setdefault(text.upper(), len(seen)) if present else -1
                 for text, present in zip(written, used, strict=True)

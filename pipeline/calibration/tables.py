@@ -15,7 +15,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 from pyarrow import parquet
 
-from hawkes_study.calibration.columns import find_columns, roles_in
+from hawkes_study.calibration.columns import LABELS, find_columns, roles_in
 from hawkes_study.calibration.settings import Settings
 from hawkes_study.checks import InputError
 
@@ -112,7 +112,8 @@ def splits(file: Path) -> list[tuple[int, str, list[str]]]:
 def read_cells(
     file: Path, skipped: int, delimiter: str, width: int, places: dict[str, int]
 ) -> dict[str, Column]:
-    wanted = sorted({str(place) for place in places.values()})
+    category = pa.dictionary(pa.int32(), pa.string())
+    types = {str(at): category if role in LABELS else pa.string() for role, at in places.items()}
     with opened(file) as stream:
         table = arrow_csv.read_csv(
             stream,
@@ -124,9 +125,7 @@ def read_cells(
                 ignore_empty_lines=False,  # so that rows keep their line numbers
                 invalid_row_handler=lambda row: "error" if row.text.strip(" \t,;|") else "skip",
             ),
-            arrow_csv.ConvertOptions(
-                include_columns=wanted, column_types=dict.fromkeys(wanted, pa.string())
-            ),
+            arrow_csv.ConvertOptions(include_columns=list(types), column_types=types),
         )
     return {role: table[str(place)] for role, place in places.items()}
 

@@ -1,5 +1,6 @@
 """Times in any usual form, as whole nanoseconds on the market's own clock."""
 
+import re
 from contextlib import suppress
 from datetime import date, datetime
 
@@ -8,7 +9,15 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import compute as pc
 
-from hawkes_study.calibration.cells import array, first, floats, is_text, labels, with_decimal_point
+from hawkes_study.calibration.cells import (
+    array,
+    first,
+    floats,
+    is_text,
+    labels,
+    occurring,
+    with_decimal_point,
+)
 from hawkes_study.calibration.settings import DAY, SECOND, TIME_UNITS, Settings
 from hawkes_study.calibration.tables import Column, RowError
 from hawkes_study.checks import InputError
@@ -173,9 +182,10 @@ def midnights(column: Column, date_format: str | None) -> Integers:
     places, written = labels(
         column.cast(pa.date32()) if pa.types.is_temporal(column.type) else column
     )
-    written = [text.removesuffix(" 00:00:00") for text in written]
+    written = [re.sub(r"[ T]0?0:00(:00(\.0+)?)?$", "", text) for text in written]
+    present = occurring(places, len(written))  # not the dates of other symbols or blank rows
     readings = {
-        form: [day_number(text, form) for text in written]
+        form: [day_number(t, form) if used else 0 for t, used in zip(written, present, strict=True)]
         for form in ([date_format] if date_format else DATE_FORMATS)
     }
     best = min(readings, key=lambda form: readings[form].count(None))
@@ -189,7 +199,7 @@ def midnights(column: Column, date_format: str | None) -> Integers:
     for form, other in readings.items():
         if None not in other and other != days:
             raise InputError(
-                f"dates such as {written[0]!r} can be read in two ways: "
+                f"dates such as {written[places[0]]!r} can be read in two ways: "
                 f"give --date-format {best} or --date-format {form}"
             )
     return (np.array(days, np.int64) * DAY).take(places)

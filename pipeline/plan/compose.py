@@ -92,12 +92,14 @@ def choose(loader: ConfigLoader, chosen: dict[str, Any], file: Path | None) -> D
     # A study file without Hydra's `@package _global_` header lands under its group's name.
     study = read(file) if file else config.pop("study", {})
     for group in CHOICES[1:]:
-        if isinstance(study.get(group), str):  # `model: absolute`, as on the command line
-            choice = one_of(group, study[group], loader.get_group_options(group))
-            study[group] = definition(loader, group, choice)
         if isinstance(study.get(group), DictConfig) and "_target_" in study[group]:
             del (study if group in chosen else config)[group]
     config.merge_with(study)
+    for group in CHOICES[1:]:
+        if not isinstance(config[group], DictConfig | None):  # such as `model: absolute`
+            choice = chosen.get(group, config[group])
+            one_of(group, choice, loader.get_group_options(group))
+            config[group] = definition(loader, group, choice)
     config.name = name if config.name is None else config.name
     return config
 

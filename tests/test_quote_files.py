@@ -1,0 +1,192 @@
+"""Every way of saving the same quotes gives the same rows, or a message that names the cause."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import hawkes_study as hs
+from hawkes_study.calibration.read import read_days
+from hawkes_study.calibration.settings import Settings
+
+DAY = "2018-01-25"
+CLOCKS = ["09:59:59.500000000", "10:00:00.000000001", "13:05:07.123456789"]
+NANOSECONDS = [35_999_500_000_000, 36_000_000_000_001, 47_107_123_456_789]
+SECONDS = ["35999.5", "36000.000000001", "47107.123456789"]
+UTC = [1_516_856_400 * 10**9 + time for time in NANOSECONDS]  # from midnight in New York
+STAMPS = [f"{DAY} {clock}" for clock in CLOCKS]
+BIDS, ASKS = [1160.0, 1160.01, 1159.9], [1160.02, 1160.02, 1160.5]
+NEW_YORK = {"timezone": "America/New_York"}
+FRAME = pd.DataFrame({"time": STAMPS, "bid": BIDS, "ask": ASKS})
+CLEAN = FRAME.to_csv(index=False)
+LOBSTER = f"XYZ_{DAY}_34200000_57600000_{{}}_1.csv"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def days(text, **options):
+        file = tmp_path / "quotes.csv"
+        file.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_days([file], Settings(**options))
+
+    return days
+
+
+def table(**columns):
+    return pd.DataFrame(columns | {"bid": BIDS, "ask": ASKS}).to_csv(index=False)
+
+
+def assert_clean(days, label=DAY):
+    assert list(days) == [label]
+    assert days[label]["time"].tolist() == NANOSECONDS
+    assert (days[label]["bid"].tolist(), days[label]["ask"].tolist()) == (BIDS, ASKS)
+
+
+SAVED = {
+    "clean": CLEAN,
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "thousands": CLEAN.replace(",", ";").replace(".", ",").replace(";11", ";1.1"),
+    "spaced thousands": CLEAN.replace(",11", ",1\xa01"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "padding": CLEAN.replace(",", " , "),
+    "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "letter case": CLEAN.replace("time,bid,ask", "Time,BID,Ask Price"),
+    "blank rows": CLEAN.replace("\n", "\n\n,,\n  \n"),
+    "title": "Bid, ask and time for XYZ\nsep=,\n\n" + CLEAN,
+    "exponents": CLEAN.replace("1160.0,", "1.16e3,"),
+    "quoted": FRAME.to_csv(quoting=1),
+    "blank rows with dates": table(date=DAY, time=CLOCKS).replace("\n", "\n,,,\n"),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_files_as_people_save_them(read, name):
+    assert_clean(read(SAVED[name]))
+
+
+@pytest.mark.parametrize(
+    "date", [DAY, "20180125", "25.01.2018", "1/25/2018", "25/01/2018", "25JAN2018", "Jan 25, 2018"]
+)
+def test_date_spellings(read, date):
+    assert_clean(read(table(DATE=date, TIME_M=[clock.lstrip("0") for clock in CLOCKS])))
+    assert_clean(read(table(time=[f"{date} {clock}" for clock in CLOCKS])))
+
+
+@pytest.mark.parametrize(
+    ("times", "options"),
+    [
+        (SECONDS, {}),
+        (NANOSECONDS, {"time_unit": "ns"}),
+        ([clock.replace(":", "").replace(".", "") for clock in CLOCKS], {}),
+        (["9:59:59.5 AM", "10:00:00.000000001 am", "1:05:07.123456789 PM"], {}),
+        (UTC, NEW_YORK),
+        ([f"{time // 10**9}.{time % 10**9:09}" for time in UTC], NEW_YORK),
+        ([f"{np.datetime64(time, 'ns')}Z" for time in UTC], NEW_YORK),
+        ([f"{stamp}-05:00" for stamp in STAMPS], NEW_YORK),
+        ([f"25.01.2018 {clock} -0500" for clock in CLOCKS], NEW_YORK),
+    ],
+)
+def test_times_keep_their_nanoseconds(read, times, options):
+    assert_clean(read(table(date=DAY, time=times), **options))
+
+
+@pytest.mark.parametrize("suffix", ["csv.gz", "csv.bz2", "csv.xz", "zip", "parquet"])
+def test_containers(tmp_path, suffix):
+    file = tmp_path / f"quotes.{suffix}"
+    typed = FRAME.assign(time=pd.to_datetime(STAMPS)).set_index("time")
+    typed.to_parquet(file) if suffix == "parquet" else typed.to_csv(file)
+    assert_clean(read_days([file], Settings()))
+
+
+def test_data_frames():
+    times = pd.to_datetime(STAMPS)
+    for frame in [
+        FRAME,
+        FRAME.astype("category"),
+        FRAME.drop(columns="time").set_index(times.tz_localize("America/New_York")),
+        FRAME.assign(date=times.normalize(), time=times - times.normalize()),
+        FRAME.assign(date=20180125, time=CLOCKS, symbol=pd.Categorical(["A"] * 3, ["B", "A"])),
+    ]:
+        assert_clean(read_days([frame], Settings()))
+
+
+def test_databento(read):
+    prices = {
+        "bid_px_00": [round(b * 1e9) for b in BIDS],
+        "ask_px_00": [round(a * 1e9) for a in ASKS],
+    }
+    frame = pd.DataFrame({"ts_recv": np.add(UTC, 99), "ts_event": UTC, "publisher_id": 2, **prices})
+    assert_clean(read(frame.to_csv(index=False), **NEW_YORK))
+    frame.loc[1, "ask_px_00"] = 2**63 - 1
+    assert np.isnan(read(frame.to_csv(index=False), **NEW_YORK)[DAY]["ask"][1])
+
+
+def test_wrds_suffixes_are_other_books(read):
+    text = table(DATE=DAY, TIME_M=CLOCKS, SYM_ROOT="BRK", SYM_SUFFIX=["A", "B", "A"])
+    with pytest.raises(hs.InputError, match=r"'BRK.A', 'BRK.B'.*--symbol"):
+        read(text)
+    assert read(text, symbol="brk.b")[DAY]["bid"].tolist() == [BIDS[1]]
+
+
+def test_named_columns(read):
+    text = CLEAN.replace("time,bid,ask", "Zeit,Geld,Brief")
+    assert_clean(read(text, time_column="zeit", bid_column="Geld", ask_column="Brief"))
+
+
+def test_lobster_pair(tmp_path):
+    message, orderbook = (tmp_path / LOBSTER.format(half) for half in ("message", "orderbook"))
+    message.write_text("".join(f"{time},1,7,100,11600000,1\n" for time in SECONDS))
+    with pytest.raises(hs.InputError, match="half of a LOBSTER pair"):
+        read_days([message], Settings())
+    book = [f"{a * 1e4:.0f};1;{b * 1e4:.0f};1\r\n" for b, a in zip(BIDS, ASKS, strict=True)]
+    orderbook.write_text("".join(book))
+    assert_clean(read_days([orderbook, message], Settings()))
+    assert_clean(read_days([message], Settings()))
+
+    message.write_text("36000,7,0,0,-1,-1\n36001,7,0,0,0,-1\n36002,7,0,0,1,-1\n")
+    orderbook.write_text("".join(book[:2]) + "9999999999;0;11600000;1")
+    rows = read_days([message], Settings())[DAY]
+    assert rows["halted"].tolist() == [True, True, False]
+    assert np.isnan(rows["ask"][2])
+    orderbook.write_text("".join(book[:2]))
+    with pytest.raises(hs.InputError, match=r"has 3 rows .* has 2"):
+        read_days([message], Settings())
+
+
+def test_a_day_may_run_on_in_another_source_but_not_overlap():
+    assert_clean(read_days([FRAME[2:], FRAME[:2]], Settings()))
+    with pytest.raises(hs.InputError, match="overlap"):
+        read_days([FRAME, FRAME], Settings())
+    with pytest.raises(hs.InputError, match="--symbol"):
+        read_days([FRAME[:2].assign(symbol="A"), FRAME[2:].assign(symbol="B")], Settings())
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (table(time=UTC), {}, "--timezone"),
+        (table(time=NANOSECONDS), {}, "--time-unit"),
+        (table(date="02/01/2018", time=CLOCKS), {}, "--date-format"),
+        (table(time=["36,000", "36,001", "36,002"]), {}, "row 2.*--decimal"),
+        (table(time=CLOCKS, best_bid=BIDS), {}, "--bid-column"),
+        (table(time=CLOCKS, timestamp=STAMPS), {}, "--time-column"),
+        (table(when=CLOCKS), {}, "no time column among 'when'"),
+        (table(time=CLOCKS, symbol=list("ABA")), {}, "--symbol"),
+        (table(time=CLOCKS, symbol="IBM"), {"symbol": "IMB"}, "unknown symbol 'IMB'.*IBM"),
+        (table(time=CLOCKS, ex=["N", "", "P"]), {}, "row 3: the exchange is missing"),
+        (table(time=CLOCKS, ex=list("NPN")).replace("bid", "best_bid"), {}, "--exchange-column"),
+        (CLEAN, {"exchange": "N"}, "--exchange-column"),
+        ("A title\n\n" + table(time=CLOCKS[::-1]), {}, "row 5: times must be in order"),
+        (table(time=["59:59.5", "00:00.0", "05:07.1"]), {}, "row 2: the time '59:59.5'"),
+        (table(time=[CLOCKS[0], "", CLOCKS[2]]), {}, "row 3: the time is missing"),
+        (CLEAN.replace("1159.9", "#DIV/0!"), {}, "row 4: the bid '#DIV/0!'"),
+        (CLEAN.replace("1159.9", "1159,9"), {}, "Expected 3 columns, got 4"),
+        ("time,bid,ask\n" + "43125.4201,1,2\n" * 40, {}, "spreadsheet"),
+        (CLEAN.encode("utf-16"), {}, "UTF-8"),
+        ("time,bid,ask\n", {}, "no quote rows"),
+        ("", {}, "empty"),
+    ],
+    ids=lambda value: str(value)[:25],
+)
+def test_doubt_stops_with_the_cause(read, text, options, message):
+    with pytest.raises(hs.InputError, match=message):
+        read(text, **options)
