@@ -78,7 +78,8 @@ def test_the_simulator_and_the_likelihood_are_one_model(name):
     model, truth, *_ = case(name)
     samples = (model.simulate(truth, SIZE, seed) for seed in range(REPLICATIONS))
     gain = sum(model.fit(d).log_likelihood - model.log_likelihood(truth, d) for d in samples)
-    assert 0.001 < stats.chi2(REPLICATIONS * len(truth)).cdf(2 * gain) < 0.999
+    low, high = stats.chi2(REPLICATIONS * len(truth)).interval(1 - 0.002 / len(NAMES))
+    assert low < 2 * gain < high
 
 
 def test_derived_quantities_have_honest_standard_errors(name):

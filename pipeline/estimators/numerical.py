@@ -3,9 +3,10 @@
 import itertools
 import math
 import reprlib
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,18 +25,18 @@ MAX_TRIES = 12
 
 
 class Parabola(NamedTuple):
-    """The change in the log-likelihood at two offsets of one parameter."""
+    """The change in a number or a vector at two offsets of one parameter."""
 
     offsets: tuple[float, float]
-    changes: tuple[float, float]
+    changes: Sequence[Any]
 
     @property
-    def curvature(self) -> float:
+    def curvature(self) -> Any:
         (a, b), (at_a, at_b) = self
         return 2 * (at_b / b - at_a / a) / (b - a)
 
     @property
-    def slope(self) -> float:
+    def slope(self) -> Any:
         return self.changes[0] / self.offsets[0] - self.curvature * self.offsets[0] / 2
 
 
@@ -60,6 +61,8 @@ class NumericalLikelihood(Likelihood):
         try:
             with np.errstate(all="ignore"):
                 value = self._function(by_name(self.parameters, point))
+        except OverflowError:  # a line search may try any point
+            return -math.inf
         except (ArithmeticError, ValueError) as error:
             at_bound = ((point == self.lower) | (point == self.upper)).any()
             if isinstance(error, InputError) or not at_bound:
@@ -81,12 +84,16 @@ class NumericalLikelihood(Likelihood):
         return value, np.array([parabola.slope for parabola in self._parabolas(point, value)])
 
     def hessian(self, point: Floats) -> Floats:
+        if self._with_gradient:
+            value, gradient = self.value_and_gradient(point)
+            rows = np.array([self._row(point, value, gradient, i) for i in range(len(point))])
+            return (rows + rows.T) / 2
         value = self.value(point)
         parabolas = self._parabolas(point, value)
         hessian = np.diag([parabola.curvature for parabola in parabolas])
         for (i, one), (j, other) in itertools.combinations(enumerate(parabolas), 2):
             twists = [
-                (self._moved(point, {i: a, j: b}) - value - at_a - at_b) / (a * b)
+                (self.value(moved(point, {i: a, j: b})) - value - at_a - at_b) / (a * b)
                 for a, at_a, b, at_b in zip(*one, *other, strict=True)
             ]
             hessian[i, j] = hessian[j, i] = sum(twists) / 2
@@ -95,16 +102,24 @@ class NumericalLikelihood(Likelihood):
     def _allows(self, point: Floats) -> bool:
         return bool(((self.lower <= point) & (point <= self.upper)).all())
 
-    def _moved(self, point: Floats, offsets: dict[int, float]) -> float:
-        moved = np.array(point, float)
-        for i, offset in offsets.items():
-            moved[i] += offset
-        return self.value(moved)
+    def _row(self, point: Floats, value: float, gradient: Floats, i: int) -> Floats:
+        """Of the Hessian, from differences of the given gradient."""
+        changes: dict[float, Floats] = defaultdict(lambda: np.full(len(point), np.nan))
+
+        def value_at(trial: Floats) -> float:
+            reached, slopes = self.value_and_gradient(trial)
+            changes[trial[i]] = slopes - gradient
+            return reached
+
+        offsets = self._parabola(value_at, point, value, i).offsets
+        return np.asarray(Parabola(offsets, [changes[point[i] + o] for o in offsets]).slope)
 
     def _parabolas(self, point: Floats, value: float) -> list[Parabola]:
-        return [self._parabola(point, value, i) for i in range(len(point))]
+        return [self._parabola(self.value, point, value, i) for i in range(len(point))]
 
-    def _parabola(self, point: Floats, value: float, i: int) -> Parabola:
+    def _parabola(
+        self, function: Callable[[Floats], float], point: Floats, value: float, i: int
+    ) -> Parabola:
         """Rescale the step until it bends the log-likelihood by about the wanted amount."""
         result = Parabola((1.0, -1.0), (math.nan, math.nan))
         if not math.isfinite(value):
@@ -114,7 +129,7 @@ class NumericalLikelihood(Likelihood):
         step = self._steps.get(i) or 1e-4 * abs(origin) or 1e-4
         for _ in range(MAX_TRIES):
             step = (origin + max(step, 4 * math.ulp(origin))) - origin  # exact in floating point
-            parabola = self._through(point, value, i, step)
+            parabola = through(lambda offset: function(moved(point, {i: offset})) - value, step)
             if parabola is None:
                 step /= 30
                 continue
@@ -127,14 +142,20 @@ class NumericalLikelihood(Likelihood):
             step *= min(max(math.sqrt(wanted / bend), 1e-3), 1e3) if bend else 1e3
         return result
 
-    def _through(self, point: Floats, value: float, i: int, step: float) -> Parabola | None:
-        """With a point on each side, or both on one side at the edge of the domain."""
-        changes: dict[float, float] = {}
-        for offsets in [(step, -step), (step, 2 * step), (-step, -2 * step)]:
-            for offset in offsets:
-                if offset not in changes:
-                    changes[offset] = self._moved(point, {i: offset}) - value
-            first, second = (changes[offset] for offset in offsets)
-            if math.isfinite(first + second):
-                return Parabola(offsets, (first, second))
-        return None
+
+def through(change_at: Callable[[float], float], step: float) -> Parabola | None:
+    """With a point on each side, or both on one side at the edge of the domain."""
+    changes: dict[float, float] = {}
+    for offsets in [(step, -step), (step, 2 * step), (-step, -2 * step)]:
+        changes |= {offset: change_at(offset) for offset in offsets if offset not in changes}
+        first, second = (changes[offset] for offset in offsets)
+        if math.isfinite(first + second):
+            return Parabola(offsets, (first, second))
+    return None
+
+
+def moved(point: Floats, offsets: dict[int, float]) -> Floats:
+    result = np.array(point, float)
+    for i, offset in offsets.items():
+        result[i] += offset
+    return result
