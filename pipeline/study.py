@@ -1,66 +1,119 @@
 """Run a study: plan it, compute what its store lacks, and report."""
 
-import sys
-from collections.abc import Sequence
+import shlex
+import warnings
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
 import xarray as xr
-from filelock import FileLock, Timeout
-from omegaconf import OmegaConf
+from distributed import Client
 
-from hawkes_study.checks import InputError
-from hawkes_study.components import build, built
+from hawkes_study.components import build
 from hawkes_study.plan.compose import compose
-from hawkes_study.plan.plan import Plan, plan_study
+from hawkes_study.plan.modules import install
+from hawkes_study.plan.plan import Plan, config_folders, plan_study
 from hawkes_study.report.files import write_report
-from hawkes_study.runner.progress import progress
-from hawkes_study.runner.schedule import run_tasks, tasks_of
+from hawkes_study.runner.progress import progress, say
+from hawkes_study.runner.schedule import run_tasks
+from hawkes_study.runner.signals import interruptible
+from hawkes_study.store.folder import locked, save_config, set_aside, writing_to
 from hawkes_study.store.read import open_results
+from hawkes_study.store.variables import Block, Status
 from hawkes_study.store.write import Store
+
+
+@dataclass(frozen=True)
+class Outcome:
+    summary: str
+    errors: str  # empty unless some replications ended in an error
 
 
 def run_study(
     study: str | PathLike[str] = "laptop",
     overrides: Sequence[str] = (),
     config_dir: str | PathLike[str] | None = None,
+    client: Client | None = None,
 ) -> xr.Dataset:
-    """Run a study, given by name or as a YAML file, with overrides as on the command line."""
+    """Run a study, given by name or as a YAML file, with overrides as on the command line.
+
+    A Dask `client` takes the place of the config's cluster, and is left open.
+    """
     file = Path(study) if Path(study).suffix in (".yaml", ".yml") else None
     chosen = [] if file else [f"study={study}"]
-    config = compose([*chosen, *overrides], Path(config_dir) if config_dir else None, file)
-    plan = plan_study(config)
-    execute(plan)
+    folder = Path(config_dir) if config_dir else None
+    plan = plan_study(compose([*chosen, *overrides], folder, file), config_folders(folder, file))
+    if errors := execute(plan, client).errors:
+        warnings.warn(errors, RuntimeWarning, stacklevel=2)
     return open_results(plan.output)
 
 
-def execute(plan: Plan) -> str:
-    """Complete the plan's store, write its tables and figures, and return the summary."""
-    plan.output.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(plan.output / ".lock").acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"another run is writing to {plan.output}") from None
-    with lock:
-        store = Store(plan)
-        OmegaConf.save(dict(plan.config), plan.output / "config.yaml")
-        compute(plan, store)
-        return write_report(open_results(plan.output), plan.output)
+def execute(plan: Plan, client: Client | None = None) -> Outcome:
+    """Complete the plan's store, and write its tables and figures."""
+    install(plan.modules)
+    with interruptible(), locked(plan.output):
+        with writing_to(plan.output):
+            store = Store(plan)
+            if damaged := store.mend():
+                say(f"found damage in {damaged:,} of the store's chunks: those are computed again")
+            unfinished = store.unfinished()
+            fits = sum(len(span) for spans in unfinished.values() for span in spans)
+            store.require_space(fits)
+            keep_earlier_outputs(plan, store)
+            store.grow()
+            save_config(plan)
+        say(f"{plan}, {fits:,} to compute")
+        errors = compute(plan, store, unfinished, fits, client) if fits else ""
+        with writing_to(plan.output):
+            return Outcome(write_report(open_results(plan.output), plan.output), errors)
 
 
-def compute(plan: Plan, store: Store) -> None:
-    unfinished = store.unfinished(plan.replications)
-    fits = int(unfinished.sum())
-    print(
-        f"{plan.name}: {len(plan.cells):,} cells x {plan.replications:,} replications, "
-        f"{fits:,} to compute",
-        file=sys.stderr,
-    )
-    if not fits:
+def keep_earlier_outputs(plan: Plan, store: Store) -> None:
+    before = store.before
+    if before.study == store.catalogue.study:
         return
-    for model in {built(spec) for c in plan.cells for spec in (c.model, c.fit_model or c.model)}:
-        model.prepare()
-    with build(plan.cluster) as client, progress(fits) as advance:
-        for blocks in run_tasks(client, tasks_of(plan, store.positions, unfinished)):
+    if left_out := len(set(before.study.get("cells", ())) - set(store.positions)):
+        latest, now = before.runs[-1], store.catalogue.runs[-1]
+        same_code = all(latest[key] == now[key] for key in ("numerics", "modules"))
+        say(
+            f"{left_out:,} cells of the last run were made with other "
+            f"{'settings' if same_code else 'code'}: they stay in the store, but not in the tables"
+        )
+    if place := set_aside(plan.output):
+        say(f"the earlier config, tables and figures are kept in {place}")
+
+
+def compute(
+    plan: Plan,
+    store: Store,
+    unfinished: Mapping[int, Sequence[range]],
+    fits: int,
+    client: Client | None,
+) -> str:
+    """Returns a message about errors, if there were any."""
+    errors, example = 0, ""
+
+    def keep(blocks: list[Block]) -> None:
+        nonlocal errors, example
+        with writing_to(plan.output):
             store.write(blocks)
-            advance(sum(map(len, blocks)))
+        advance(sum(map(len, blocks)))
+        for block in blocks:
+            for replication, cause in block.messages.items():
+                if block.values["status"][replication - block.first] == Status.ERROR:
+                    errors += 1
+                    example = example or (
+                        f"{cause}\nFor its traceback: hawkes-study replay "
+                        f"{shlex.quote(str(plan.output))} {block.cell} {replication}"
+                    )
+
+    cluster = nullcontext(client) if client else build(plan.cluster)
+    with cluster as connected, progress(fits) as advance:
+        run_tasks(connected, plan, unfinished, keep)
+    if not errors:
+        return ""
+    return (
+        f"{errors:,} replications ended in an error, and the next run retries them. One: {example}"
+    )

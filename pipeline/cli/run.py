@@ -7,13 +7,22 @@ examples:
   hawkes-study run --multirun study=table1 seed=1,2,3
   hawkes-study run --config-dir my_conf study=mine
   hawkes-study run DIR/config.yaml output=AGAIN
+  hawkes-study run study=figure4 cluster=slurm cluster.jobs=20 --dry-run
+
+The same command again computes only what is missing. The exit status is 1 if replications ended
+in an error, and 2 for bad input.
 """
 
 import argparse
+import sys
 from importlib.resources import files
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hawkes_study.checks import InputError
+
+if TYPE_CHECKING:
+    from hawkes_study.plan.plan import Plan
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("overrides", nargs="*", metavar="KEY=VALUE", help="Hydra overrides, or one YAML file")
     add("-c", "--cfg", choices=["job"], help="print the resolved config, and stop")
     add("--resolve", action="store_true", help="accepted for Hydra's sake: --cfg always resolves")
+    add("--dry-run", action="store_true", help="check the study, print any job script, and stop")
     add("-m", "--multirun", action="store_true", help="run each combination of a,b,c values")
     add(
         "-cd",
@@ -44,7 +54,7 @@ def main(options: argparse.Namespace) -> int:
     from omegaconf import OmegaConf
 
     from hawkes_study.plan.compose import compose
-    from hawkes_study.plan.plan import plan_study
+    from hawkes_study.plan.plan import config_folders, plan_study
     from hawkes_study.plan.sweep import jobs
 
     file, overrides = split_file(options)
@@ -57,13 +67,42 @@ def main(options: argparse.Namespace) -> int:
     if options.cfg:
         print("---\n".join(OmegaConf.to_yaml(config) for config in configs), end="")
         return 0
-    plans = [plan_study(config) for config in configs]
+    plans = [plan_study(config, config_folders(options.config_dir, file)) for config in configs]
+    return describe(plans) if options.dry_run else run(plans)
+
+
+def describe(plans: "list[Plan]") -> int:
+    from hawkes_study.components import build
+
+    for plan in plans:
+        print(f"{plan}, into {plan.output}", file=sys.stderr)
+        if job_script := getattr(build(plan.cluster), "job_script", None):
+            print(job_script(), end="")
+    return 0
+
+
+def run(plans: "list[Plan]") -> int:
+    from hawkes_study.components import target
+    from hawkes_study.runner import local
+    from hawkes_study.runner.signals import Terminated
+
+    if target(plans[0].cluster) is local.local_cluster:
+        local.warm_up()  # the workers' imports overlap with the next line's
 
     from hawkes_study.study import execute
 
+    status = 0
     for plan in plans:
-        print(execute(plan))
-    return 0
+        try:
+            outcome = execute(plan)
+        except KeyboardInterrupt as stop:
+            print("stopped: finished work is kept, and the same command goes on", file=sys.stderr)
+            return 128 + int(stop.args[0]) if isinstance(stop, Terminated) else 130
+        print(outcome.summary)
+        if outcome.errors:
+            print(f"error: {outcome.errors}", file=sys.stderr)
+            status = 1
+    return status
 
 
 def split_file(options: argparse.Namespace) -> tuple[Path | None, list[str]]:

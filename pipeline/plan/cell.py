@@ -1,21 +1,26 @@
 """One point of a study's grid, as plain data, and what identifies its results."""
 
 import hashlib
-import inspect
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
+from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from hawkes_study.components import Spec, option_defaults, target
+from hawkes_study.components import Spec, option_defaults
+from hawkes_study.plan.modules import texts_behind
 
 Label = str | float
 
 # The code that decides a result. A change to any of it gives new cells.
-NUMERICS = ("kernels", "models", "estimators", "starts")
+NUMERICS = {
+    **dict.fromkeys(["kernels", "models", "baselines", "estimators", "starts"], "*.py"),
+    "runner": "replicate.py",
+}
+LIBRARIES = ("numba", "numpy", "scipy")  # a feature release may change a stream or an optimiser
 
 
 @dataclass(frozen=True)
@@ -41,10 +46,15 @@ class Cell:
     def id(self) -> str:
         """Cells with the same id have the same results."""
         specs = [self.fit_model or self.model, self.start, self.estimator]
-        sources = [source_digest(spec["_target_"]) for spec in [self.model, *specs]]
         return digest(
-            self.path_key, *map(essence, specs), self.tests_residuals, sources, numerics_digest()
+            self.path_key, *map(essence, specs), self.tests_residuals, self.code, numerics_digest()
         )
+
+    @property
+    def code(self) -> list[str]:
+        """A digest of the user's code behind each component, as this process has it."""
+        specs = [self.model, self.fit_model or self.model, self.start, self.estimator]
+        return [text_digest(*sorted(texts_behind(spec["_target_"]).items())) for spec in specs]
 
 
 def essence(spec: Spec) -> dict[str, Any]:
@@ -67,18 +77,18 @@ def canonical(value: Any) -> Any:
     return [canonical(item) for item in value] if isinstance(value, list | tuple) else value
 
 
+text_digest = lru_cache(maxsize=64)(digest)
+
+
 @cache
 def numerics_digest() -> str:
-    folders = [Path(str(files(f"hawkes_study.{name}"))) for name in NUMERICS]
-    sources = [source for folder in folders for source in sorted(folder.glob("*.py"))]
-    return digest([source.read_text(encoding="utf-8") for source in sources])
+    sources = [
+        source.read_text(encoding="utf-8")
+        for name, pattern in NUMERICS.items()
+        for source in sorted(Path(str(files(f"hawkes_study.{name}"))).glob(pattern))
+    ]
+    return digest(sources, library_releases())
 
 
-@cache
-def source_digest(name: str) -> str:
-    """A hash of the module that defines a target, as it was when this process first used it."""
-    factory = target({"_target_": name})
-    try:
-        return digest(inspect.getsource(inspect.getmodule(factory) or factory))
-    except (OSError, TypeError):  # defined at a prompt
-        return ""
+def library_releases() -> str:
+    return ", ".join(f"{name} {'.'.join(version(name).split('.')[:2])}" for name in LIBRARIES)

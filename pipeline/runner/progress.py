@@ -27,9 +27,13 @@ def progress(total: int) -> Iterator[Callable[[int], None]]:
             nonlocal done, logged
             done, now = done + fits, time.monotonic()
             bar.advance(task, fits)
-            if bar.disable and done and (done == total or now - logged > LOG_EVERY):
+            if bar.disable and fits and (done == total or now - logged > LOG_EVERY):
                 left = timedelta(seconds=round((now - began) * (total - done) / done))
-                print(f"{done:,}/{total:,} fits, {left} left", file=sys.stderr)
+                say(f"{done:,}/{total:,} fits, {left} left")
                 logged = now
 
         yield advance
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)

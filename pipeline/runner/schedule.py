@@ -1,36 +1,187 @@
-"""Cut a study's unfinished replications into tasks, and feed them to a cluster."""
+"""Feed tasks to a cluster through a bounded window, and hand on their results."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import pickle
+import time
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError
+from contextlib import suppress
 from itertools import islice
+from queue import Empty, SimpleQueue
+from typing import Any
 
-import numpy as np
-from distributed import Client, as_completed
+from distributed import Client, Future, KilledWorker
 
-from hawkes_study.kernels.arrays import Flags
+from hawkes_study.checks import InputError
+from hawkes_study.plan.cell import numerics_digest
 from hawkes_study.plan.plan import Plan
-from hawkes_study.runner.replicate import Task, run_task
-from hawkes_study.store.variables import Block
+from hawkes_study.runner.progress import say
+from hawkes_study.runner.replicate import Task
+from hawkes_study.runner.tasks import tasks_of
+from hawkes_study.runner.worker import Order
+from hawkes_study.store.variables import Block, Status
 
 TASKS_PER_THREAD = 4  # in flight at once
+LOOK_EVERY = 0.5  # seconds between counts of the workers
+REMIND_EVERY = 60.0  # seconds between notes that there are none
+LOST = "lost the connection to the scheduler. Finished work is kept: run the same command again"
+
+Keep = Callable[[list[Block]], None]
 
 
-def tasks_of(plan: Plan, positions: Sequence[int], unfinished: Flags) -> Iterator[Task]:
-    for cell, position, missing in zip(plan.cells, positions, unfinished, strict=True):
-        edges = np.flatnonzero(np.diff(missing, prepend=False, append=False)).tolist()
-        for begin, end in zip(edges[::2], edges[1::2], strict=True):
-            for first in range(begin, end, plan.paths_per_task):
-                replications = range(first, min(first + plan.paths_per_task, end))
-                yield Task(cell, position, replications, plan.parameters, plan.quantities)
+def run_tasks(
+    client: Client, plan: Plan, unfinished: Mapping[int, Sequence[range]], keep: Keep
+) -> None:
+    """Compute what is unfinished, and call `keep` with results as they arrive."""
+    workers = Workers(client)
+    window = Window(client, plan, workers, keep)
+    try:
+        window.check_workers()
+        tasks = tasks_of(plan, unfinished, workers.expected)
+        suspects = window.run(tasks, lambda: TASKS_PER_THREAD * workers.present())
+        # Dask blames every task that a dying worker held. Run alone, only the guilty fail.
+        for task, error in window.run((task for task, _ in suspects), lambda: 1):
+            keep([failed(task, error)])
+    except KeyboardInterrupt:
+        window.collect(wait=0)
+        raise
+    finally:
+        window.abandon()
 
 
-def run_tasks(client: Client, tasks: Iterable[Task]) -> Iterator[list[Block]]:
-    """Yield results as they arrive, keeping a bounded number of tasks in flight."""
-    waiting, running = iter(tasks), as_completed(loop=client.loop)
+class Workers:
+    """How many threads the cluster has. It says so while there are none."""
 
-    def submit(count: int) -> None:
-        running.update(client.map(run_task, list(islice(waiting, count)), pure=False))
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self.jobs = getattr(client.cluster, "jobs", None)  # of a batch cluster
+        self.threads, self.next_look, self.next_reminder = 0, 0.0, 0.0
 
-    submit(TASKS_PER_THREAD * sum(client.nthreads().values()))
-    for finished in running.batches():
-        submit(len(finished))
-        yield client.gather(finished)
+    def present(self) -> int:
+        if (now := time.monotonic()) > self.next_look:
+            if self.client.status != "running":
+                raise InputError(LOST)
+            if self.jobs:
+                self.jobs.raise_failure()
+            self.threads, self.next_look = sum(self.client.nthreads().values()), now + LOOK_EVERY
+            if not self.threads and now > self.next_reminder:
+                say(self.jobs.waiting() if self.jobs else "waiting for workers")
+                self.next_reminder = now + REMIND_EVERY
+        return self.threads
+
+    def expected(self) -> int:
+        return max(self.threads, self.jobs.threads if self.jobs else 0)
+
+
+class Window:
+    """The tasks in flight."""
+
+    def __init__(self, client: Client, plan: Plan, workers: Workers, keep: Keep) -> None:
+        self.client, self.plan, self.workers, self.keep = client, plan, workers, keep
+        self.entry = entry_point()
+        self.running: dict[Future[Any], Task] = {}
+        self.arrivals: SimpleQueue[tuple[Future[Any], Any]] = SimpleQueue()
+        self.arrived: list[tuple[Future[Any], Any]] = []
+        self.killers: list[tuple[Task, BaseException]] = []
+        self.submitted = 0
+
+    def check_workers(self) -> None:
+        """Refuse unfit workers before any work. One that joins later fails its first task."""
+        kinds = {tuple(cell.code): cell for cell in self.plan.cells}
+        for cell in kinds.values():
+            task = Task(cell, 0, range(0), self.plan.parameters, self.plan.quantities)
+            for answer in self.client.run(self.entry, self.order(task), on_error="ignore").values():
+                require_fit(answer)
+
+    def run(
+        self, tasks: Iterator[Task], width: Callable[[], int]
+    ) -> list[tuple[Task, BaseException]]:
+        """Returns the tasks whose workers kept dying."""
+        self.killers, more = [], True
+        while more or self.running:
+            self.workers.present()
+            if more and (room := width() - len(self.running)) > 0:
+                batch = list(islice(tasks, room))
+                more = len(batch) == room
+                self.submit(batch)
+            self.collect(wait=LOOK_EVERY if more or self.running else 0)
+        return self.killers
+
+    def order(self, task: Task) -> bytes:
+        return pickle.dumps(Order(task, self.plan.modules, task.cell.code))
+
+    def submit(self, tasks: list[Task]) -> None:
+        if not tasks:
+            return
+        self.submitted += 1
+        keys = [f"replications-{uuid.uuid4().hex}" for _ in tasks]
+        orders = list(map(self.order, tasks))
+        futures = self.client.map(self.entry, orders, key=keys, priority=-self.submitted)
+        self.running.update(zip(futures, tasks, strict=True))
+        for future in futures:
+            self.client.loop.add_callback(self.fetch, future)
+
+    async def fetch(self, future: Future[Any]) -> None:
+        """Runs on the client's loop, so that waiting for a lost result blocks nothing."""
+        try:
+            self.arrivals.put((future, await future))
+        except BaseException as error:  # a user's module may even call exit()
+            self.arrivals.put((future, error))
+
+    def collect(self, wait: float) -> None:
+        """Keep what has arrived. If this is interrupted, the next call does it again."""
+        with suppress(Empty):
+            self.arrived.append(self.arrivals.get(timeout=wait))
+            while True:
+                self.arrived.append(self.arrivals.get_nowait())
+        outcomes = [(self.running[future], outcome) for future, outcome in self.arrived]
+        blocks = [pickle.loads(outcome) for _, outcome in outcomes if isinstance(outcome, bytes)]
+        self.keep(blocks)
+        done, self.arrived = self.arrived, []
+        for future, outcome in done:
+            task = self.running.pop(future)
+            future.release()
+            require_fit(outcome)
+            if isinstance(outcome, CancelledError) or future.status == "cancelled":
+                raise InputError(LOST)
+            if isinstance(outcome, KilledWorker):
+                self.killers.append((task, outcome))
+            elif isinstance(outcome, BaseException):
+                self.keep([failed(task, outcome)])
+
+    def abandon(self) -> None:
+        for future in self.running:
+            future.release()
+
+
+def entry_point() -> Callable[[bytes], bytes | str]:
+    """A nested function travels by value, so a scheduler or worker can load it without us."""
+    numerics = numerics_digest()
+
+    def replications(order: bytes) -> bytes | str:
+        import socket
+
+        try:
+            from hawkes_study.runner.worker import perform
+        except ImportError as error:
+            answer: bytes | str = f"it cannot import hawkes-study ({error})"
+        else:
+            answer = perform(numerics, order)
+        return answer if isinstance(answer, bytes) else f"{socket.gethostname()}: {answer}"
+
+    return replications
+
+
+def require_fit(answer: object) -> None:
+    if isinstance(answer, str):
+        raise InputError(f"cannot use a worker on {answer}")
+
+
+def failed(task: Task, error: BaseException) -> Block:
+    sizes = {"parameter": len(task.parameters), "quantity": len(task.quantities)}
+    block = Block.blank(task.position, task.replications, sizes)
+    block.values["status"][:] = Status.ERROR
+    killed = "its task kept killing the worker, by a crash or by running out of memory"
+    cause = f"{type(error).__name__}: {killed if isinstance(error, KilledWorker) else error}"
+    block.messages.update(dict.fromkeys(task.replications, cause))
+    return block

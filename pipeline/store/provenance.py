@@ -1,7 +1,7 @@
 """What a run records about itself."""
 
 import platform
-from collections.abc import Mapping
+from dataclasses import asdict
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from llvmlite.binding import get_host_cpu_name
 
 from hawkes_study.plan.cell import numerics_digest
+from hawkes_study.plan.plan import Plan
 
 PACKAGES = (
     *("hawkes-study", "dask", "distributed", "hydra-core", "llvmlite"),
@@ -16,10 +17,11 @@ PACKAGES = (
 )
 
 
-def provenance(config: Mapping[str, Any]) -> dict[str, Any]:
+def provenance(plan: Plan) -> dict[str, Any]:
     return {
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
-        "config": config,
+        "config": plan.config,
+        "modules": {name: asdict(source) for name, source in plan.modules.items()},
         "numerics": numerics_digest(),
         "versions": {"python": platform.python_version()} | {p: version(p) for p in PACKAGES},
         "system": platform.system(),

@@ -1,0 +1,42 @@
+"""Cut a study's unfinished replications into tasks."""
+
+import heapq
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import groupby
+
+from hawkes_study.plan.cell import Cell
+from hawkes_study.plan.plan import Plan
+from hawkes_study.runner.replicate import Task
+from hawkes_study.store.chunks import CELLS
+
+MIN_TASKS_PER_THREAD = 2
+
+
+def tasks_of(
+    plan: Plan, unfinished: Mapping[int, Sequence[range]], threads: Callable[[], int]
+) -> Iterator[Task]:
+    """Long paths come first, and tasks shrink where there are too few for every thread.
+
+    `unfinished` is by position in the store, in the order of the plan's cells.
+    """
+    cells = dict(zip(unfinished, plan.cells, strict=True))
+    fits = sum(len(span) for spans in unfinished.values() for span in spans)
+
+    def of_cell(position: int) -> Iterator[Task]:
+        for span in unfinished[position]:
+            while span:
+                share = -(-fits // (MIN_TASKS_PER_THREAD * max(threads(), 1)))
+                size = min(plan.paths_per_task, share)
+                yield Task(cells[position], position, span[:size], plan.parameters, plan.quantities)
+                span = span[size:]
+
+    def batch(position: int) -> tuple[float, int]:
+        return -cost(cells[position]), position // CELLS
+
+    # Cells that share the store's chunks advance together, so that they are written together.
+    for _, neighbours in groupby(sorted(cells, key=batch), batch):
+        yield from heapq.merge(*map(of_cell, neighbours), key=lambda task: task.replications.start)
+
+
+def cost(cell: Cell) -> float:
+    return cell.sample_size or cell.duration or 0
