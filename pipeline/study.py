@@ -15,7 +15,7 @@ from hawkes_study.components import build
 from hawkes_study.plan.compose import compose
 from hawkes_study.plan.modules import install
 from hawkes_study.plan.plan import Plan, config_folders, plan_study
-from hawkes_study.report.files import write_report
+from hawkes_study.report.files import OPTIONAL_FILES, write_report
 from hawkes_study.runner.progress import progress, say
 from hawkes_study.runner.schedule import run_tasks
 from hawkes_study.runner.signals import interruptible
@@ -23,6 +23,8 @@ from hawkes_study.store.folder import locked, save_config, set_aside, writing_to
 from hawkes_study.store.read import open_results
 from hawkes_study.store.variables import Block, Status
 from hawkes_study.store.write import Store
+
+OUTPUTS = ("table.csv", "table.md", "table.tex", "convergence.csv", "report.html", *OPTIONAL_FILES)
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ def keep_earlier_outputs(plan: Plan, store: Store) -> None:
             f"{left_out:,} cells of the last run were made with other "
             f"{'settings' if same_code else 'code'}: they stay in the store, but not in the tables"
         )
-    if place := set_aside(plan.output):
+    if place := set_aside(plan.output, OUTPUTS):
         say(f"the earlier config, tables and figures are kept in {place}")
 
 

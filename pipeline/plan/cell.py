@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from hawkes_study.components import Spec, option_defaults
-from hawkes_study.plan.modules import texts_behind
+from hawkes_study.plan.modules import targets_in, texts_behind
 
 Label = str | float
 
@@ -54,7 +54,8 @@ class Cell:
     def code(self) -> list[str]:
         """A digest of the user's code behind each component, as this process has it."""
         specs = [self.model, self.fit_model or self.model, self.start, self.estimator]
-        return [text_digest(*sorted(texts_behind(spec["_target_"]).items())) for spec in specs]
+        texts = (texts_behind(target) for spec in specs for target in sorted(targets_in(spec)))
+        return [text_digest(*sorted(text.items())) for text in texts]
 
 
 def essence(spec: Spec) -> dict[str, Any]:

@@ -54,8 +54,8 @@ def install(modules: Modules) -> None:
     _importer.modules = modules
     if _importer not in sys.meta_path:
         sys.meta_path.insert(0, _importer)
-    for cached in (components._built, components._resolve, components._defaults, texts_behind):
-        cached.cache_clear()
+    components.forget()
+    texts_behind.cache_clear()
 
 
 @cache

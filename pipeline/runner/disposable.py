@@ -20,4 +20,5 @@ class DisposableWorker(Worker):
 
 class DisposableNanny(Nanny):
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, worker_class=DisposableWorker, **options)
+        options["worker_class"] = DisposableWorker
+        super().__init__(*arguments, **options)

@@ -1,10 +1,10 @@
 """Feed tasks to a cluster through a bounded window, and hand on their results."""
 
+import concurrent.futures
 import pickle
 import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import CancelledError
 from contextlib import suppress
 from itertools import islice
 from queue import Empty, SimpleQueue
@@ -119,7 +119,7 @@ class Window:
         futures = self.client.map(self.entry, orders, key=keys, priority=-self.submitted)
         self.running.update(zip(futures, tasks, strict=True))
         for future in futures:
-            self.client.loop.add_callback(self.fetch, future)
+            self.client.loop.add_callback(self.fetch, future)  # type: ignore[union-attr]
 
     async def fetch(self, future: Future[Any]) -> None:
         """Runs on the client's loop, so that waiting for a lost result blocks nothing."""
@@ -142,7 +142,7 @@ class Window:
             task = self.running.pop(future)
             future.release()
             require_fit(outcome)
-            if isinstance(outcome, CancelledError) or future.status == "cancelled":
+            if isinstance(outcome, concurrent.futures.CancelledError):
                 raise InputError(LOST)
             if isinstance(outcome, KilledWorker):
                 self.killers.append((task, outcome))

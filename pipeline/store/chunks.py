@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numcodecs import Zstd
+from numcodecs import Zstd  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
 from hawkes_study.checks import InputError
@@ -20,7 +20,7 @@ from hawkes_study.store.variables import VARIABLES, Block, Status
 
 CELLS, REPLICATIONS = 8, 500  # in a chunk
 CODEC = Zstd(level=1, checksum=True)
-RECORDS = "records"  # a subgroup for what is not an array
+RECORDS = "run-records"  # a subgroup for what is not an array
 FAILURES = (Status.SIMULATION_FAILED, Status.ERROR)
 MAX_MESSAGE = 500  # characters
 

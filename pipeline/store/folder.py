@@ -2,7 +2,7 @@
 
 import itertools
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,7 +15,6 @@ from hawkes_study.plan.plan import Plan
 from hawkes_study.store.chunks import replace
 
 LOCK = ".lock"
-OUTPUTS = ("table.*", "convergence.*", "report.html")
 
 
 @contextmanager
@@ -61,9 +60,9 @@ def save_config(plan: Plan) -> None:
     replace(plan.output / "config.yaml", OmegaConf.to_yaml(dict(plan.config)).encode())
 
 
-def set_aside(folder: Path) -> Path | None:
+def set_aside(folder: Path, names: Iterable[str]) -> Path | None:
     """Keep the folder's config, tables and figures in a new subfolder, if it has any."""
-    outputs = [file for pattern in OUTPUTS for file in folder.glob(pattern)]
+    outputs = [folder / name for name in names if (folder / name).exists()]
     config = folder / "config.yaml"
     if not outputs and not config.exists():
         return None

@@ -20,15 +20,11 @@ from hawkes_study.checks import InputError
 from hawkes_study.plan.cell import Cell
 from hawkes_study.plan.plan import Plan
 from hawkes_study.store.chunks import CELLS, RECORDS, REPLICATIONS, replace
+from hawkes_study.store.fitted import fitted_models
 from hawkes_study.store.provenance import provenance
 from hawkes_study.store.variables import FORMAT_VERSION, VARIABLES, Status
 
 CATALOGUE = f"{RECORDS}/zarr.json"
-RESERVED = {
-    *VARIABLES,
-    *("cell", "replication", "parameter", "quantity", "true", "derived_true"),
-    *("cell_id", "path_id", "spec", "zarr.json", RECORDS),
-}
 # An axis of numbers may gain a name. Each type has its own file names, so the old files stay valid.
 CHUNK_KEYS: dict[str, Any] = {
     "f": {"name": "default", "separator": "/"},
@@ -73,16 +69,14 @@ class Catalogue:
         return stored
 
     def with_plan(self, plan: Plan) -> "Catalogue":
-        axes = list(labels(plan.cells))
-        if taken := [a for a in axes if a in RESERVED or a.startswith((".", "__")) or "/" in a]:
-            raise InputError(f"the store cannot have an axis named {taken[0]!r}: rename it")
         cells = self.cells | {cell.id: fields_of(cell) for cell in plan.cells}
         position = {cell_id: i for i, cell_id in enumerate(cells)}
         study = {
             "name": plan.name,
             "cells": [position[cell.id] for cell in plan.cells],
             "replications": plan.replications,
-            "axes": axes,
+            "axes": list(labels(plan.cells)),
+            "models": fitted_models(plan.cells),
             "success_threshold": plan.success_threshold,
             "confidence": plan.confidence,
         }
