@@ -152,6 +152,15 @@ def test_lobster_pair(tmp_path):
         read_days([message], Settings())
 
 
+def test_files_without_dates_are_a_day_each(tmp_path):
+    files = [tmp_path / day / "quotes.csv" for day in ("monday", "tuesday")]
+    for file in files:
+        file.parent.mkdir()
+        file.write_text(table(time=SECONDS))
+    assert_clean(read_days(files[:1], Settings()), "quotes.csv")
+    assert list(read_days(files, Settings())) == list(map(str, files))
+
+
 def test_a_day_may_run_on_in_another_source_but_not_overlap():
     assert_clean(read_days([FRAME[2:], FRAME[:2]], Settings()))
     with pytest.raises(hs.InputError, match="overlap"):

@@ -41,7 +41,7 @@ def calibrate(
         first, times = days[0], rows[days[0].label]["time"]
         raise InputError(
             f"{first.label} is {first.warnings[0]}. Its rows run from {time_text(times[0])} to "
-            f"{time_text(times[-1])}: check --window and the time zone"
+            f"{time_text(times[-1])}: check --window (or give --window all) and the time zone"
         )
     calibration = Calibration(days, settings)
     if output is not None:
@@ -65,7 +65,8 @@ class Calibration:
                 row |= fit.params | dict.fromkeys(fit.unidentified, float("nan"))
                 row |= {f"se_{name}": error for name, error in fit.std_errors.items()}
                 row |= {"events": len(day.path), "duration": day.path.duration, **day.scores[MAIN]}
-                row |= {"residual_p_value": day.residual_p_value, "resolution": day.resolution}
+                row |= {"residual_p_value": day.residual_p_value, "tick": day.path.tick}
+                row |= {"resolution": day.resolution}
             rows.append(row | {"events": len(day.path or ()), "warnings": "; ".join(day.warnings)})
         return pd.DataFrame(rows, columns=max(map(list, rows), key=lambda names: len(names)))
 

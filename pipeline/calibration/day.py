@@ -70,11 +70,14 @@ def fit_day(label: str, rows: Rows, models: dict[str, HawkesModel], settings: Se
     if path is None or len(path) < MIN_EVENTS:
         found = f"{len(path or ())} price changes in the window {settings.window}"
         return Day(*known, [f"not fitted: it has {found}, and a fit needs {MIN_EVENTS}"])
-    fits = {name: model.fit(path) for name, model in models.items()}
+    fits = {}
+    for name, model in models.items():
+        fits[name] = model.fit(path)
+        if name == MAIN:
+            residuals = [np.sort(values) for values in model.residuals(fits[name].params, path)]
+            p_value = model.residual_p_value(fits[name].params, path)
+        path.likelihoods.clear()  # each is many times the size of the path
     scores = {name: score(models[name], fit, len(path)) for name, fit in fits.items()}
-    residuals = [np.sort(values) for values in models[MAIN].residuals(fits[MAIN].params, path)]
-    p_value = models[MAIN].residual_p_value(fits[MAIN].params, path)
-    path.likelihoods.clear()  # they are many times the size of the path
     warnings = [
         *doubts_of_fit(fits[MAIN], scores[MAIN]["branching_ratio"], prepared.resolution),
         *doubts_of_path(path),
@@ -129,6 +132,11 @@ def doubts_of_path(path: QuotePath) -> Iterator[str]:
 
 def doubts_of_rows(counts: dict[str, float], events: int) -> Iterator[str]:
     rows = counts["rows"] - counts["outside_window"]
+    if (share := counts["outside_window"] / counts["rows"]) > 0.5:
+        yield (
+            f"{share:.0%} of the rows are outside the window. Check --window, and that times "
+            "without a zone are the market's own"
+        )
     if (share := counts["locked_or_crossed"] / rows) > MANY_ROWS:
         yield (
             f"the book is locked or crossed on {share:.0%} of the rows, which were dropped. "

@@ -56,7 +56,8 @@ def read_days(sources: Sequence[Source], settings: Settings) -> dict[str, Rows]:
             if (wanted := getattr(settings, role)) and str(wanted).upper() not in names:
                 raise unknown(role, wanted, sorted(names))
         raise InputError("there are no quote rows to read")
-    return {day: joined(day, pieces[day]) for day in sorted(pieces)}
+    distinct = len({Path(day).name for day in pieces}) == len(pieces)
+    return {Path(day).name if distinct else day: joined(day, pieces[day]) for day in sorted(pieces)}
 
 
 def tables(sources: Sequence[Source], settings: Settings) -> Iterator[tuple[str, Table, Any]]:
@@ -104,7 +105,7 @@ class Reader:
             midnight = times[start] // DAY * DAY
             stop = int(times.searchsorted(midnight + DAY))
             day = {key: values[start:stop] for key, values in rows.items()}
-            label = time_text(midnight)[:10] if midnight else Path(name).name
+            label = time_text(midnight)[:10] if midnight else name
             yield label, day | {"time": day["time"] - midnight}
             start = stop
 

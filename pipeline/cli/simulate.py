@@ -34,14 +34,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> int:
     from hawkes_study.plan.compose import compose
-    from hawkes_study.plan.plan import plan_study
+    from hawkes_study.plan.plan import config_folders, plan_study
 
     if options.output.exists() and not options.force:
         raise InputError(f"{options.output} exists: give --force to replace it")
     file, overrides = split_file(options)
-    cells = plan_study(
-        compose(overrides if file else ["study=table1", *overrides], None, file)
-    ).cells
+    config = compose(overrides if file else ["study=table1", *overrides], None, file)
+    cells = plan_study(config, config_folders(None, file)).cells
     cell = cells[whole("--cell", options.cell, 0, len(cells) - 1)]
     size, duration = options.events, options.duration
     if size is None and duration is None:
