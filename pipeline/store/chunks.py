@@ -16,7 +16,7 @@ from numcodecs import Zstd  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
 from hawkes_study.checks import InputError
-from hawkes_study.store.variables import VARIABLES, Block, Status
+from hawkes_study.store.variables import STORE_NAME, VARIABLES, Block, Status
 
 CELLS, REPLICATIONS = 8, 500  # in a chunk
 CODEC = Zstd(level=1, checksum=True)
@@ -98,6 +98,13 @@ class Tile:
                 part = block.values[name][begin - block.first : end - block.first]
                 values[block.cell - self.top, begin - self.left : end - self.left] = part
             replace(self.file(name), CODEC.encode(values))
+
+
+def store_in(folder: Path) -> Path:
+    store = folder.expanduser() if folder.name == STORE_NAME else folder.expanduser() / STORE_NAME
+    if not (store / "zarr.json").is_file():
+        raise InputError(f"{folder} holds no study: there is no {STORE_NAME} in it")
+    return store
 
 
 def tiles(store: Path, sizes: dict[str, int]) -> Iterator[Tile]:

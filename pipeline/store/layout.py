@@ -82,7 +82,7 @@ class Catalogue:
         }
         paths = self.paths | {cell.id: cell.path_key for cell in plan.cells}
         replications = max(self.replications, plan.replications)
-        runs = [*self.runs, provenance(plan)]
+        runs = [*self.runs, provenance(plan) | {"cells": len(cells)}]
         return Catalogue(
             FORMAT_VERSION,
             self.parameters,

@@ -1,0 +1,3 @@
+# LSF, with the options of slurm.yaml.
+defaults: [slurm, _self_]
+system: lsf

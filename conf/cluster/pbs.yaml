@@ -1,0 +1,3 @@
+# PBS, with the options of slurm.yaml.
+defaults: [slurm, _self_]
+system: pbs

@@ -1,0 +1,3 @@
+# Grid Engine, with the options of slurm.yaml.
+defaults: [slurm, _self_]
+system: sge
