@@ -15,7 +15,6 @@ from pyarrow import csv
 
 import hawkes_study as hs
 from benchmarks.timing import heading, row
-from hawkes_study.calibration.calibration import calibrate
 
 SIZES = (1_000_000, 10_000_000)
 ROWS_A_DAY = 500_000
@@ -54,9 +53,9 @@ def best_time(function, *arguments):
 
 def calibration_times(file, events):
     """Without and with the result files, once libraries and kernels are loaded; and memory."""
-    calibrate(day_of_quotes(0)[0].head(20_000), file.with_name("warm"))
+    hs.calibrate(day_of_quotes(0)[0].head(20_000), file.with_name("warm"))
     began = time.perf_counter()
-    calibration = calibrate(file)
+    calibration = hs.calibrate(file)
     fitted = time.perf_counter() - began
     calibration.write(file.with_name("results"))
     written = time.perf_counter() - began

@@ -10,8 +10,8 @@ from .measures.performance import performance as performance
 from .measures.performance import relative_precision as relative_precision
 from .measures.scaling import slope_table as slope_table
 from .measures.selection import selection_table as selection_table
-from .measures.strategies import paired_table as paired_table
 from .measures.strategies import paired_accuracy as paired_accuracy
+from .measures.strategies import paired_table as paired_table
 from .measures.strategies import strategy_table as strategy_table
 from .models.bid_ask import BidAskHawkes as BidAskHawkes
 from .models.classical import ClassicalHawkes as ClassicalHawkes

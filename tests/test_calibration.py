@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hawkes_study as hs
-from hawkes_study.calibration.calibration import calibrate
 from hawkes_study.calibration.jumps import jump_table
 from hawkes_study.calibration.prepare import prepare
 from hawkes_study.calibration.settings import Settings
@@ -116,12 +115,12 @@ def test_the_best_quotes_across_venues(updates):
 def test_another_tick_must_be_given(tick):
     frame = quotes(model=hs.BidAskHawkes(tick=tick, bid=160, ask=160 + tick))
     with pytest.raises(hs.InputError, match="--tick"):
-        calibrate(frame)
-    assert calibrate(frame, tick=tick).estimates["events"].item() == 2000
+        hs.calibrate(frame)
+    assert hs.calibrate(frame, tick=tick).estimates["events"].item() == 2000
 
 
 def test_a_price_that_stays_near_a_round_number_is_on_the_cent():
-    assert calibrate(quotes(size=100)).days[0].path.tick == 0.01
+    assert hs.calibrate(quotes(size=100)).days[0].path.tick == 0.01
 
 
 def test_jump_sizes_are_freed_of_the_cap():
@@ -162,7 +161,7 @@ def test_the_whole_loop(tmp_path, monkeypatch, capsys):
 
 def test_one_day_hands_over_its_quote_jumps_and_size(tmp_path):
     frame = quotes(model=hs.BidAskHawkes(bid=50.1, ask=50.13, jumps="unit"))
-    calibration = calibrate(frame, tmp_path)
+    calibration = hs.calibrate(frame, tmp_path)
     (cell,) = plan_study(compose(file=tmp_path / "study.yaml")).cells
     assert (cell.model["bid"], cell.model["ask"], cell.sample_size) == (50.1, 50.13, 2000)
     assert cell.model["jumps"]["bid_up"] == {1: 1}
@@ -173,32 +172,32 @@ def test_an_unstable_fit_is_not_handed_over(tmp_path):
     events = np.arange(400)  # the ask only rises, and ever faster
     frame = pd.DataFrame({"time": TEN + np.log1p(events), "bid": 160, "ask": 160.01 + events / 100})
     (tmp_path / "study.yaml").touch()
-    summary = calibrate(frame, tmp_path).summary(tmp_path)
+    summary = hs.calibrate(frame, tmp_path).summary(tmp_path)
     assert "the fit is unstable" in summary
     assert "no bootstrap study" in summary
     assert not (tmp_path / "study.yaml").exists()
 
 
 def test_a_coarse_clock_is_reported():
-    assert "resolution" not in calibrate(quotes()).summary()
-    assert "clock's resolution of 0.01 s" in calibrate(quotes().round(2)).summary()
+    assert "resolution" not in hs.calibrate(quotes()).summary()
+    assert "clock's resolution of 0.01 s" in hs.calibrate(quotes().round(2)).summary()
 
 
 def test_times_that_mostly_miss_the_window_are_reported():
     frame = quotes()
     late = frame.assign(time=frame["time"] + 19_500)
-    assert "rows are outside the window" in calibrate(late).summary()
+    assert "rows are outside the window" in hs.calibrate(late).summary()
 
 
 def test_a_thin_day_is_kept_without_a_fit(tmp_path):
     days = [quotes(size=5).assign(date="2018-01-02"), quotes().assign(date="2018-01-03")]
-    calibration = calibrate(days, tmp_path)
+    calibration = hs.calibrate(days, tmp_path)
     assert calibration.estimates["events"].tolist() == [5, 2000]
     assert calibration.estimates["beta"].isna().tolist() == [True, False]
     assert list(calibration.study["parameter_sets"]) == ["2018-01-03"]
     for window in ("09:00-09:30", "20:00-21:00"):
         with pytest.raises(hs.InputError, match="check --window"):
-            calibrate(days, window=window)
+            hs.calibrate(days, window=window)
 
 
 def test_ibm_shows_the_papers_errors(tmp_path):
@@ -211,15 +210,15 @@ def test_ibm_shows_the_papers_errors(tmp_path):
 
 
 def test_amzn_matches_a_separate_implementation(data):
-    estimates = calibrate(sorted((data / "lobster").glob("AMZN*"))).estimates
+    estimates = hs.calibrate(sorted((data / "lobster").glob("AMZN*"))).estimates
     expected = [0.1324, 0.0264, 108.9, 36.80, 85.42, 154.3, 63.44, 426.6, 6.474]
     assert estimates.loc[0, list(SET1)].tolist() == pytest.approx(expected, rel=0.01)
 
 
 def test_taq_gives_two_days(data):
     file = data / "taq" / "sampleQDataRaw.csv.gz"
-    assert calibrate(file).estimates["day"].tolist() == ["2018-01-02", "2018-01-03"]
-    nyse = calibrate(file, exchange="N", resolution=0.001).estimates
+    assert hs.calibrate(file).estimates["day"].tolist() == ["2018-01-02", "2018-01-03"]
+    nyse = hs.calibrate(file, exchange="N", resolution=0.001).estimates
     assert len(nyse) == 2
     found = nyse.loc[0, ["events", "mu", "eta", "beta"]].tolist()
     assert found == pytest.approx([16_630, 0.125, 0.0715, 2700], rel=0.02)
