@@ -5,7 +5,7 @@ import json
 import pkgutil
 import traceback
 from collections.abc import Callable, Mapping
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial, update_wrapper
 from importlib.resources import files
 from typing import Any
 
@@ -17,23 +17,30 @@ Spec = Mapping[str, Any]
 
 
 def build(spec: Spec) -> Any:
-    """Call the target with its options. An option that is a spec itself is built first."""
-    options = {key: value for key, value in spec.items() if key != "_target_"}
-    factory = target(spec)
-    _check_options(spec["_target_"], tuple(options))
-    return factory(**options | {key: build(inner) for key, inner in nested(spec).items()})
+    """Call the target with its options, or with Hydra's `_partial_: true` only bind them.
+
+    An option that is a spec itself is built first.
+    """
+    factory, is_partial = target(spec), bool(spec.get("_partial_"))
+    options = {key: value for key, value in spec.items() if key not in ("_target_", "_partial_")}
+    _check_options(spec["_target_"], tuple(options), is_partial)
+    options |= {key: build(inner) for key, inner in nested(spec).items()}
+    return (
+        update_wrapper(partial(factory, **options), factory) if is_partial else factory(**options)
+    )
 
 
 @cache
-def _check_options(name: str, options: tuple[str, ...]) -> None:
+def _check_options(name: str, options: tuple[str, ...], is_partial: bool) -> None:
     signature = inspect.signature(_resolve(name))
     if all(option.kind is not option.VAR_KEYWORD for option in signature.parameters.values()):
         for key in options:
             one_of(f"option of {name}", key, signature.parameters)
     try:
-        signature.bind(**dict.fromkeys(options))
+        (signature.bind_partial if is_partial else signature.bind)(**dict.fromkeys(options))
     except TypeError as error:
-        raise InputError(f"{name}: {error}") from None
+        hint = ". If the function is itself the start or estimator, add _partial_: true"
+        raise InputError(f"{name}: {error}{hint * inspect.isfunction(_resolve(name))}") from None
 
 
 def nested(spec: Spec) -> dict[str, Spec]:

@@ -1,6 +1,10 @@
+from pathlib import Path
+
+import numpy as np
 import pytest
 
 import hawkes_study as hs
+from hawkes_study.plan.axes import STORE_NAMES
 from hawkes_study.plan.compose import compose
 from hawkes_study.plan.plan import plan_study
 from hawkes_study.plan.sweep import jobs
@@ -11,10 +15,24 @@ def plan(*overrides, config_dir=None):
 
 
 @pytest.mark.parametrize(
-    ("study", "cells"), [("laptop", 66), ("table1", 2), ("figure4", 176), ("figure4_eta0", 176)]
+    ("study", "cells"),
+    {
+        "laptop": 66,
+        "table1": 2,
+        "figure4": 176,
+        "figure4_eta0": 176,
+        "initial_values": 144,
+        "sample_size": 16,
+    }.items(),
 )
 def test_shipped_studies(study, cells):
     assert len(plan(f"study={study}").cells) == cells
+
+
+def test_the_docs_list_every_shipped_study():
+    root = Path(__file__).parents[1]
+    page = (root / "docs" / "configuration.md").read_text(encoding="utf-8")
+    assert [f.stem for f in root.glob("conf/study/*.yaml") if f"| `{f.stem}`" not in page] == []
 
 
 def test_multiples_follow_the_cells_beta():
@@ -39,6 +57,63 @@ def test_beta0_ranges(given, values):
 def test_an_option_is_an_axis_only_where_it_applies():
     cells = plan("study=table1", "grid.start=[paper,truth]", "grid.beta0=[1,2,3]").cells
     assert len(cells) == 2 * (3 + 1)
+
+
+def test_the_options_of_the_start_inside_a_multistart_are_axes():
+    axes = ["start=multistart", "around=[paper,perturbed]", "beta0=[1,2]", "factor=[3,4,5]"]
+    cells = plan("study=table1", "grid.parameter_set=set1", *(f"grid.{a}" for a in axes)).cells
+    inside = [cell.start["around"] for cell in cells]
+    assert [start.get("beta0") or start["factor"] for start in inside] == [1, 2, 3, 4, 5]
+    assert [cell.axes["uses_truth"] for cell in cells] == ["no"] * 2 + ["yes"] * 3
+
+
+def test_a_multistart_by_name_shows_its_beta0():
+    given = ["starts.multistart.around=paper", "starts.paper.beta0=7", "grid.start=multistart"]
+    axes = plan("study=table1", *given).cells[0].axes
+    assert axes["beta0"] == 7
+    assert "uses_truth" not in axes
+
+
+def test_options_of_a_fitted_model():
+    named = plan("study=table1", "grid.fit_model=classical", "models.classical.dimension=2")
+    swept = plan("study=table1", "grid.fit_model=[classical,bid_ask]", "grid.dimension=[2,4]")
+    assert [(cell.fit_model or {}).get("dimension") for cell in swept.cells] == [
+        2,
+        4,
+        2,
+        4,
+        None,
+        None,
+    ]
+    assert named.cells[0].id == swept.cells[0].id
+
+
+class Awkward(hs.Model):
+    """Its parameters are named like a store's arrays, an estimator's option and a grid's axis."""
+
+    parameters = ("status", "true", "a/b c", "tolerance", "duration")
+
+    def simulate(self, params, size, seed=None):
+        return np.random.default_rng(seed).normal(list(params.values()), 1e-3)
+
+    def log_likelihood(self, params, data):
+        return -((data - list(params.values())) ** 2).sum()
+
+
+def test_a_parameter_may_have_any_name(tmp_path):
+    (tmp_path / "awkward.yaml").write_text(
+        f"model: {{_target_: {__name__}.Awkward}}\nparameter_sets: {{one: {{duration: 9}}}}\n"
+        "grid: {status: 1, 'true': 2, a/b c: 3, tolerance: -4, sample_size: 1}"
+    )
+    (cell,) = plan_study(compose(file=tmp_path / "awkward.yaml")).cells
+    assert list(cell.truth.values()) == [1, 2, 3, -4, 9]
+    assert {"grid.status", "grid.true", "grid.a%2Fb%20c", "tolerance"} < set(cell.axes)
+    assert cell.estimator["tolerance"] > 0
+
+
+def test_every_name_in_a_store_is_kept_from_axes(small_study):
+    axes = plan("study=figure4").cells[0].axes
+    assert set(hs.open_results(small_study).variables) - set(axes) <= STORE_NAMES
 
 
 def test_how_a_number_is_written_does_not_matter():
@@ -75,6 +150,15 @@ def test_a_users_own_study(tmp_path, header):
         (["grid.xi=[gamma/2]"], "xi = 'gamma/2' must be a number"),
         (["grid.beta0=[]"], "the grid is empty"),
         (["grid.beta0=[0]"], "beta0 must be positive"),
+        (["grid.start=multistart", "grid.around=papre"], "Did you mean 'paper'"),
+        (["grid.start=[paper,multistart]", "grid.around=multistart"], "not another multistart"),
+        (["grid.start=multistart", "grid.around=paper", "grid.best_of=0"], "at least 1"),
+        (["grid.start=[paper,perturbed]", "grid.factor=0.5"], "factor must be at least 1"),
+        (["grid.start=[paper,uniform]", "grid.beta0_low=1e9"], "beta0_high must be at least"),
+        (["grid.start=[paper,fixed]", "grid.point={mu:1}"], "no value for eta.*fixed start"),
+        (["grid.estimator=lbfgsb", "grid.coordinates=ln"], "Valid: raw, log"),
+        (["study=table1", "grid.tolerance=1"], "unknown grid axis 'tolerance'"),
+        (["study=misspecified", "grid.start=truth", "grid.estimator=bfgs"], "needs true values"),
         (["seed=1.5"], "seed must be a whole number, not 1.5"),
         (["seed=abc"], "seed must be a whole number"),
         (["seed=1,2"], "--multirun"),

@@ -1,6 +1,6 @@
 # @package _global_
 # Which start and which optimiser find the maximum, and at what cost.
-replications: 40
+replications: 100
 
 parameter_sets:
   figure4: {mu: 0.1, eta: 0.1, alpha_s1: beta / 4, alpha_s2: beta / 4, alpha_m: beta / 4,
