@@ -49,6 +49,13 @@ def test_u_shaped_likelihood_agrees_with_quadrature():
     assert UShapedPoisson(day=10).log_likelihood(U_SHAPE, path) == pytest.approx(expected)
 
 
+def test_one_morning_leaves_the_closing_rate_unidentified():
+    model = UShapedPoisson(day=100)
+    fit = model.fit(model.simulate(U_SHAPE, 220, seed=1))
+    assert fit.unidentified == ("closing",)
+    assert abs(fit.params["opening"] - 12) < 4 * fit.std_errors["opening"]
+
+
 def test_u_shaped_events_follow_the_intensity():
     times = UShapedPoisson(day=10).simulate(U_SHAPE, 50_000, seed=1).times
     days = times[-1] // 10

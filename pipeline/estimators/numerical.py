@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hawkes_study.checks import InputError
-from hawkes_study.estimators.fit import by_name
+from hawkes_study.estimators.fit import Fit, by_name
 from hawkes_study.estimators.likelihood import Likelihood
 from hawkes_study.kernels.arrays import Floats
 
@@ -98,6 +98,15 @@ class NumericalLikelihood(Likelihood):
             ]
             hessian[i, j] = hessian[j, i] = sum(twists) / 2
         return hessian
+
+    def fit_at(self, point: Floats, *outcome: Any, **known: Any) -> Fit:
+        """A parameter that does not move the log-likelihood is unidentified, not at its start."""
+        if known.get("hessian") is None:
+            known["hessian"] = self.hessian(point)
+        idle = ~known["hessian"].any(axis=0) & (self.lower < point) & (point < self.upper)
+        if idle.any():
+            known.setdefault("unidentified", idle)
+        return super().fit_at(point, *outcome, **known)
 
     def _allows(self, point: Floats) -> bool:
         return bool(((self.lower <= point) & (point <= self.upper)).all())
