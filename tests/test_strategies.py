@@ -1,7 +1,10 @@
 """One contract for every start and estimator, and then what each promises of its own."""
 
 import math
+import re
+import shlex
 from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -205,3 +208,20 @@ def test_best_of_k_keeps_the_best_fit_and_adds_up_the_cost():
     assert record["log_likelihood"] == max(fit.log_likelihood for fit in tried)
     assert record["evaluations"] == sum(fit.evaluations for fit in tried)
     assert record["gradient_evaluations"] == sum(fit.gradient_evaluations for fit in tried)
+
+
+def test_the_docs_own_start_and_estimator(tmp_path, command):
+    page = (Path(__file__).parents[1] / "docs" / "estimators.md").read_text(encoding="utf-8")
+    *blocks, line = re.findall(r"```\w+\n(.*?)```", page.split("## Your own")[1], re.DOTALL)
+    for name, text in zip(
+        ["mine.py", "start/jittered.yaml", "estimator/powell.yaml"], blocks, strict=True
+    ):
+        (tmp_path / "my_conf" / name).parent.mkdir(exist_ok=True)
+        (tmp_path / "my_conf" / name).write_text(text)
+    smaller = ["replications=2", "grid.sample_size=300", "grid.parameter_set=set2", "output=out"]
+    done = command(*shlex.split(line.replace("\\\n", ""))[1:], *smaller, "cluster.workers=1")
+    assert done.returncode == 0, done.stderr
+    results = hs.open_results(tmp_path / "out")
+    assert list(results["noise"].values) == [0.1, 1, 0.1, 1]
+    assert list(results["estimator"].values) == ["powell", "powell", "lbfgsb", "lbfgsb"]
+    assert np.isfinite(results["log_likelihood"]).all()
