@@ -102,3 +102,4 @@ def test_table1_agrees_with_the_paper(tmp_path):
     assert (table["bias"] / table["true"]).abs().max() < 0.01
     assert (table["std"] / table["published_std"])[~early_stop].between(0.7, 1.4).all()
     assert (table["std"] / table["mean_std_error"]).between(0.9, 1.1).all()
+    assert table["coverage"].between(0.92, 0.98).all()

@@ -12,8 +12,8 @@ from hawkes_study.report.labels import DAGGER, DAGGER_NOTE, axis_text
 from hawkes_study.report.style import WIDTH
 from hawkes_study.report.typeset import mathtext
 
-LINE = 0.19  # inches for a line of a legend
-LINE_CHARACTERS = 110
+LINE = 0.21  # inches for a line of a legend
+LINE_CHARACTERS = 115
 
 
 def panel_grid(count: int, columns: int, height: float, **shared: Any) -> tuple[Figure, list[Axes]]:
@@ -41,7 +41,7 @@ def add_legend(
         loc="outside lower center",
         ncols=columns,
         title="\n".join(notes) or None,
-        title_fontsize=8,
+        title_fontsize=9,
     )
     lines = -(-len(entries) // columns) + len(notes)
     figure.set_figheight(figure.get_figheight() + LINE * lines + 0.1)

@@ -14,13 +14,23 @@ PHRASES = {
     "start": "{} start",
     "estimator": "{}",
     "fit_model": "{} model",
+    "around": "around {}",
+    "best_of": "best of {}",
+    "coordinates": "{} coordinates",
 }
 RATES = {
     "success": "success rate",
     "reached_maximum": "share at the maximum",
     "false_convergence": "false convergence",
 }
-ESTIMATORS = {"bfgs": "BFGS", "lbfgsb": "L-BFGS-B", "nelder_mead": "Nelder-Mead"}
+NAMES = {
+    "bid_ask": "bid-ask",
+    "log_uniform": "log-uniform",
+    "bfgs": "BFGS",
+    "lbfgsb": "L-BFGS-B",
+    "nelder_mead": "Nelder-Mead",
+    "trust_region": "trust region",
+}
 
 
 class Labels:
@@ -47,8 +57,10 @@ class Labels:
     def _phrase(self, axis: str, value: Any) -> str:
         if not (text := axis_text(value)):
             return ""
+        if (axis, text) == ("start", "multistart"):
+            return text
         if axis in PHRASES:
-            return PHRASES[axis].format(ESTIMATORS.get(text, text) if axis == "estimator" else text)
+            return PHRASES[axis].format(NAMES.get(text, text) if axis != "parameter_set" else text)
         return f"{'true ' * (axis in self._cells.true_axes)}{axis} = {text}"
 
 

@@ -15,8 +15,10 @@ MARKERS = "os^Dv<>PXph*"
 GREY = "#999999"
 WIDTH = 7.0  # inches: the text width of a journal page
 STYLE: Any = {
-    "font.size": 9,
-    "axes.titlesize": 10,
+    "font.family": "STIXGeneral",  # it matches a paper's text, and is quick to embed in a PDF
+    "mathtext.fontset": "stix",
+    "font.size": 10,
+    "axes.titlesize": 11,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "grid.alpha": 0.25,

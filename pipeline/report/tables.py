@@ -73,6 +73,7 @@ FULL = {
     "Std.": estimated("std", 3),
     "Model s.e.": estimated("model_std_error", 3),
     "Its relative error": estimated_share("std_error_relative_error"),
+    "MSE": estimated("mse", 3),
     "RMSE": estimated("rmse", 3),
     "Coverage": estimated_share("coverage"),
     "Bias-eliminated coverage": estimated_share("bias_eliminated_coverage"),
