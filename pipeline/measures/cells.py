@@ -25,12 +25,16 @@ class Cells:
         self.names = axes_of(results)
         self.axes = pd.DataFrame({a: results[a].values for a in self.names}, index=self.numbers)
         specs = [json.loads(spec) for spec in results["spec"].values]
-        self.true_axes = [a for a in self.names if any(a in spec["truth"] for spec in specs)]
-        options = {key for spec in specs for key in spec["model"]}
+
+        def axes_in(*parts: str) -> list[str]:
+            keys = {key for spec in specs for part in parts for key in spec[part] or ()}
+            return [axis for axis in self.names if axis.removeprefix(AXIS_PREFIX) in keys]
+
+        self.true_axes, options = axes_in("truth"), axes_in("model", "fit_model")
         of_scenario = {"parameter_set", "fit_model", *SIZE_AXES, *self.true_axes, *options}
         self.scenario_axes = [axis for axis in self.names if axis in of_scenario]
         self.strategy_axes = [axis for axis in self.names if axis not in of_scenario]
-        of_start = {"start", TRUTH_MARK, *(key for spec in specs for key in spec["start"])}
+        of_start = {"start", TRUTH_MARK, *axes_in("start")}
         self.start_axes = [axis for axis in self.strategy_axes if axis in of_start]
         self.size_axis = next((axis for axis in SIZE_AXES if axis in self.axes), None)
 

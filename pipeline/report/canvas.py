@@ -1,5 +1,6 @@
 """Panels, legends and ticks, as the study's figures use them."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -47,6 +48,12 @@ def add_legend(
     figure.set_figheight(figure.get_figheight() + LINE * lines + 0.1)
 
 
+def set_title(panel: Axes, title: str) -> None:
+    """On as many lines as a panel of half the width needs, up to three."""
+    lines = textwrap.wrap(title, 54, max_lines=3, break_on_hyphens=False)
+    panel.set_title("\n".join(map(mathtext, lines)))
+
+
 def first_of(shown: int, total: int, things: str) -> str:
     """A note, if a figure cannot hold everything."""
     return f"Showing {shown:,} of {total:,} {things}. " * (shown < total)
@@ -55,7 +62,7 @@ def first_of(shown: int, total: int, things: str) -> str:
 def plain_ticks(axis: Axis, log_span: Sequence[float] = ()) -> None:
     """Numbers such as 10,000. A log axis gives its span, and gets more ticks if that is short."""
     if len(log_span):
-        short = max(log_span) < 30 * min(log_span)
+        short = max(log_span) < 150 * min(log_span)
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if short else (1,)))
         axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(lambda value, _: axis_text(value))

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 
 from hawkes_study.checks import InputError, one_of
 from hawkes_study.report.analysis import GUESS, Analysis, analysis_of
-from hawkes_study.report.canvas import add_legend, first_of, panel_grid, plain_ticks
+from hawkes_study.report.canvas import add_legend, first_of, panel_grid, plain_ticks, set_title
 from hawkes_study.report.labels import RATES
 from hawkes_study.report.style import COLOURS, DASHES, GREY, MARKERS, typeset_style
 from hawkes_study.report.typeset import mathtext
@@ -69,22 +69,23 @@ def _curves(analysis: Analysis, points: pd.DataFrame, sweep: str, name: str) -> 
     ours: dict[str, Any] = {}
     published: dict[str, Any] = {}
     for title, panel in zip(titles, panels, strict=False):
-        rows, marked = table[table["panel"] == title], set()
+        rows, quoted = table[table["panel"] == title], set()
         for i, (strategy, size) in enumerate(curves[:MAX_CURVES]):
             curve = rows[(rows["strategy"] == strategy) & (rows["size"] == size)]
             if curve.empty:
                 continue
             k = sizes.index(size)
             hue, dash = (k, strategies.index(strategy)) if len(sizes) > 1 else (i, i)
-            line = _curve(panel, curve, COLOURS[hue % len(COLOURS)], dash, k)
+            line = _curve(panel, curve, hue, dash, len(strategies) > 2 or len(curve) == 1)
             ours[", ".join(filter(None, [strategy, size]))] = line
-            if curve["published"].notna().any() and size not in marked:
-                marked.add(size)
+            if curve["published"].notna().any() and size not in quoted:
+                quoted.add(size)
                 look: Any = {"color": line.get_color(), "mfc": "white", "ms": 3.5, "mew": 0.9}
                 (dots,) = panel.plot(curve["x"], curve["published"], MARKERS[k % 4], **look)
                 published[", ".join(filter(None, ["Lee and Seo", size]))] = dots
         wide = span[0] > 0 and span[1] > 300 * span[0]
-        panel.set(title=mathtext(title), ylim=RATE_LIMITS, xscale="log" if wide else "linear")
+        set_title(panel, title)
+        panel.set(ylim=RATE_LIMITS, xscale="log" if wide else "linear")
         panel.set_xlabel(mathtext(f"initial value {sweep}" if sweep == GUESS else sweep))
         plain_ticks(panel.xaxis, span if wide else ())
         panel.grid(axis="y")
@@ -95,12 +96,15 @@ def _curves(analysis: Analysis, points: pd.DataFrame, sweep: str, name: str) -> 
     return figure
 
 
-def _curve(panel: Axes, curve: pd.DataFrame, colour: str, dash: int, phase: int) -> Line2D:
-    """Dashes start at different points, so that curves which coincide both show."""
-    style: Any = (4 * phase, (3, 5)) if dash == 1 else DASHES[dash % len(DASHES)]
-    panel.fill_between(curve["x"], curve["low"], curve["high"], color=colour, alpha=0.15, lw=0)
-    marker = "." if len(curve) < 3 else ""
-    return panel.plot(curve["x"], curve["rate"], ls=style, marker=marker, color=colour, lw=1.3)[0]
+def _curve(panel: Axes, curve: pd.DataFrame, hue: int, dash: int, marked: bool) -> Line2D:
+    """Curves that coincide all show: their dashes interleave, and their markers nest."""
+    colour = COLOURS[hue % len(COLOURS)]
+    look: Any = {"ls": (4 * hue, (3, 5)) if dash == 1 else DASHES[dash % len(DASHES)], "lw": 1.3}
+    if marked:
+        look |= {"marker": MARKERS[hue % len(MARKERS)], "ms": max(3, 8 - hue), "mfc": "none"}
+    shade = 0.07 if marked else 0.15
+    panel.fill_between(curve["x"], curve["low"], curve["high"], color=colour, alpha=shade, lw=0)
+    return panel.plot(curve["x"], curve["rate"], color=colour, clip_on=False, **look)[0]
 
 
 def _points(analysis: Analysis, points: pd.DataFrame, name: str) -> Figure:
@@ -118,12 +122,11 @@ def _points(analysis: Analysis, points: pd.DataFrame, name: str) -> Figure:
 
 @typeset_style()
 def plot_cost(results: xr.Dataset | Analysis, **settings: float) -> Figure:
-    """Each strategy's success against its time per fit. The best is at the top left."""
+    """How often each strategy succeeds, and reaches the maximum, against its time per fit."""
     analysis = analysis_of(results, **settings)
     if not has_costs(analysis):
         raise InputError("a plot of cost needs fits by two or more strategies on the same paths")
-    cells, key = analysis.cells, f"{analysis.criterion}_rate"
-    table = analysis.strategies.dropna(subset="seconds")
+    cells, table = analysis.cells, analysis.strategies.dropna(subset="seconds")
     varying = cells.varying([a for a in cells.strategy_axes if a != GUESS], table["cell"])
     starts, estimators = (
         [analysis.label(cell, axes) for cell in table["cell"]]
@@ -134,16 +137,20 @@ def plot_cost(results: xr.Dataset | Analysis, **settings: float) -> Figure:
         k: {"color": COLOURS[i % len(COLOURS)], "mfc": "white" if i >= len(COLOURS) else None}
         for i, k in enumerate(dict.fromkeys(estimators))
     }
-    figure, (panel,) = panel_grid(1, 1, 3.0)
+    rates = [r for r in ("success", "reached_maximum") if table[f"{r}_rate"].notna().any()]
+    figure, panels = panel_grid(len(rates), 2, 2.8)
     times = 1000 * table["seconds"].to_numpy()
-    panel.vlines(times, table[key] - table[f"{key}_mcse"], table[key] + table[f"{key}_mcse"], GREY)
-    for start, estimator, time, rate in zip(starts, estimators, times, table[key], strict=True):
-        panel.plot(time, rate, markers[start], ms=6, clip_on=False, **looks[estimator])
     span = times.min() / 1.6, times.max() * 1.6
-    panel.set(xscale="log", xlim=span, xlabel="milliseconds a fit")
-    panel.set(ylim=RATE_LIMITS, ylabel=RATES[analysis.criterion])
-    plain_ticks(panel.xaxis, span)
-    panel.grid()
+    for panel, stem in zip(panels, rates, strict=True):
+        rate, error = table[f"{stem}_rate"], table[f"{stem}_rate_mcse"]
+        panel.vlines(times, rate - error, rate + error, GREY, lw=0.8)
+        points = list(zip(starts, estimators, times, rate, strict=True))
+        for start, estimator, x, y in reversed(points):
+            panel.plot(x, y, markers[start], ms=5, clip_on=False, **looks[estimator])
+        panel.set(xscale="log", xlim=span, xlabel="milliseconds a fit")
+        panel.set(ylim=RATE_LIMITS, ylabel=RATES[stem])
+        plain_ticks(panel.xaxis, span)
+        panel.grid()
     entries = {k: Line2D([], [], ls="", marker="o", **look) for k, look in looks.items()}
     entries |= {k: Line2D([], [], ls="", marker=m, color=GREY) for k, m in markers.items()}
     entries.pop("", None)
@@ -153,4 +160,5 @@ def plot_cost(results: xr.Dataset | Analysis, **settings: float) -> Figure:
 
 
 def has_costs(analysis: Analysis) -> bool:
-    return len(analysis.strategies) > 1 and bool(analysis.strategies["seconds"].notna().any())
+    table, key = analysis.strategies, f"{analysis.criterion}_rate"
+    return len(table) > 1 and not table.dropna(subset=["seconds", key]).empty

@@ -14,7 +14,7 @@ from hawkes_study.checks import InputError
 from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.measures.performance import normal_quantile
 from hawkes_study.report.analysis import Analysis, analysis_of
-from hawkes_study.report.canvas import add_legend, first_of, panel_grid, plain_ticks
+from hawkes_study.report.canvas import add_legend, first_of, panel_grid, plain_ticks, set_title
 from hawkes_study.report.labels import level
 from hawkes_study.report.style import COLOURS, DASHES, GREY, MARKERS, typeset_style
 from hawkes_study.report.typeset import mathtext, spaced
@@ -118,7 +118,7 @@ def plot_rmse(results: xr.Dataset | Analysis, **settings: float) -> Figure:
     firsts = series[analysis.slopes["cell"].unique()].drop_duplicates()
     every = analysis.slopes["parameter"].unique()
     names = list(every[:MAX_PARAMETERS])
-    figure, panels = panel_grid(min(len(firsts), MAX_SERIES), 2, 3.0)
+    figure, panels = panel_grid(min(len(firsts), MAX_SERIES), 2, 3.0, sharey=True)
     entries: dict[str, Any] = {}
     for first, panel in zip(firsts.index, panels, strict=False):
         table = analysis.accuracy[analysis.accuracy["cell"].map(series) == series[first]]
@@ -135,7 +135,8 @@ def plot_rmse(results: xr.Dataset | Analysis, **settings: float) -> Figure:
         guide = 0.6 * table["y"].min() * np.sqrt(span[1] / span)
         (entries["slope −1/2"],) = panel.plot(span, guide, ":", color=GREY)
         title = analysis.label(first, cells.varying(others, firsts.index) or others)
-        panel.set(xscale="log", yscale="log", xlabel=spaced(size), title=mathtext(title))
+        panel.set(xscale="log", yscale="log", xlabel=spaced(size))
+        set_title(panel, title)
         plain_ticks(panel.xaxis, span.tolist())
         plain_ticks(panel.yaxis, panel.get_ylim())
     for panel in panels[::2]:

@@ -68,31 +68,35 @@ def findings(analysis: Analysis) -> list[str]:
 
 
 def _advice(analysis: Analysis) -> Iterator[str]:
-    """The fastest strategy that Monte Carlo error does not separate from the best."""
-    table, stem = analysis.strategies, analysis.criterion
-    key, name = f"{stem}_rate", RATES[stem]
-    if table.empty:
+    """The fastest strategy that is as good as any in success, and then in reaching the maximum."""
+    if (table := analysis.strategies).empty:
         return
     table = table[~table["cell"].isin(analysis.cells.numbers[analysis.cells.uses_truth])]
-    table = table[table["scenarios"] == table["scenarios"].max()].dropna(subset=[key, "seconds"])
-    if len(table) < 2 or not table[key].any():
+    tied = table = table[table["scenarios"] == table["scenarios"].max()].dropna(subset="seconds")
+    stems = [stem for stem in ("success", "reached_maximum") if table[f"{stem}_rate"].any()]
+    if len(table) < 2 or not stems:
         return
-    best = _extreme(table, table[key])
-    margin = normal_quantile(analysis.fits.confidence) * np.hypot(
-        table[f"{key}_mcse"], best[f"{key}_mcse"]
-    )
-    tied = table[table[key] >= best[key] - margin]
-    chosen = _extreme(tied, -tied["seconds"])
-    why = (
-        f"is the fastest of {len(tied)} that share the highest {name} within Monte Carlo error"
+    for stem in stems:
+        tied = _near_best(tied, f"{stem}_rate", analysis.fits.confidence)
+    row = _extreme(tied, -tied["seconds"])
+    rates = (f"{RATES[s]} {percent(row[f'{s}_rate'])} of {row[f'n_{s}']:,}" for s in stems)
+    standing = (
+        f"{len(tied)} are best within Monte Carlo error, and it is the fastest of those"
         if len(tied) > 1
-        else f"has the highest {name}"
+        else "it is the best by more than Monte Carlo error"
     )
     yield (
-        f"Best strategy: {analysis.strategy(chosen['cell'])}. Of {len(table)} that need no true "
-        f"values, it {why}: {percent(chosen[key])} of {chosen[f'n_{stem}']:,} replications, at "
-        f"{figure(1000 * chosen['seconds'], 2)} ms a fit."
+        f"Recommended: {analysis.strategy(row['cell'])} ({', '.join(rates)}, "
+        f"{figure(1000 * row['seconds'], 2)} ms a fit). Of {len(table)} strategies that need no "
+        f"true values, {standing}."
     )
+
+
+def _near_best(table: pd.DataFrame, key: str, confidence: float) -> pd.DataFrame:
+    rates, errors = table[key].fillna(0), table[f"{key}_mcse"].fillna(0)
+    best = rates.idxmax()
+    margin = normal_quantile(confidence) * np.hypot(errors, errors[best])
+    return table.loc[rates >= rates[best] - margin]
 
 
 def _success(analysis: Analysis) -> Iterator[str]:
@@ -120,7 +124,7 @@ def _optimisers(analysis: Analysis) -> Iterator[str]:
             f"{percent(worst['false_convergence_rate'])}, in {_place(analysis, worst)}."
         )
     elif claimed.any():
-        yield f"All {claimed.sum():,} converged fits that could be checked reached their maximum."
+        yield f"No fit claimed convergence short of its maximum, of {claimed.sum():,} checked."
     if above := table["above_maximum"].sum():
         yield (
             f"{counted(above, 'fit')} ended above the exact estimator's maximum, as is possible "

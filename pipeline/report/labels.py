@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from hawkes_study.measures.cells import TRUTH_MARK, Cells
+from hawkes_study.measures.cells import AXIS_PREFIX, TRUTH_MARK, Cells
 
 DAGGER = "†"
 DAGGER_NOTE = f"{DAGGER} The start uses the true parameters, which real users do not have."
@@ -61,7 +61,9 @@ class Labels:
             return text
         if axis in PHRASES:
             return PHRASES[axis].format(NAMES.get(text, text) if axis != "parameter_set" else text)
-        return f"{'true ' * (axis in self._cells.true_axes)}{axis} = {text}"
+        return (
+            f"{'true ' * (axis in self._cells.true_axes)}{axis.removeprefix(AXIS_PREFIX)} = {text}"
+        )
 
 
 def axis_text(value: Any) -> str:

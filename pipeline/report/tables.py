@@ -161,8 +161,8 @@ def strategy_panel(analysis: Analysis, limit: int) -> Panel:
         "Evaluations": digits("evaluations", 3),
         "ms a fit": digits("seconds", 3, 1000),
     }
-    order = [f"{analysis.criterion}_rate", "seconds"]
-    table = analysis.strategies.sort_values(order, ascending=[False, True]).head(limit)
+    order = ["success_rate", "reached_maximum_rate", "seconds"]
+    table = analysis.strategies.sort_values(order, ascending=[False, False, True]).head(limit)
     return listing("Strategies", table, lambda row: analysis.strategy(row["cell"]), entries)
 
 
