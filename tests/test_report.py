@@ -74,6 +74,13 @@ def test_the_command_refuses_bad_input(small_study, tmp_path, capsys):
     assert re.search("confidence must be at most.*\n.*holds no study", capsys.readouterr().err)
 
 
+def test_the_command_refuses_a_store_with_a_missing_chunk(small_study, tmp_path, capsys):
+    shutil.copytree(small_study, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "estimates.zarr/estimate/c/0/0/0").unlink()
+    assert main(["report", str(tmp_path)]) == 2
+    assert "is missing: run the study again" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("done", [0, 5])
 def test_an_unfinished_study_reports_true_counts(results, done, tmp_path):
     results["status"] = results["status"].where(results["replication"] < done, 0)

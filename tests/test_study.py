@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -82,6 +83,8 @@ def test_failed_replications_are_counted(command, tmp_path):
     assert convergence["failed"].tolist() == failed.tolist()
     assert convergence["replications"].tolist() == [20, 20]
     assert f"{failed.sum()} of 40 replications failed" in run.stdout
+    page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    assert re.search(f"<li>{failed.sum()} replications, such as cell .*bid", page)
 
 
 def test_a_script_needs_no_main_guard(tmp_path):

@@ -31,13 +31,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> int:
     from hawkes_study.report.files import write_report
+    from hawkes_study.store.chunks import require_intact, store_in
     from hawkes_study.store.read import open_results
-    from hawkes_study.store.variables import STORE_NAME
 
-    folder = options.folder.parent if options.folder.name == STORE_NAME else options.folder
+    store = store_in(options.folder.expanduser())
+    require_intact(store)
     summary = write_report(
-        open_results(folder),
-        (options.output or folder).expanduser(),
+        open_results(store),
+        (options.output or store.parent).expanduser(),
         success_threshold=options.threshold,
         confidence=options.confidence,
         tolerance=options.tolerance,

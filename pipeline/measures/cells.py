@@ -9,6 +9,7 @@ import pandas as pd
 import xarray as xr
 
 from hawkes_study.kernels.arrays import Integers
+from hawkes_study.plan.axes import stored_name
 from hawkes_study.plan.cell import digest
 from hawkes_study.store.read import axes_of, study_of
 
@@ -27,8 +28,8 @@ class Cells:
         specs = [json.loads(spec) for spec in results["spec"].values]
 
         def axes_in(*parts: str) -> list[str]:
-            keys = {key for spec in specs for part in parts for key in spec[part] or ()}
-            return [axis for axis in self.names if axis.removeprefix(AXIS_PREFIX) in keys]
+            keys = {stored_name(key) for spec in specs for part in parts for key in spec[part] or ()}
+            return [axis for axis in self.names if axis in keys]
 
         self.true_axes, options = axes_in("truth"), axes_in("model", "fit_model")
         of_scenario = {"parameter_set", "fit_model", *SIZE_AXES, *self.true_axes, *options}

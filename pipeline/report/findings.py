@@ -1,5 +1,6 @@
 """What a study shows, in sentences."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,10 +12,11 @@ from hawkes_study.measures.performance import normal_quantile
 from hawkes_study.report.analysis import Analysis
 from hawkes_study.report.labels import DAGGER_NOTE, RATES, counted, figure, level, percent, runs
 from hawkes_study.report.tables import Row, rate, records
-from hawkes_study.store.read import study_of
+from hawkes_study.report.typeset import NUMBER
+from hawkes_study.store.read import causes_of, study_of
 
 TARGET_ERROR = 0.01  # of a rate
-MAX_CONTESTS = 4
+MAX_CONTESTS, MAX_CAUSES = 4, 10
 
 
 def scope(analysis: Analysis) -> list[str]:
@@ -62,6 +64,20 @@ def failures(analysis: Analysis) -> str:
     return f"{text} ({'; '.join(counts)})."
 
 
+def commonest_causes(analysis: Analysis) -> list[str]:
+    """Messages that differ only in their numbers count as one, and give the first as an example."""
+    counts: Counter[str] = Counter()
+    examples: dict[str, str] = {}
+    for cell, replication, message in causes_of(analysis.results):
+        kind = NUMBER.sub("", message)
+        counts[kind] += 1
+        examples.setdefault(kind, f"cell {cell}, replication {replication}: {message}")
+    return [
+        f"{counted(count, 'replication')}, such as {examples[kind]}"
+        for kind, count in counts.most_common(MAX_CAUSES)
+    ]
+
+
 def findings(analysis: Analysis) -> list[str]:
     parts = (_advice, _success, _optimisers, _accuracy, _slopes, _selection, _precision)
     return [sentence for part in parts for sentence in part(analysis)]
@@ -94,9 +110,8 @@ def _advice(analysis: Analysis) -> Iterator[str]:
 
 def _near_best(table: pd.DataFrame, key: str, confidence: float) -> pd.DataFrame:
     rates, errors = table[key].fillna(0), table[f"{key}_mcse"].fillna(0)
-    best = rates.idxmax()
-    margin = normal_quantile(confidence) * np.hypot(errors, errors[best])
-    return table.loc[rates >= rates[best] - margin]
+    margin = normal_quantile(confidence) * np.hypot(errors, errors.iloc[int(rates.argmax())])
+    return table[rates.ge(rates.max() - margin)]
 
 
 def _success(analysis: Analysis) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from typing import Any
+from urllib.parse import unquote
 
 from hawkes_study.measures.cells import AXIS_PREFIX, TRUTH_MARK, Cells
 
@@ -62,7 +63,7 @@ class Labels:
         if axis in PHRASES:
             return PHRASES[axis].format(NAMES.get(text, text) if axis != "parameter_set" else text)
         return (
-            f"{'true ' * (axis in self._cells.true_axes)}{axis.removeprefix(AXIS_PREFIX)} = {text}"
+            f"{'true ' * (axis in self._cells.true_axes)}{unquote(axis.removeprefix(AXIS_PREFIX))} = {text}"
         )
 
 

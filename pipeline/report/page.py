@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from hawkes_study.report import tables
 from hawkes_study.report.analysis import Analysis
-from hawkes_study.report.findings import failures, findings, scope
+from hawkes_study.report.findings import commonest_causes, failures, findings, scope
 from hawkes_study.report.labels import DAGGER_NOTE, counted, level
 from hawkes_study.report.typeset import html, spaced
 from hawkes_study.store.read import study_of
@@ -45,6 +45,7 @@ def page(analysis: Analysis, images: Mapping[str, Path]) -> str:
         scope=scope(analysis),
         failures=failures(analysis),
         failed=tables.failure_panel(analysis, MAX_ROWS),
+        causes=commonest_causes(analysis),
         findings=findings(analysis),
         dagger_note=DAGGER_NOTE,
         listings={

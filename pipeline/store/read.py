@@ -1,16 +1,19 @@
 """Open a store as an xarray Dataset."""
 
 import json
+from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import xarray as xr
 
 from hawkes_study.checks import InputError
 from hawkes_study.plan.cell import Cell
+from hawkes_study.store.chunks import FAILURES, causes, store_in
 from hawkes_study.store.index import AxesIndex
-from hawkes_study.store.variables import FORMAT_VERSION, STORE_NAME
+from hawkes_study.store.variables import FORMAT_VERSION
 
 IDENTIFIERS = ("cell", "cell_id", "path_id", "spec")  # on `cell`, but not axes
 
@@ -32,14 +35,13 @@ def open_results(folder: str | PathLike[str], all_cells: bool = False) -> xr.Dat
 
 
 def open_store(folder: Path) -> xr.Dataset:
-    path = folder if folder.name == STORE_NAME else folder / STORE_NAME
-    if not (path / "zarr.json").is_file():
-        raise InputError(f"{folder} holds no study: there is no {STORE_NAME} in it")
+    path = store_in(folder)
     results: xr.Dataset = xr.open_zarr(path, chunks=None)
     if (version := results.attrs.get("format_version")) != FORMAT_VERSION:
         raise InputError(
             f"{path} has format version {version}, and this release reads {FORMAT_VERSION}"
         )
+    results.encoding["source"] = str(path.resolve())
     text = [name for name, values in results.coords.items() if values.dtype.kind == "T"]
     return results.assign_coords({name: results[name].variable.astype(object) for name in text})
 
@@ -54,6 +56,15 @@ def axes_of(results: xr.Dataset) -> list[str]:
     on_cell = [str(name) for name in results["cell"].coords if name not in IDENTIFIERS]
     ordered = dict.fromkeys([*study_of(results)["axes"], *on_cell])
     return [name for name in ordered if name in on_cell]
+
+
+def causes_of(results: xr.Dataset) -> Iterator[tuple[int, int, str]]:
+    """The cell, replication and message of each of these results' recorded failures."""
+    rows, columns = np.nonzero(np.isin(results["status"].values, FAILURES))
+    if len(rows) and (source := results.encoding.get("source")):
+        numbers = results["cell"].values[rows], results["replication"].values[columns]
+        failed = set(zip(*(number.tolist() for number in numbers), strict=True))
+        yield from (cause for cause in causes(Path(source)) if cause[:2] in failed)
 
 
 def stored_cells(results: xr.Dataset) -> dict[str, Cell]:
