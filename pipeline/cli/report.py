@@ -34,7 +34,7 @@ def main(options: argparse.Namespace) -> int:
     from hawkes_study.store.chunks import require_intact, store_in
     from hawkes_study.store.read import open_results
 
-    store = store_in(options.folder.expanduser())
+    store = store_in(options.folder)
     require_intact(store)
     summary = write_report(
         open_results(store),

@@ -28,7 +28,9 @@ class Cells:
         specs = [json.loads(spec) for spec in results["spec"].values]
 
         def axes_in(*parts: str) -> list[str]:
-            keys = {stored_name(key) for spec in specs for part in parts for key in spec[part] or ()}
+            keys = {
+                stored_name(key) for spec in specs for part in parts for key in spec[part] or ()
+            }
             return [axis for axis in self.names if axis in keys]
 
         self.true_axes, options = axes_in("truth"), axes_in("model", "fit_model")

@@ -122,6 +122,4 @@ Results = xr.Dataset | Fits
 
 
 def fits_of(results: Results, **settings: float | None) -> Fits:
-    if not isinstance(results, Fits):
-        return Fits(results, **settings)
-    return Fits(results.results, **settings) if settings else results
+    return results if isinstance(results, Fits) else Fits(results, **settings)

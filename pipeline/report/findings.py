@@ -138,8 +138,6 @@ def _optimisers(analysis: Analysis) -> Iterator[str]:
             f"{fits.tolerance:g} below their path's maximum log-likelihood: most often, "
             f"{percent(worst['false_convergence_rate'])}, in {_place(analysis, worst)}."
         )
-    elif claimed.any():
-        yield f"No fit claimed convergence short of its maximum, of {claimed.sum():,} checked."
     if above := table["above_maximum"].sum():
         yield (
             f"{counted(above, 'fit')} ended above the exact estimator's maximum, as is possible "

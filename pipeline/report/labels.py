@@ -62,9 +62,8 @@ class Labels:
             return text
         if axis in PHRASES:
             return PHRASES[axis].format(NAMES.get(text, text) if axis != "parameter_set" else text)
-        return (
-            f"{'true ' * (axis in self._cells.true_axes)}{unquote(axis.removeprefix(AXIS_PREFIX))} = {text}"
-        )
+        name = unquote(axis.removeprefix(AXIS_PREFIX))
+        return f"true {name} = {text}" if axis in self._cells.true_axes else f"{name} = {text}"
 
 
 def axis_text(value: Any) -> str:

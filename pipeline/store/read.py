@@ -24,7 +24,7 @@ def open_results(folder: str | PathLike[str], all_cells: bool = False) -> xr.Dat
     Select cells by any axes, as in `.sel(beta=400, sample_size=5000)`. The statuses are read now,
     which fixes what counts as finished during a run. Other values are read as they are used.
     """
-    results = open_store(Path(folder).expanduser())
+    results = open_store(Path(folder))
     results.attrs["stored"] = [results.sizes["cell"], results.sizes["replication"]]
     if not all_cells:
         study = study_of(results)
