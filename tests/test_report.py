@@ -39,6 +39,7 @@ def test_cells_are_selected_by_any_axes(results):
     assert results.sel(beta0=slice(100, None), estimator=["bfgs", "profile"]).sizes["cell"] == 4
     assert results["seconds"].groupby("estimator").mean(...).size == 2
     assert len(results["status"].where(results["beta0"] == 20, drop=True).to_dataframe()) == 48
+    assert results.rename(cell="row", beta0="guess").sel(guess=20).sizes["row"] == 4
     with pytest.raises(KeyError, match=r"no cell has sample_size = 7.*\[300, 500\]"):
         results.sel(sample_size=7)
 

@@ -17,8 +17,8 @@ class AxesIndex(xr.Index):
     Unlike a MultiIndex, it leaves `cell` its numbers, allows NaN, and never drops the dimension.
     """
 
-    def __init__(self, axes: pd.DataFrame) -> None:
-        self._axes = axes
+    def __init__(self, axes: pd.DataFrame, dim: Hashable = "cell") -> None:
+        self._axes, self._dim = axes, dim
 
     @classmethod
     def from_variables(
@@ -29,17 +29,22 @@ class AxesIndex(xr.Index):
     @classmethod
     def concat(cls, indexes: Any, dim: Hashable, positions: Any = None) -> Self:
         axes = pd.concat([index._axes for index in indexes], ignore_index=True)
-        return cls(axes if positions is None else axes.iloc[np.argsort(np.concatenate(positions))])
+        if positions is not None:
+            axes = axes.iloc[np.argsort(np.concatenate(positions))]
+        return cls(axes, dim)
 
     def create_variables(self, variables: Mapping[Any, xr.Variable] | None = None) -> Any:
-        return {name: xr.Variable("cell", axis.to_numpy()) for name, axis in self._axes.items()}
+        return {name: xr.Variable(self._dim, axis.to_numpy()) for name, axis in self._axes.items()}
 
     def isel(self, indexers: Mapping[Any, Any]) -> Self | None:
-        rows = indexers["cell"]
+        rows = indexers[self._dim]
         if isinstance(rows, slice):
-            return type(self)(self._axes.iloc[rows])
-        along_cell = np.ndim(rows) == 1 and getattr(rows, "dims", ("cell",)) == ("cell",)
-        return type(self)(self._axes.iloc[np.asarray(rows)]) if along_cell else None
+            return type(self)(self._axes.iloc[rows], self._dim)
+        along_cell = np.ndim(rows) == 1 and getattr(rows, "dims", (self._dim,)) == (self._dim,)
+        return type(self)(self._axes.iloc[np.asarray(rows)], self._dim) if along_cell else None
+
+    def rename(self, name_dict: Mapping[Any, Any], dims_dict: Mapping[Any, Any]) -> Self:
+        return type(self)(self._axes.rename(columns=name_dict), dims_dict.get(self._dim, self._dim))
 
     def equals(self, other: xr.Index, *, exclude: frozenset[Hashable] | None = None) -> bool:
         return isinstance(other, AxesIndex) and self._axes.reset_index(drop=True).equals(
@@ -52,7 +57,7 @@ class AxesIndex(xr.Index):
             wanted = (f"{name} = {label!r}" for name, label in labels.items())
             held = (f"{name} takes {self._axes[name].unique().tolist()[:30]}" for name in labels)
             raise KeyError(f"no cell has {' and '.join(wanted)}: {'; '.join(held)}")
-        return IndexSelResult({"cell": np.flatnonzero(chosen)})
+        return IndexSelResult({self._dim: np.flatnonzero(chosen)})
 
     def _matches(self, name: str, label: Any) -> Flags:
         """A label is a value, a list of values or a slice. None stands for 'does not apply'."""
