@@ -23,7 +23,7 @@ class Paper:
 
     def check(self, model: Model) -> None:
         if not isinstance(model, HawkesModel):
-            raise InputError(f"the paper's start needs a Hawkes model, not {type(model).__name__}")
+            raise InputError(f"a start from beta0 needs a Hawkes model, not {type(model).__name__}")
 
     def __call__(self, model: Any, path: Any, truth: object, rng: np.random.Generator) -> Params:
         base_rates = {block[0] for block in model.blocks}
