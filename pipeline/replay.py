@@ -36,7 +36,7 @@ def replay(folder: Path, number: int, replication: int, output: Path | None = No
         cause = next(text for *at, text in causes(store) if at == [number, replication])
         print(f"stored cause: {cause}", flush=True)
 
-    replicator = Replicator(restored_cell(stored))
+    replicator = Replicator(restored_cell(stored, store.parent.resolve()))
     names = [tuple(stored[axis].values) for axis in ("parameter", "quantity")]
     stem = (output or store.parent / "replays") / f"cell{number}_replication{replication}"
     try:
@@ -63,11 +63,12 @@ def replay(folder: Path, number: int, replication: int, output: Path | None = No
     return not differing
 
 
-def restored_cell(stored: xr.Dataset) -> Cell:
+def restored_cell(stored: xr.Dataset, folder: Path) -> Cell:
     """The cell, with the user's modules as they were when it was computed."""
     spec, runs = json.loads(stored["spec"].item()), json.loads(stored.attrs["provenance"])
     run = next(run for run in runs if run["cells"] > stored["cell"].item())  # the one that added it
-    install({name: Source(**source) for name, source in run["modules"].items()})
+    modules = run["modules"].items()
+    install({name: Source(str((folder / m["file"]).resolve()), m["text"]) for name, m in modules})
     cell = Cell(**spec)
     if cell.id != stored["cell_id"].item():
         print("note: the numerical code or its libraries have changed since this cell was computed")

@@ -20,6 +20,7 @@ from hawkes_study.runner.progress import progress, say
 from hawkes_study.runner.schedule import run_tasks
 from hawkes_study.runner.signals import interruptible
 from hawkes_study.store.folder import locked, save_config, set_aside, writing_to
+from hawkes_study.store.provenance import code_of
 from hawkes_study.store.read import open_results
 from hawkes_study.store.variables import Block, Status
 from hawkes_study.store.write import Store
@@ -58,11 +59,11 @@ def execute(plan: Plan, client: Client | None = None) -> Outcome:
     with interruptible(), locked(plan.output):
         with writing_to(plan.output):
             store = Store(plan)
+            store.require_space()
             if damaged := store.mend():
                 say(f"found damage in {damaged:,} of the store's chunks: those are computed again")
             unfinished = store.unfinished()
             fits = sum(len(span) for spans in unfinished.values() for span in spans)
-            store.require_space(fits)
             keep_earlier_outputs(plan, store)
             store.grow()
             save_config(plan)
@@ -77,8 +78,7 @@ def keep_earlier_outputs(plan: Plan, store: Store) -> None:
     if before.study == store.catalogue.study:
         return
     if left_out := len(set(before.study.get("cells", ())) - set(store.positions)):
-        latest, now = before.runs[-1], store.catalogue.runs[-1]
-        same_code = all(latest[key] == now[key] for key in ("numerics", "modules"))
+        same_code = code_of(before.runs[-1]) == code_of(store.catalogue.runs[-1])
         say(
             f"{left_out:,} cells of the last run were made with other "
             f"{'settings' if same_code else 'code'}: they stay in the store, but not in the tables"

@@ -6,6 +6,7 @@ So a worker needs no access to the files, and an edit during a run changes nothi
 import ast
 import importlib.abc
 import importlib.util
+import linecache
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -160,7 +161,9 @@ class _Loader(importlib.abc.SourceLoader):
         return self.source.text
 
     def get_code(self, name: str) -> Any:
-        return compile(self.source.text, self.source.file, "exec", dont_inherit=True)
+        file, text = self.source.file, self.source.text
+        linecache.cache[file] = (len(text), None, text.splitlines(True), file)  # for tracebacks
+        return compile(text, file, "exec", dont_inherit=True)
 
 
 _importer = _Importer()

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import zarr
 from numcodecs import Zstd  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
@@ -120,7 +121,16 @@ def published_sizes(store: Path) -> dict[str, int]:
 
 
 def require_intact(store: Path) -> None:
-    for tile in tiles(store, published_sizes(store)):
+    try:
+        sizes = published_sizes(store)
+        for name, array in zarr.open_group(store, mode="r").arrays():
+            if name not in VARIABLES and array.size:  # the coordinates and true values
+                if array.nchunks_initialized < array.nchunks:
+                    raise ValueError(f"a chunk of {name} is missing")
+                array[...]
+    except (RuntimeError, ValueError, KeyError) as error:
+        raise DamageError(f"{store} is damaged ({error}): run the study again to mend it") from None
+    for tile in tiles(store, sizes):
         tile.verify()
 
 

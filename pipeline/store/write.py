@@ -47,7 +47,12 @@ class Store:
                         extend(result[position], begin, end)
         return result
 
-    def require_space(self, fits: int) -> None:
+    def require_space(self) -> None:
+        """For the replications that the plan adds."""
+        study, before = self.catalogue.study, self.before
+        known = sum(position < len(before.cells) for position in self.positions)
+        fits = len(self.positions) * study["replications"]
+        fits -= known * min(before.replications, study["replications"])
         one = Block.blank(0, range(1), self.catalogue.sizes)
         needed = fits * sum(values.nbytes for values in one.values.values())
         if needed > (free := shutil.disk_usage(self.path.parent).free):
