@@ -17,6 +17,7 @@ from hawkes_study.plan.plan import plan_study
 from hawkes_study.runner import schedule
 from hawkes_study.runner.local import local_cluster
 from hawkes_study.runner.replicate import Task, run_task
+from hawkes_study.store.variables import Block
 from hawkes_study.store.write import Store
 
 # The quickest of models, so that the pipeline's own costs show.
@@ -58,7 +59,7 @@ def whole_command(cells, replications):
     return seconds, peak
 
 
-def ceiling(replications=10_000):
+def ceiling(replications=15_000):
     """Tasks for each second of the driver's CPU, when workers answer at once with a full block.
 
     The driver does all that it does in a run: it schedules, gathers and stores.
@@ -72,7 +73,7 @@ def ceiling(replications=10_000):
         with (
             local_cluster(workers=2) as client,
             patch.object(schedule, "entry_point", instant_worker),
-            patch.object(schedule, "TASKS_PER_THREAD", 250),  # the window of a large cluster
+            patch.object(client, "nthreads", lambda: {"all": 500}),  # to be fed as a large cluster
         ):
             began = time.process_time()
             schedule.run_tasks(client, plan, unfinished, store.write)
@@ -82,17 +83,14 @@ def ceiling(replications=10_000):
 
 
 def instant_worker():
-    def answer(order):
-        from hawkes_study.store.variables import Block
-
-        task, rng = pickle.loads(order).task, np.random.default_rng()
+    def block_of(task):
         sizes = {"parameter": len(task.parameters), "quantity": len(task.quantities)}
-        block = Block.blank(task.position, task.replications, sizes)
+        block, rng = Block.blank(task.position, task.replications, sizes), np.random.default_rng()
         for values in block.values.values():
             values[...] = rng.random(values.shape) if values.dtype.kind == "f" else 1
-        return pickle.dumps(block)
+        return block
 
-    return answer
+    return lambda orders: pickle.dumps([block_of(order.task) for order in pickle.loads(orders)])
 
 
 def figure4_task_seconds(sample=3):

@@ -19,6 +19,7 @@ from hawkes_study.report.files import OPTIONAL_FILES, write_report
 from hawkes_study.runner.progress import progress, say
 from hawkes_study.runner.schedule import run_tasks
 from hawkes_study.runner.signals import interruptible
+from hawkes_study.runner.tasks import fits_in
 from hawkes_study.store.folder import locked, save_config, set_aside, writing_to
 from hawkes_study.store.provenance import code_of
 from hawkes_study.store.read import open_results
@@ -63,7 +64,7 @@ def execute(plan: Plan, client: Client | None = None) -> Outcome:
             if damaged := store.mend():
                 say(f"found damage in {damaged:,} of the store's chunks: those are computed again")
             unfinished = store.unfinished()
-            fits = sum(len(span) for spans in unfinished.values() for span in spans)
+            fits = fits_in(unfinished)
             keep_earlier_outputs(plan, store)
             store.grow()
             save_config(plan)

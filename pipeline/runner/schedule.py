@@ -17,11 +17,12 @@ from hawkes_study.plan.cell import numerics_digest
 from hawkes_study.plan.plan import Plan
 from hawkes_study.runner.progress import say
 from hawkes_study.runner.replicate import Task
-from hawkes_study.runner.tasks import tasks_of
+from hawkes_study.runner.tasks import bundles_of
 from hawkes_study.runner.worker import Order
 from hawkes_study.store.variables import Block, Status
 
-TASKS_PER_THREAD = 4  # in flight at once
+CALLS_PER_THREAD = 3  # in flight at once
+MAX_KEPT_AT_ONCE = 64  # calls, so that the window is refilled in between
 LOOK_EVERY = 0.5  # seconds between counts of the workers
 REMIND_EVERY = 60.0  # seconds between notes that there are none
 LOST = "lost the connection to the scheduler. Finished work is kept: run the same command again"
@@ -37,13 +38,14 @@ def run_tasks(
     window = Window(client, plan, workers, keep)
     try:
         window.check_workers()
-        tasks = tasks_of(plan, unfinished, workers.expected)
-        suspects = window.run(tasks, lambda: TASKS_PER_THREAD * workers.present())
+        bundles = bundles_of(plan, unfinished, workers.expected)
+        suspects = window.run(bundles, lambda: CALLS_PER_THREAD * workers.present())
         # Dask blames every task that a dying worker held. Run alone, only the guilty fail.
-        for task, error in window.run((task for task, _ in suspects), lambda: 1):
+        for task, error in window.run(([task] for task, _ in suspects), lambda: 1):
             keep([failed(task, error)])
     except KeyboardInterrupt:
-        window.collect(wait=0)
+        while window.arrived or not window.arrivals.empty():
+            window.collect(wait=0)
         raise
     finally:
         window.abandon()
@@ -79,7 +81,7 @@ class Window:
     def __init__(self, client: Client, plan: Plan, workers: Workers, keep: Keep) -> None:
         self.client, self.plan, self.workers, self.keep = client, plan, workers, keep
         self.entry = entry_point()
-        self.running: dict[Future[Any], Task] = {}
+        self.running: dict[Future[Any], list[Task]] = {}
         self.arrivals: SimpleQueue[tuple[Future[Any], Any]] = SimpleQueue()
         self.arrived: list[tuple[Future[Any], Any]] = []
         self.killers: list[tuple[Task, BaseException]] = []
@@ -90,34 +92,36 @@ class Window:
         kinds = {tuple(cell.code): cell for cell in self.plan.cells}
         for cell in kinds.values():
             task = Task(cell, 0, range(0), self.plan.parameters, self.plan.quantities)
-            for answer in self.client.run(self.entry, self.order(task), on_error="ignore").values():
+            for answer in self.client.run(
+                self.entry, self.order([task]), on_error="ignore"
+            ).values():
                 require_fit(answer)
 
     def run(
-        self, tasks: Iterator[Task], width: Callable[[], int]
+        self, bundles: Iterator[list[Task]], width: Callable[[], int]
     ) -> list[tuple[Task, BaseException]]:
         """Returns the tasks whose workers kept dying."""
         self.killers, more = [], True
         while more or self.running:
             self.workers.present()
             if more and (room := width() - len(self.running)) > 0:
-                batch = list(islice(tasks, room))
+                batch = list(islice(bundles, room))
                 more = len(batch) == room
                 self.submit(batch)
             self.collect(wait=LOOK_EVERY if more or self.running else 0)
         return self.killers
 
-    def order(self, task: Task) -> bytes:
-        return pickle.dumps(Order(task, self.plan.modules, task.cell.code))
+    def order(self, bundle: list[Task]) -> bytes:
+        return pickle.dumps([Order(task, self.plan.modules, task.cell.code) for task in bundle])
 
-    def submit(self, tasks: list[Task]) -> None:
-        if not tasks:
+    def submit(self, bundles: list[list[Task]]) -> None:
+        if not bundles:
             return
         self.submitted += 1
-        keys = [f"replications-{uuid.uuid4().hex}" for _ in tasks]
-        orders = list(map(self.order, tasks))
+        keys = [f"replications-{uuid.uuid4().hex}" for _ in bundles]
+        orders = list(map(self.order, bundles))
         futures = self.client.map(self.entry, orders, key=keys, priority=-self.submitted)
-        self.running.update(zip(futures, tasks, strict=True))
+        self.running.update(zip(futures, bundles, strict=True))
         for future in futures:
             self.client.loop.add_callback(self.fetch, future)  # type: ignore[union-attr]
 
@@ -132,22 +136,21 @@ class Window:
         """Keep what has arrived. If this is interrupted, the next call does it again."""
         with suppress(Empty):
             self.arrived.append(self.arrivals.get(timeout=wait))
-            while True:
+            while len(self.arrived) < MAX_KEPT_AT_ONCE:
                 self.arrived.append(self.arrivals.get_nowait())
-        outcomes = [(self.running[future], outcome) for future, outcome in self.arrived]
-        blocks = [pickle.loads(outcome) for _, outcome in outcomes if isinstance(outcome, bytes)]
-        self.keep(blocks)
+        answers = (outcome for _, outcome in self.arrived if isinstance(outcome, bytes))
+        self.keep([block for answer in answers for block in pickle.loads(answer)])
         done, self.arrived = self.arrived, []
         for future, outcome in done:
-            task = self.running.pop(future)
+            bundle = self.running.pop(future)
             future.release()
             require_fit(outcome)
             if isinstance(outcome, concurrent.futures.CancelledError):
                 raise InputError(LOST)
             if isinstance(outcome, KilledWorker):
-                self.killers.append((task, outcome))
+                self.killers += [(task, outcome) for task in bundle]
             elif isinstance(outcome, BaseException):
-                self.keep([failed(task, outcome)])
+                self.keep([failed(task, outcome) for task in bundle])
 
     def abandon(self) -> None:
         for future in self.running:

@@ -12,6 +12,7 @@ from hawkes_study.models.model import Model
 from hawkes_study.plan.cell import library_releases, numerics_digest
 from hawkes_study.plan.modules import Modules, install
 from hawkes_study.runner.replicate import Task, run_task
+from hawkes_study.store.variables import Block
 
 
 @dataclass(frozen=True)
@@ -22,13 +23,17 @@ class Order:
 
 
 def perform(numerics: str, message: bytes) -> bytes | str:
-    """The pickled block of a pickled order, or else why this worker is unfit."""
+    """The pickled blocks of some pickled orders, or else why this worker is unfit."""
     if numerics != numerics_digest():
         return (
             "its kernels, models or libraries differ from the driver's. "
             f"It has {library_releases()}, and hawkes-study in {__file__.rpartition('runner')[0]}"
         )
-    order: Order = pickle.loads(message)
+    answers = [_answer(order) for order in pickle.loads(message)]
+    return next((a for a in answers if isinstance(a, str)), None) or pickle.dumps(answers)
+
+
+def _answer(order: Order) -> Block | str:
     cell = order.task.cell
     with _turns.using(order.modules):
         try:
@@ -37,11 +42,11 @@ def perform(numerics: str, message: bytes) -> bytes | str:
             models = [built(cell.model), built(cell.fit_model or cell.model)]
             built(cell.start), built(cell.estimator)
         except Exception as error:
-            return str(error)
+            return f"{type(error).__name__}: {error}"
         if order.task.replications:
             for model in models:
                 _prepare(model)
-        return pickle.dumps(run_task(order.task))
+        return run_task(order.task)
 
 
 @lru_cache(maxsize=1024)

@@ -106,7 +106,7 @@ class Toy:
         overrides = [f"output={self.out}", *overrides]
         return hs.run_study(self.folder / "conf/toy.yaml", overrides, client=self.client)
 
-    def start(self, *overrides, **options):
+    def start(self, *overrides):
         """As a command."""
         return started(
             *("-m", "hawkes_study", "run", "conf/toy.yaml", *overrides),
@@ -115,7 +115,8 @@ class Toy:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             stack=self.stack,
-            **options,
+            # A shell's background job, as in CI, passes on that it ignores Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     def start_held(self, *overrides):

@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import time
-from pathlib import Path
 
 import psutil
 import pytest
@@ -23,6 +22,13 @@ needs_slurm = pytest.mark.skipif(
 def test_one_block_uses_every_worker(toy):
     toy.run("grid.mean=[1]", "grid.sample_size=[20]", "replications=500", "paths_per_task=500")
     assert len(set(toy.fits())) == 2
+
+
+def test_tasks_bundled_for_a_large_cluster_give_the_same_store(toy, undisturbed, monkeypatch):
+    monkeypatch.setattr("hawkes_study.runner.tasks.THREADS_PER_BUNDLED_TASK", 1)
+    toy.run("paths_per_task=30")
+    assert len(toy.fits()) == 1000
+    assert contents(toy.out) == contents(undisturbed)
 
 
 def test_tls_a_late_worker_and_workers_that_are_unfit(toy, undisturbed, tmp_path):

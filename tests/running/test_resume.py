@@ -122,20 +122,15 @@ def test_damage_is_found_and_mended(toy, undisturbed, capsys, name, damage, fits
     assert contents(toy.out) == contents(undisturbed)
 
 
-def test_a_full_disk_is_a_clear_error_and_the_store_resumes(toy, tmp_path):
-    def limit():  # room for the metadata, but not for a chunk of estimates
-        resource.setrlimit(resource.RLIMIT_FSIZE, (27_000, 27_000))
-
-    study = ["replications=500", "grid.mean=[1,2,3,4]", "grid.sample_size=[10,20]"]
-    toy.run(*study, f"output={tmp_path / 'whole'}")
-    size = (tmp_path / "whole/estimates.zarr/zarr.json").stat().st_size
-    assert size < 27_000
-    driver = toy.start(*study, *toy.on_cluster, preexec_fn=limit)
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits another process")
+def test_a_full_disk_is_a_clear_error_and_the_store_resumes(toy, undisturbed):
+    driver = toy.start_held(*toy.on_cluster)
+    resource.prlimit(driver.pid, resource.RLIMIT_FSIZE, (1000, 1000))
+    toy.release()
     assert "error: cannot write to out: File too large" in driver.stderr.read()
-    assert driver.wait() == 2
-    assert 0 < toy.finished() < 4000
-    toy.run(*study)
-    assert contents(toy.out) == contents(tmp_path / "whole")
+    assert (driver.wait(), toy.finished()) == (2, 500)
+    toy.run()
+    assert contents(toy.out) == contents(undisturbed)
 
 
 def test_a_study_larger_than_the_disk_is_refused(toy):
