@@ -14,6 +14,7 @@ in an error, and 2 for bad input.
 """
 
 import argparse
+import gc
 import sys
 from importlib.resources import files
 from pathlib import Path
@@ -91,6 +92,7 @@ def run(plans: "list[Plan]") -> int:
 
     from hawkes_study.study import execute
 
+    gc.freeze()  # collecting among the imports' objects would slow the run and its exit
     status = 0
     for plan in plans:
         try:

@@ -24,6 +24,7 @@ PRELOAD = [
     "hawkes_study.runner.disposable",
     "hawkes_study.runner.worker",
     "hawkes_study.kernels.jit",
+    "numba.np.arraymath",  # numba imports this, with much of SciPy, to load the first kernel
 ]
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 # Dask's own monitoring would take several percent of every core.
