@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -43,6 +44,7 @@ def _connected(
     address: str | None, file: str | None, tls: dict[str, str], timeout: float
 ) -> Iterator[Client]:
     from distributed import Client, Security
+    from distributed.utils import silence_logging_cmgr
 
     try:
         client = Client(
@@ -54,5 +56,5 @@ def _connected(
         )
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise InputError(f"cannot reach the scheduler of {address or file}: {error}") from error
-    with client:
+    with silence_logging_cmgr(logging.CRITICAL), client:  # the run reports a lost connection itself
         yield client

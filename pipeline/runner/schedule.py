@@ -1,6 +1,5 @@
 """Feed tasks to a cluster through a bounded window, and hand on their results."""
 
-import concurrent.futures
 import pickle
 import time
 import uuid
@@ -65,7 +64,11 @@ class Workers:
                 raise InputError(LOST)
             if self.jobs:
                 self.jobs.raise_failure()
-            self.threads, self.next_look = sum(self.client.nthreads().values()), now + LOOK_EVERY
+            try:
+                self.threads = sum(self.client.nthreads().values())
+            except OSError as error:
+                raise InputError(LOST) from error
+            self.next_look = now + LOOK_EVERY
             if not self.threads and now > self.next_reminder:
                 say(self.jobs.waiting() if self.jobs else "waiting for workers")
                 self.next_reminder = now + REMIND_EVERY
@@ -143,10 +146,10 @@ class Window:
         done, self.arrived = self.arrived, []
         for future, outcome in done:
             bundle = self.running.pop(future)
+            if isinstance(outcome, BaseException) and future.status != "error":  # not the task's
+                raise InputError(LOST) from outcome
             future.release()
             require_fit(outcome)
-            if isinstance(outcome, concurrent.futures.CancelledError):
-                raise InputError(LOST)
             if isinstance(outcome, KilledWorker):
                 self.killers += [(task, outcome) for task in bundle]
             elif isinstance(outcome, BaseException):

@@ -68,7 +68,7 @@ class Cluster:
         self.file = folder / "scheduler.json"
         self.control = folder / "control"
         (self.control / "holding").mkdir(parents=True)
-        self.start("scheduler", "--port", 0)
+        self.scheduler = self.start("scheduler", "--port", 0)
         until(lambda: self.file.exists() and self.file.read_text().endswith("}"))
 
     def start(self, role, *arguments, **environment):

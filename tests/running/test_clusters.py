@@ -57,6 +57,20 @@ def test_tls_a_late_worker_and_workers_that_are_unfit(toy, undisturbed, tmp_path
     assert contents(toy.out) == contents(undisturbed)
 
 
+def test_a_lost_scheduler_is_a_clear_error_and_fails_no_replication(toy, tmp_path):
+    cluster = Cluster(tmp_path / "elsewhere", toy.stack)
+    for _ in range(2):
+        cluster.worker(TOY_CONTROL=str(toy.control))
+    there = ["cluster=existing", f"cluster.scheduler_file={cluster.file}", "cluster.timeout=3"]
+    driver = toy.start_held(*there)
+    cluster.scheduler.kill()
+    assert driver.wait(timeout=120) == 2
+    said = driver.stderr.read()
+    assert "error: lost the connection to the scheduler" in said, said
+    assert "Traceback" not in said
+    assert toy.finished() == 500
+
+
 @pytest.mark.parametrize(
     ("system", "lines"),
     [
