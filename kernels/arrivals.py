@@ -10,33 +10,36 @@ NEGLIGIBLE = 200.0  # beta * t beyond which no excitation is left
 
 
 @inlined
-def exact_wait(rng: Generator, base: float, excitation: float, beta: float) -> tuple[float, float]:
-    """The wait and exp(-beta * wait), with no rejection (Dassios and Zhao, 2013).
-
-    The base and the excitation each propose a time by inversion, and the earlier one wins.
-    """
+def next_arrival(
+    rng: Generator, thinning: bool, base: float, excitation: float, beta: float
+) -> tuple[float, float, bool]:
+    """The wait, exp(-beta * wait), and whether the excitation rather than the base caused it."""
+    if thinning:
+        return thinned_arrival(rng, base, excitation, beta)
+    # No rejection (Dassios and Zhao, 2013): each cause proposes a time, and the earlier one wins.
     wait = rng.standard_exponential() / base
     needed = beta * rng.standard_exponential()
     if needed < excitation:
         remaining = 1 - needed / excitation
         excited_wait = -math.log(remaining) / beta
         if excited_wait < wait:
-            return excited_wait, remaining
-    return wait, decayed(beta * wait)
+            return excited_wait, remaining, True
+    return wait, decayed(beta * wait), False
 
 
 @inlined
-def thinned_wait(
+def thinned_arrival(
     rng: Generator, base: float, excitation: float, beta: float
-) -> tuple[float, float]:
-    """The same by Ogata's (1981) thinning: between events the intensity only falls."""
+) -> tuple[float, float, bool]:
+    """Ogata's (1981) thinning: between events the intensity only falls."""
     wait, remaining = 0.0, 1.0
     while True:
         bound = base + excitation * remaining
         wait += rng.standard_exponential() / bound
         remaining = decayed(beta * wait)
-        if rng.random() * bound <= base + excitation * remaining:
-            return wait, remaining
+        height = rng.random() * bound
+        if height < base + excitation * remaining:
+            return wait, remaining, height >= base
 
 
 @inlined

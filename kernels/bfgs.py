@@ -12,7 +12,7 @@ from hawkes_study.kernels.arrays import Floats
 from hawkes_study.kernels.design import Design
 from hawkes_study.kernels.jit import kernel, subroutine
 from hawkes_study.kernels.likelihood import evaluate
-from hawkes_study.kernels.regressors import Workspace, workspace
+from hawkes_study.kernels.regressors import workspace
 
 SHRINK = 0.2
 ARMIJO = 1e-4
@@ -25,11 +25,12 @@ def ascend(
     """The last point, its log-likelihood, whether it converged, and the evaluation counts."""
     size = len(start)
     work, no_hessian = workspace(design, room), np.empty((0, 0))
-    point, gradient, previous = start.copy(), np.empty(size), np.empty(size)
-    step, inverse = np.empty(size), np.empty((size, size))
+    point, gradient, following = start.copy(), np.empty(size), np.empty(size)
+    trial, step, inverse = np.empty(size), np.empty(size), np.empty((size, size))
     value = evaluate(design, point, 1, work, gradient, no_hessian)
     values = gradients = 1
     age = 0  # gradients since the inverse Hessian was the identity
+    trials = 0  # in the last line search
     while math.isfinite(value) and gradients < max_iterations:
         if age == 0:
             for j in range(size):
@@ -37,50 +38,42 @@ def ascend(
                     inverse[j, k] = j == k
         multiply(inverse, gradient, step)
         before, slope = value, inner(step, gradient)
-        if slope > 0:
-            value, trials = line_search(design, work, point, value, step, slope)
-            values += trials
+
+        # One full step is usually followed by another, so its gradient is taken in the same pass.
+        order, trials = int(trials == 1 and age > 0), 0
+        while 0 < slope < math.inf and move(point, step, trial):
+            trials += 1
+            reached = evaluate(design, trial, order, work, following, no_hessian)
+            if math.isfinite(reached) and reached >= value + ARMIJO * slope:
+                point, trial, value = trial, point, reached
+                break
+            order, slope = 0, slope * SHRINK
+            for j in range(size):
+                step[j] *= SHRINK
+        values += trials
+
         if abs(value - before) <= tolerance * (abs(before) + tolerance):
             if age == 0:
                 return point, value, True, values, gradients
             age = 0
             continue
-        gradient, previous = previous, gradient
-        evaluate(design, point, 1, work, gradient, no_hessian)
+        if order == 0:
+            evaluate(design, point, 1, work, following, no_hessian)
         gradients += 1
         for j in range(size):
-            previous[j] -= gradient[j]
-        age = age + 1 if update(inverse, step, previous) and age < 2 * size else 0
+            gradient[j], following[j] = following[j], gradient[j] - following[j]
+        age = age + 1 if update(inverse, step, following) and age < 2 * size else 0
     return point, value, False, values, gradients
 
 
 @subroutine
-def line_search(
-    design: Design, work: Workspace, point: Floats, value: float, step: Floats, slope: float
-) -> tuple[float, int]:
-    """Shrink `step` until Armijo's condition holds, and move `point` by it.
-
-    Returns the new value and the number of trials. A step that vanishes moves nothing.
-    """
-    trial, no_gradient, no_hessian = np.empty(len(point)), np.empty(0), np.empty((0, 0))
-    trials = 0
-    while math.isfinite(slope):
-        moved = False
-        for j in range(len(point)):
-            trial[j] = point[j] + step[j]
-            moved |= trial[j] != point[j]
-        if not moved:
-            break
-        trials += 1
-        reached = evaluate(design, trial, 0, work, no_gradient, no_hessian)
-        if math.isfinite(reached) and reached >= value + ARMIJO * slope:
-            for j in range(len(point)):
-                point[j] = trial[j]
-            return reached, trials
-        slope *= SHRINK
-        for j in range(len(point)):
-            step[j] *= SHRINK
-    return value, trials
+def move(point: Floats, step: Floats, trial: Floats) -> bool:
+    """Set the trial point, and say whether the step was large enough to change anything."""
+    moved = False
+    for j in range(len(point)):
+        trial[j] = point[j] + step[j]
+        moved |= trial[j] != point[j]
+    return moved
 
 
 @subroutine

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from hawkes_study.kernels.arrays import Floats, Integers
-from hawkes_study.kernels.arrivals import exact_wait, later, thinned_wait
+from hawkes_study.kernels.arrivals import later, next_arrival
 from hawkes_study.kernels.jit import inlined, kernel, subroutine
 
 ASK_UP, ASK_DOWN, BID_UP, BID_DOWN = range(4)
@@ -64,25 +64,23 @@ def simulate(
     bid, ask = bids[0], asks[0]
     narrowing_base = eta * level_at(level, bid, ask)
     for i in range(len(times)):
+        choice, size_choice = rng.random(), rng.random()
         base, excitation = 2 * (mu + narrowing_base), (ask_up + bid_down) + (ask_down + bid_up)
-        if thinning:
-            wait, remaining = thinned_wait(rng, base, excitation, beta)
-        else:
-            wait, remaining = exact_wait(rng, base, excitation, beta)
+        wait, remaining, excited = next_arrival(rng, thinning, base, excitation, beta)
         time = later(time, wait)
         if time > end:
             return i
-        ask_up, ask_down = ask_up * remaining, ask_down * remaining
-        bid_up, bid_down = bid_up * remaining, bid_down * remaining
 
-        first = mu + ask_up
-        second = first + (narrowing_base + ask_down)
-        third = second + (narrowing_base + bid_up)
-        draw = rng.random() * (third + (mu + bid_down))
+        if excited:
+            first, second, draw = ask_up, ask_up + ask_down, choice * excitation
+            third = second + bid_up
+        else:
+            first, second, draw = mu, mu + narrowing_base, choice * base
+            third = second + narrowing_base
         event = np.uint64((draw >= first) + (draw >= second) + (draw >= third))
         narrowing = (draw >= first) & (draw < third)
 
-        jump = draw_jump(rng, jump_odds, jump_aliases, event)
+        jump = draw_jump(size_choice, jump_odds, jump_aliases, event)
         jump = min(jump, ask - bid - 1 + (1 - narrowing) * jump)
         ask += jump * (np.int64(event == ASK_UP) - np.int64(event == ASK_DOWN))
         bid += jump * (np.int64(event == BID_UP) - np.int64(event == BID_DOWN))
@@ -93,16 +91,17 @@ def simulate(
         now = level_at(level, bid, ask)
         narrowing_base, reset = eta * now, effects[event, 4] * now
         keep = effects[event, 5] * (ask - bid > 1)
-        ask_up, bid_down = ask_up + effects[event, 0], bid_down + effects[event, 3]
-        ask_down = (ask_down * keep + effects[event, 1]) + reset
-        bid_up = (bid_up * keep + effects[event, 2]) + reset
+        ask_up = ask_up * remaining + effects[event, 0]
+        ask_down = (ask_down * remaining * keep + effects[event, 1]) + reset
+        bid_up = (bid_up * remaining * keep + effects[event, 2]) + reset
+        bid_down = bid_down * remaining + effects[event, 3]
     return len(times)
 
 
 @inlined
-def draw_jump(rng: Generator, odds: Floats, aliases: Integers, event: np.uint64) -> int:
+def draw_jump(uniform: float, odds: Floats, aliases: Integers, event: np.uint64) -> int:
     """Walker's alias method: each column holds two sizes, and the odds of the second."""
-    draw = rng.random() * odds.shape[1]
+    draw = uniform * odds.shape[1]
     column = np.uint32(draw)
     return int(aliases[event, column, np.uint8(draw - column < odds[event, column])])
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from hawkes_study.kernels.arrays import Floats, Integers
-from hawkes_study.kernels.arrivals import exact_wait, later, thinned_wait
+from hawkes_study.kernels.arrivals import later, next_arrival
 from hawkes_study.kernels.jit import kernel
 
 
@@ -29,16 +29,13 @@ def simulate_intensity(
     for rate in mu:
         base += rate
     for i in range(len(times)):
-        if thinning:
-            wait, remaining = thinned_wait(rng, base, excitation, beta)
-        else:
-            wait, remaining = exact_wait(rng, base, excitation, beta)
+        wait, remaining, excited = next_arrival(rng, thinning, base, excitation, beta)
         time = later(time, wait)
         if time > end:
             return i
-        draw, kind = rng.random() * (base + excitation * remaining), 0
+        draw, kind = rng.random() * (excitation if excited else base), 0
         for m in range(len(mu) - 1):
-            draw -= mu[m] + excitations[m] * remaining
+            draw -= excitations[m] if excited else mu[m]
             kind += draw >= 0
         times[i], types[i], excitation = time, kind, 0.0
         for m in range(len(mu)):

@@ -56,7 +56,7 @@ def maximise_shares(
     return value, gain
 
 
-@subroutine
+@inlined
 def pose_step(
     design: Design, work: Workspace, block: int, point: Floats, products: Floats, slope: Floats
 ) -> None:
@@ -66,10 +66,9 @@ def pose_step(
     the maximum. Far from it, the step is then EM's where regressors do not overlap, and exact;
     Newton's own would only double a share that is too small.
     """
-    width = len(slope)
-    scales = np.zeros(width)
+    width, scales = len(design.rules.regressors), work.scratch
     for j in range(width):
-        slope[j] = -1.0
+        slope[j], scales[j] = -1.0, 0.0
         if is_exposed(design, work, block, j):
             explained = 0.0
             for k in range(width):
@@ -82,7 +81,7 @@ def pose_step(
             products[j, k] *= scales[j] * scales[k]
 
 
-@subroutine
+@inlined
 def set_coefficients(design: Design, work: Workspace, shares: Floats, point: Floats) -> None:
     blocks, width = shares.shape
     for b in range(blocks):

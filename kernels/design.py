@@ -58,22 +58,26 @@ def arrange(
         gaps[i] = times[i + 1] - times[i]
     gaps[events - 1] = end - times[events - 1]
 
-    counts, edges = np.zeros(blocks, np.int64), np.zeros(blocks + 1, np.int64)
-    for kind in kinds:
-        counts[rules.block[kind]] += 1
+    # An event's rank among those of its block. The cuts are such ranks too, until edges are known.
+    ranks, counts = np.empty(events, np.uint32), np.zeros(blocks, np.int64)
+    cuts, edges = np.zeros(((events + TILE - 1) // TILE + 1, blocks), np.uint32), np.zeros(blocks + 1, np.int64)
+    for tile in range(len(cuts) - 1):
+        for i in range(np.uint64(tile * TILE), np.uint64(min((tile + 1) * TILE, events))):
+            block = rules.block[kinds[i]]
+            ranks[i] = counts[block]
+            counts[block] += 1
+        for b in range(blocks):
+            cuts[tile + 1, b] = counts[b]
     for b in range(blocks):
         edges[b + 1] = edges[b] + (counts[b] + WIDTH - 1) // WIDTH * WIDTH
+        for tile in range(len(cuts)):
+            cuts[tile, b] += edges[b]
 
     arranged, sources = np.zeros(edges[blocks]), np.empty((edges[blocks], reads), np.uint16)
-    cuts = np.empty(((events + TILE - 1) // TILE + 1, blocks), np.uint32)
-    for tile in range(len(cuts)):
-        for b in range(blocks):
-            cuts[tile, b] = cuts[tile - 1, b] if tile else edges[b]
-        for i in range(max(tile - 1, 0) * TILE, min(tile * TILE, events)):
-            kind = kinds[i]
-            column = cuts[tile, rules.block[kind]]
-            cuts[tile, rules.block[kind]] = column + 1
-            arranged[column] = base[i]
-            for j in range(reads):
-                sources[column, j] = i % TILE * WIDTH + rules.reads[kind, j]
+    for i in range(events):
+        kind = kinds[i]
+        column = np.uint64(edges[rules.block[kind]] + ranks[i])
+        arranged[column] = base[i]
+        for j in range(reads):
+            sources[column, j] = i % TILE * WIDTH + rules.reads[kind, j]
     return gaps, arranged, sources, cuts, edges, counts

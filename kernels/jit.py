@@ -47,8 +47,11 @@ def subroutine(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Compile a subroutine into its callers, once for each constant that they pass it."""
-    options = {"no_cpython_wrapper": True, "forceinline": True, **OPTIONS}
+    """Compile a subroutine into its callers, once for each constant that they pass it.
+
+    It counts no references, and so cannot allocate.
+    """
+    options = {"no_cpython_wrapper": True, "forceinline": True, "_nrt": False, **OPTIONS}
     return cast(Function, numba.njit(function, **options))
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from hawkes_study.kernels.arrays import Floats
-from hawkes_study.kernels.design import Design
+from hawkes_study.kernels.design import TILE, Design
 from hawkes_study.kernels.jit import inlined, kernel, subroutine
 from hawkes_study.kernels.lanes import (
     WIDTH,
@@ -41,11 +41,22 @@ def evaluate(
     design: Design, point: Floats, order: int, work: Workspace, gradient: Floats, hessian: Floats
 ) -> float:
     """The log-likelihood, which is -inf unless every event's intensity is positive."""
-    floor = FLOOR
-    for base in range(0, len(point) - 1, len(design.rules.regressors)):
-        if point[base] == 0:
+    width, floor, doubtful = len(design.rules.regressors), FLOOR, False
+    for j in range(len(point)):
+        doubtful |= point[j] < 0
+        if point[j] == 0 and j % width == 0:
             floor = 0.0
-    sweep(design, point[-1], order, floor, work)
+    # An optimiser without bounds tries many such points, and most fail within the first tile.
+    if doubtful and order == 0:
+        sweep(design, min(TILE, len(design.kinds)), point[-1], order, floor, work)
+        for b in range(len(design.counts)):
+            for column in range(design.cuts[0, b], design.cuts[1, b]):
+                intensity = 0.0
+                for j in range(width):
+                    intensity += point[b * width + j] * work.regressors[j, column]
+                if not intensity > 0:
+                    return -math.inf
+    sweep(design, len(design.kinds), point[-1], order, floor, work)
     return combine(design, point, order, work, gradient, hessian)
 
 

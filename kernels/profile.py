@@ -33,13 +33,8 @@ def maximise(
     profile still rises as beta goes to 0, whether the climb converged, and how many times the
     profile and its derivatives were evaluated.
     """
-    # At a peak, 1 / beta is at least the mean delay of an excited event.
-    shortest = design.duration
-    for i in range(len(design.kinds) - 1):
-        if 0 < design.gaps[i] < shortest:
-            shortest = design.gaps[i]
     work = workspace(design, room)
-    probes = scan(design, work, math.log(SLOWEST_PROBE / design.duration), math.log(2 / shortest))
+    probes = scan(design, work, math.log(SLOWEST_PROBE / design.duration))
     lowest = math.log(SLOWEST / design.duration)
 
     width = probes.shares.shape[2]
@@ -48,7 +43,7 @@ def maximise(
     best_point, best_hessian = np.zeros(size), np.zeros((size, size))
     climbed = np.zeros(len(probes.places), np.bool_)
     while True:
-        peak = next_peak(probes, climbed, best, len(design.kinds))
+        peak = next_peak(probes, climbed, best)
         if peak == 0:
             break
         climbed[peak] = True
@@ -67,7 +62,7 @@ def maximise(
 
 
 @subroutine
-def next_peak(probes: Probes, climbed: Flags, best: float, events: int) -> int:
+def next_peak(probes: Probes, climbed: Flags, best: float) -> int:
     """The highest probe that tops its neighbours and may lead above `best`; 0 if there is none."""
     values, peak = probes.values, 0
     for i in range(1, len(values) - 1):
@@ -77,7 +72,7 @@ def next_peak(probes: Probes, climbed: Flags, best: float, events: int) -> int:
             and values[i] > values[peak]
         ):
             for gap in range(i - 1, i + 1):
-                left, right = open_gap(probes, gap, best, events)
+                left, right = open_gap(probes, gap, best)
                 if left < right:
                     peak = i
     return peak
@@ -105,7 +100,7 @@ def climb(
     while steps < MAX_STEPS:
         steps += 1
         point[beta] = math.exp(place)
-        sweep(design, point[beta], 2, FLOOR, work)
+        sweep(design, len(design.kinds), point[beta], 2, FLOOR, work)
         maximise_shares(design, work, shares, point, -math.inf, 1e-6)
         value = combine(design, point, 2, work, gradient, hessian)
         if value < height - rounding(design) and place != summit:  # past the peak

@@ -78,17 +78,17 @@ def workspace(design: Design, room: Floats) -> Workspace:
 
 
 @subroutine
-def sweep(design: Design, beta: float, order: int, floor: float, work: Workspace) -> None:
-    """Fill the workspace for this beta, in one pass over the events for each group of sums."""
+def sweep(design: Design, events: int, beta: float, order: int, floor: float, work: Workspace) -> None:
+    """Fill the workspace for this beta, in one pass over the first `events` for each group of sums."""
     width, integrals = len(design.rules.regressors), work.integrals
     for first in range(0, width - 1, WIDTH):
         # Each constant order gets a loop of its own.
         if order == 0:
-            sweep_group(design, beta, 0, floor, first, work)
+            sweep_group(design, events, beta, 0, floor, first, work)
         elif order == 1:
-            sweep_group(design, beta, 1, floor, first, work)
+            sweep_group(design, events, beta, 1, floor, first, work)
         else:
-            sweep_group(design, beta, 2, floor, first, work)
+            sweep_group(design, events, beta, 2, floor, first, work)
         for b in range(len(integrals)):
             integrals[b, 0] = design.base_integral[b]
             for j in range(first, min(first + WIDTH, width - 1)):
@@ -99,14 +99,14 @@ def sweep(design: Design, beta: float, order: int, floor: float, work: Workspace
 
 @inlined
 def sweep_group(
-    design: Design, beta: float, order: int, floor: float, first: int, work: Workspace
+    design: Design, events: int, beta: float, order: int, floor: float, first: int, work: Workspace
 ) -> None:
     """Run eight sums along the path, and leave their integrals at the head of the scratch.
 
     `sums`, `aged` and `aged_twice` weight each past event by its age to the power 0, 1 and 2.
     Each one's integral follows from what it has lost to decay.
     """
-    effects, scratch, events = design.rules.effects[first // WIDTH], work.scratch, len(design.kinds)
+    effects, scratch = design.rules.effects[first // WIDTH], work.scratch
     for at in range(0, len(effects), WIDTH):  # to where loads do not straddle cache lines
         store(scratch, EFFECTS + at, load(effects, at))
     cutoff = math.log(max(floor, 1e-307))

@@ -1,8 +1,8 @@
 """Probes of the profile likelihood, placed so that no better peak can hide between them.
 
 A peak cannot be arbitrarily sharp. By EM's lower bound, at a distance h in log beta it has
-fallen by at most n * (exp(h) - 1 - h), for n events. So a probe far below the best value rules
-out a better peak anywhere near it.
+fallen by at most w * (exp(h) - 1 - h), where w events are due to excitation there. So a probe far
+below the best value rules out a better peak anywhere near it.
 """
 
 import math
@@ -13,13 +13,14 @@ import numpy as np
 from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.kernels.concave import maximise_shares
 from hawkes_study.kernels.design import Design
-from hawkes_study.kernels.jit import subroutine
+from hawkes_study.kernels.jit import inlined, subroutine
 from hawkes_study.kernels.regressors import FLOOR, Workspace, sweep
 
 # In log beta, a gap narrower than this is left to the climb. Peaks that lie close together come
 # from noise, so they need no looking for where the profile falls by many units.
 FINE, COARSE, STEEP = 0.15, 0.6, 25.0
 PROBE_TOLERANCE = 1e-4
+BIAS = 1023  # of a float's exponent
 
 
 class Probes(NamedTuple):
@@ -29,16 +30,27 @@ class Probes(NamedTuple):
     values: Floats  # [probe]
     rows: Integers  # [probe]: where its shares are
     shares: Floats  # [row, block, regressor]
+    shorter: Integers  # [biased exponent of a float]: how many gaps have it or a lower one
 
 
 @subroutine
-def scan(design: Design, work: Workspace, low: float, high: float) -> Probes:
+def scan(design: Design, work: Workspace, low: float) -> Probes:
     """Probe the most promising gap in log beta until each is ruled out or narrow."""
     blocks, width = len(design.counts), len(design.rules.regressors)
+    shorter = np.zeros(2048, np.int64)
+    for bits in design.gaps[: len(design.kinds)].view(np.uint64):
+        shorter[bits >> np.uint64(52)] += 1
+    # At a peak, 1 / beta is at least the mean delay of the excited events, and so the least gap.
+    high = math.log(2 / design.duration)
+    for power in range(1, len(shorter)):
+        if shorter[power]:
+            high = max(high, (BIAS + 1 - power) * math.log(2.0))
+        shorter[power] += shorter[power - 1]
+
     room = int(4 * (high - low) / FINE) + 4
     places, values, rows = np.empty(room), np.empty(room), np.zeros(room, np.int64)
     shares, point = np.empty((room, blocks, width)), np.empty(blocks * width + 1)
-    probes = Probes(places, values, rows, shares)
+    probes = Probes(places, values, rows, shares, shorter)
     places[0], places[1], values[0], values[1] = low, high, -math.inf, -math.inf
     for b in range(blocks):
         for j in range(width):
@@ -51,7 +63,7 @@ def scan(design: Design, work: Workspace, low: float, high: float) -> Probes:
         for b in range(blocks):
             for j in range(width):
                 shares[row, b, j] = shares[source, b, j]
-        sweep(design, math.exp(place), 0, FLOOR, work)
+        sweep(design, len(design.kinds), math.exp(place), 0, FLOOR, work)
         value, gain = maximise_shares(design, work, shares[row], point, best, PROBE_TOLERANCE)
         best = max(best, value + gain)
 
@@ -60,36 +72,49 @@ def scan(design: Design, work: Workspace, low: float, high: float) -> Probes:
         places[gap + 1], values[gap + 1], rows[gap + 1] = place, value + gain, row
         count += 1
 
-        gap, place = next_probe(probes, count, best, len(design.kinds))
-    return Probes(places[:count], values[:count], rows[:count], shares)
+        gap, place = next_probe(probes, count, best)
+    return Probes(places[:count], values[:count], rows[:count], shares, shorter)
 
 
 @subroutine
-def next_probe(probes: Probes, count: int, best: float, events: int) -> tuple[int, float]:
+def next_probe(probes: Probes, count: int, best: float) -> tuple[int, float]:
     """The open gap beside the highest probe, or -1 if none is left, and where to probe it."""
     values, gap, promise, place = probes.values, -1, -math.inf, 0.0
     for i in range(count - 1):
         higher, lower = max(values[i], values[i + 1]), min(values[i], values[i + 1])
         if higher > promise and probes.places[i + 1] - probes.places[i] > FINE:
-            left, right = open_gap(probes, i, best, events)
+            left, right = open_gap(probes, i, best)
             known = lower if lower > -math.inf else higher
             if right - left > (COARSE if best - known > STEEP else FINE):
                 # Cut the gap into as many pieces as probes would need, and take the middle one.
-                below, above = reach((best - higher) / events + 1e-9)
+                below, above = reach((best - higher) / most_excited(probes, left) + 1e-9)
                 pieces = math.ceil((right - left) / (below + above))
                 share = (pieces // 2 + below / (below + above)) / pieces
                 gap, promise, place = i, higher, left + (right - left) * min(max(share, 0.25), 0.75)
     return gap, place
 
 
-@subroutine
-def open_gap(probes: Probes, i: int, best: float, events: int) -> tuple[float, float]:
+@inlined
+def open_gap(probes: Probes, i: int, best: float) -> tuple[float, float]:
     """The part between probes i and i + 1 where a peak above `best` could lie."""
-    left = probes.places[i] + reach((best - probes.values[i]) / events)[1]
-    return left, probes.places[i + 1] - reach((best - probes.values[i + 1]) / events)[0]
+    left = probes.places[i]
+    for _ in range(2):  # once the gap has shrunk, fewer events can be excited in it
+        excited = most_excited(probes, left)
+        left = probes.places[i] + reach((best - probes.values[i]) / excited)[1]
+    return left, probes.places[i + 1] - reach((best - probes.values[i + 1]) / excited)[0]
 
 
-@subroutine
+@inlined
+def most_excited(probes: Probes, place: float) -> int:
+    """A bound on w at any peak above this log beta.
+
+    The mean delay is at most 1 / beta, so half of those events follow a gap under 2 / beta.
+    """
+    power = max(BIAS + 1 + math.floor(-place / math.log(2.0)), 0)
+    return int(min(2 * probes.shorter[power] + 1, probes.shorter[-1]))
+
+
+@inlined
 def reach(deficit: float) -> tuple[float, float]:
     """How far below and above itself a probe rules out a better peak, given its deficit per event.
 
