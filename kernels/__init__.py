@@ -1,38 +1,8 @@
 """Compiled numerics: arrays and numbers in and out.
 
-Modules load on first use, so that checking a config does not import numba.
+The modules in __init__.pyi load on first use, so that checking a config does not import numba.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+import lazy_loader
 
-if TYPE_CHECKING:
-    from hawkes_study.kernels import (
-        bfgs,
-        bid_ask,
-        classical,
-        design,
-        jit,
-        lanes,
-        likelihood,
-        profile,
-        regressors,
-    )
-
-    __all__ = [
-        "bfgs",
-        "bid_ask",
-        "classical",
-        "design",
-        "jit",
-        "lanes",
-        "likelihood",
-        "profile",
-        "regressors",
-    ]
-else:
-
-    def __getattr__(name):
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return import_module(f"{__name__}.{name}")
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

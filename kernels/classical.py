@@ -1,21 +1,25 @@
 """Simulation of the classical Hawkes process. alpha[i, j] is the effect of type j on type i.
 
 Each simulator fills `times` and `types` until they are full or the time passes `end`, and
-returns the number of events.
+returns the number of events. `mu` is a tuple so that the loops over types unroll.
 """
+
+import math
 
 import numpy as np
 from numpy.random import Generator
 
 from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.kernels.arrivals import later, next_arrival
-from hawkes_study.kernels.jit import kernel
+from hawkes_study.kernels.jit import inlined, kernel
+
+USUAL = 6  # fewer offspring than this are counted without a branch
 
 
 @kernel
 def simulate_intensity(
     rng: Generator,
-    mu: Floats,
+    mu: tuple[float, ...],
     alpha: Floats,
     beta: float,
     thinning: bool,
@@ -47,7 +51,7 @@ def simulate_intensity(
 @kernel
 def simulate_branching(
     rng: Generator,
-    mu: Floats,
+    mu: tuple[float, ...],
     alpha: Floats,
     beta: float,
     end: float,
@@ -68,9 +72,17 @@ def simulate_branching(
             chances[parent, child] = totals[parent]
     unborn_up_to = np.zeros(size)  # unborn children of parents of this type or a lower one
 
-    # Offspring counts are successive stretches of one unit Poisson process.
-    time, next_point = 0.0, rng.standard_exponential()
-    immigration = totals[size] / beta
+    # A large brood is a sum of litters with small means, whose distribution function is tabled.
+    litters, means, at_most = np.empty(size, np.int64), np.empty(size), np.empty((size, USUAL))
+    for parent in range(size):
+        litters[parent] = 1 + totals[parent] // 2
+        means[parent] = totals[parent] / litters[parent]
+        chance = at_most[parent, 0] = math.exp(-means[parent])
+        for count in range(1, USUAL):
+            chance *= means[parent] / count
+            at_most[parent, count] = at_most[parent, count - 1] + chance
+
+    time, immigration = 0.0, totals[size] / beta
     for i in range(len(times)):
         rate = unborn_up_to[size - 1] + immigration
         time = later(time, rng.standard_exponential() / (beta * rate))
@@ -87,10 +99,24 @@ def simulate_branching(
         times[i], types[i] = time, kind
 
         children = 0
-        next_point -= totals[kind]
-        while next_point < 0:
-            children += 1
-            next_point += rng.standard_exponential()
+        for _ in range(litters[kind]):
+            children += litter_size(rng.random(), means[kind], at_most, kind)
         for m in range(size):
             unborn_up_to[m] += children * (m >= kind) - (m >= parent)
     return len(times)
+
+
+@inlined
+def litter_size(draw: float, mean: float, at_most: Floats, kind: int) -> int:
+    """A Poisson count by inversion, since a loop of random length is slow."""
+    count = 0
+    for k in range(USUAL):
+        count += draw >= at_most[kind, k]
+    if count == USUAL:
+        chance = at_most[kind, USUAL - 1] - at_most[kind, USUAL - 2]
+        draw -= at_most[kind, USUAL - 1]
+        chance *= mean / count
+        while 0 < chance <= draw:
+            draw, count = draw - chance, count + 1
+            chance *= mean / count
+    return count

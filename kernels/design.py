@@ -60,7 +60,10 @@ def arrange(
 
     # An event's rank among those of its block. The cuts are such ranks too, until edges are known.
     ranks, counts = np.empty(events, np.uint32), np.zeros(blocks, np.int64)
-    cuts, edges = np.zeros(((events + TILE - 1) // TILE + 1, blocks), np.uint32), np.zeros(blocks + 1, np.int64)
+    cuts, edges = (
+        np.zeros(((events + TILE - 1) // TILE + 1, blocks), np.uint32),
+        np.zeros(blocks + 1, np.int64),
+    )
     for tile in range(len(cuts) - 1):
         for i in range(np.uint64(tile * TILE), np.uint64(min((tile + 1) * TILE, events))):
             block = rules.block[kinds[i]]

@@ -109,6 +109,23 @@ def registers(_: Any, count: Any) -> Any:
 
 
 @_compiled
+def add_products(_: Any, sums: Any, factors: Any, indices: Any) -> Any:
+    """sums[j * len(indices) + k] += factors[j] * factors[k] for k <= j, with no loop."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        def item(pointer: Any, index: int) -> Any:
+            return builder.gep(pointer, [ir.IntType(64)(index)])
+
+        loaded = [builder.load(item(values[1], j)) for j in range(len(indices))]
+        for j, left in enumerate(loaded):
+            for k, right in enumerate(loaded[: j + 1]):
+                place = item(values[0], j * len(indices) + k)
+                builder.store(_llvm(builder, "fma", left, right, builder.load(place)), place)
+
+    return types.void(sums, factors, indices), lower
+
+
+@_compiled
 def repeat(_: Any, x: Any) -> Any:
     """x in every lane."""
     return _lanes(types.float64), _lowering(lambda builder, x: x)

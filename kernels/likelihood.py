@@ -9,6 +9,7 @@ from hawkes_study.kernels.design import TILE, Design
 from hawkes_study.kernels.jit import inlined, kernel, subroutine
 from hawkes_study.kernels.lanes import (
     WIDTH,
+    add_products,
     exponent,
     fma,
     if_greater,
@@ -111,15 +112,13 @@ def sum_block(
     width, regressors = len(design.rules.regressors), work.regressors
     first = block * width
     rows = (0, 2 * width, 3 * width, 0)[purpose]
-    pairs = (0, 0, width + 1, width)[purpose]
-    z, sums, paired = (
-        registers(width + 1),
-        registers(3 * width),
-        registers((width + 1) * (width + 1)),
-    )
-    for j in range(rows):
+    z, sums = registers(width + 1), registers(3 * width)
+    paired, with_slope = registers(width * width), registers(width + 1)
+    for j in range(3 * width):
         sums[j] = repeat(0.0)
-    for j in range(pairs * pairs):
+    for j in range(width + 1):
+        with_slope[j] = repeat(0.0)
+    for j in range(width * width):
         paired[j] = repeat(0.0)
     # One log serves all events: multiply their mantissas, and add their exponents.
     product, exponents = repeat(1.0), repeat(0.0)
@@ -133,25 +132,33 @@ def sum_block(
         product = mantissa(product)
 
         weight = 1.0 / intensity
-        for j in range(rows):
-            if j == 0 or j % width:
-                sums[j] = fma(load(regressors, (j, column)), weight, sums[j])
-        z[width] = repeat(0.0)
         for j in range(width):
             z[j] = load(regressors, (j, column)) * weight
-            if j and pairs > width:
-                z[width] = fma(load(regressors, (width + j, column)), point[first + j], z[width])
-        z[width] *= weight
-        for jk in range(pairs * pairs):
-            if jk % pairs <= jk // pairs:
-                paired[jk] = fma(z[jk // pairs], z[jk % pairs], paired[jk])
+            if rows:
+                sums[j] += z[j]
+        if purpose >= HESSIAN:
+            add_products(paired, z, design.rules.regressors)
+        z[width] = repeat(0.0)
+        for row in range(width, rows, width):
+            for j in range(1, width):
+                derivative = load(regressors, (row + j, column)) * weight
+                sums[row + j] += derivative
+                if row == width:
+                    z[width] = fma(derivative, point[first + j], z[width])
+        if purpose == HESSIAN:
+            for j in range(width + 1):
+                with_slope[j] = fma(z[j], z[width], with_slope[j])
 
     for j in range(rows):
         scores[j] = total(sums[j]) - work.integrals[block, j]
-    for jk in range(pairs * pairs):
-        j, k = divmod(jk, pairs)
-        if k <= j:
-            products[j, k] = products[k, j] = total(paired[jk])
+    if purpose == HESSIAN:
+        for j in range(width + 1):
+            products[j, width] = total(with_slope[j])
+    if purpose >= HESSIAN:
+        for jk in range(width * width):
+            j, k = divmod(jk, width)
+            if k <= j:
+                products[j, k] = products[k, j] = total(paired[jk])
     store(work.scratch, 0, product)
     mantissas, value = 1.0, total(exponents) * math.log(2.0)
     for lane in range(WIDTH):

@@ -78,7 +78,9 @@ def workspace(design: Design, room: Floats) -> Workspace:
 
 
 @subroutine
-def sweep(design: Design, events: int, beta: float, order: int, floor: float, work: Workspace) -> None:
+def sweep(
+    design: Design, events: int, beta: float, order: int, floor: float, work: Workspace
+) -> None:
     """Fill the workspace for this beta, in one pass over the first `events` for each group of sums."""
     width, integrals = len(design.rules.regressors), work.integrals
     for first in range(0, width - 1, WIDTH):

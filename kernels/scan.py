@@ -16,9 +16,9 @@ from hawkes_study.kernels.design import Design
 from hawkes_study.kernels.jit import inlined, subroutine
 from hawkes_study.kernels.regressors import FLOOR, Workspace, sweep
 
-# In log beta, a gap narrower than this is left to the climb. Peaks that lie close together come
-# from noise, so they need no looking for where the profile falls by many units.
-FINE, COARSE, STEEP = 0.15, 0.6, 25.0
+# A gap narrower than NARROW * sqrt(deficit), in log beta and within these limits, is left to the
+# climb. Peaks that lie close together come from noise, and differ little in height.
+NARROW, FINEST, COARSEST = 0.12, 0.04, 0.6
 PROBE_TOLERANCE = 1e-4
 BIAS = 1023  # of a float's exponent
 
@@ -47,7 +47,7 @@ def scan(design: Design, work: Workspace, low: float) -> Probes:
             high = max(high, (BIAS + 1 - power) * math.log(2.0))
         shorter[power] += shorter[power - 1]
 
-    room = int(4 * (high - low) / FINE) + 4
+    room = int(4 * (high - low) / FINEST) + 4
     places, values, rows = np.empty(room), np.empty(room), np.zeros(room, np.int64)
     shares, point = np.empty((room, blocks, width)), np.empty(blocks * width + 1)
     probes = Probes(places, values, rows, shares, shorter)
@@ -82,10 +82,10 @@ def next_probe(probes: Probes, count: int, best: float) -> tuple[int, float]:
     values, gap, promise, place = probes.values, -1, -math.inf, 0.0
     for i in range(count - 1):
         higher, lower = max(values[i], values[i + 1]), min(values[i], values[i + 1])
-        if higher > promise and probes.places[i + 1] - probes.places[i] > FINE:
+        if higher > promise and probes.places[i + 1] - probes.places[i] > FINEST:
             left, right = open_gap(probes, i, best)
             known = lower if lower > -math.inf else higher
-            if right - left > (COARSE if best - known > STEEP else FINE):
+            if right - left > min(max(NARROW * math.sqrt(best - known), FINEST), COARSEST):
                 # Cut the gap into as many pieces as probes would need, and take the middle one.
                 below, above = reach((best - higher) / most_excited(probes, left) + 1e-9)
                 pieces = math.ceil((right - left) / (below + above))

@@ -6,6 +6,8 @@ from collections.abc import Collection
 from numbers import Real
 from typing import cast
 
+NUMBERS = (float, int, Real)  # the first two are only there for speed
+
 
 class InputError(ValueError):
     """A fault that the user can mend. The command line prints it without a traceback."""
@@ -27,7 +29,7 @@ def one_of(kind: str, name: object, valid: Collection[str]) -> str:
 
 def number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
     """`value` as a finite float from `low` to `high`."""
-    if isinstance(value, bool) or not isinstance(value, float | Real) or not math.isfinite(value):
+    if isinstance(value, bool) or not isinstance(value, NUMBERS) or not math.isfinite(value):
         raise InputError(f"{name} must be a finite number, not {value!r}")
     if not low <= float(value) <= high:
         rule = f"at least {low:,.15g}" if value < low else f"at most {high:,.15g}"

@@ -67,9 +67,9 @@ class BidAskHawkes(HawkesModel):
             raise InputError(f"the opening ask {self.ask} must be above the bid {self.bid}")
         _ = self._jump_tables
 
-    def check(self, params: Params) -> None:
-        super().check(params)
-        positive("mu", params["mu"])
+    def _check(self, point: Floats) -> None:
+        super()._check(point)
+        positive("mu", point[0])
 
     def is_same_as(self, fitted: Model) -> bool:
         return (
@@ -81,8 +81,13 @@ class BidAskHawkes(HawkesModel):
     def can_fit(self, source: Model) -> bool:
         return isinstance(source, BidAskHawkes) or not isinstance(source, HawkesModel)
 
-    def branching_ratio(self, params: Params) -> float:
-        return float((params["alpha_s1"] + params["alpha_s2"] + params["alpha_m"]) / params["beta"])
+    def _branching_ratio(self, point: Floats) -> float:
+        _, _, alpha_s1, alpha_s2, alpha_m, _, _, beta, _ = point
+        return float((alpha_s1 + alpha_s2 + alpha_m) / beta)
+
+    def derived_jacobian(self, params: Params) -> Floats:
+        ratio = self._branching_ratio(self.point(params))
+        return np.array([[0, 0, 1, 1, 1, 0, 0, -ratio, 0]]) / float(params["beta"])
 
     def _stability_rule(self, params: Params, ratio: float) -> str:
         beta = params["beta"]
@@ -91,7 +96,7 @@ class BidAskHawkes(HawkesModel):
     def event_rates(self, params: Params) -> Floats:
         """The long-run rate of each event type. It has a closed form for unit jumps only."""
         self._require_theory(params)
-        widening = narrowing = self._rough_rate(params) / 4
+        widening = narrowing = self._rough_rates(self.point(params))[0]
         if self.variant == "constant":
             # If narrowing cannot keep up, the spread grows for ever and the process is linear.
             feedback = [
@@ -107,7 +112,7 @@ class BidAskHawkes(HawkesModel):
     def mean_spread(self, params: Params) -> float:
         """The long-run mean of ask less bid, under the conditions of `spread_dynamics`."""
         self._require_linear_spread(params)
-        return float(1 + self._rough_rate(params) / (4 * params["eta"])) * self.tick
+        return float(1 + self.event_rates(params)[0] / params["eta"]) * self.tick
 
     def spread_dynamics(self, params: Params, times: ArrayLike) -> dict[str, Floats]:
         """The mean spread, and mean rates of widening and narrowing, at times after the opening.
@@ -123,7 +128,7 @@ class BidAskHawkes(HawkesModel):
             [params["alpha_s1"] - params["beta"], params["alpha_s2"] + params["alpha_m"]],
             [pull, -pull],
         ]
-        steady = self._rough_rate(params) / 2
+        steady = 2 * self.event_rates(params)[0]
         offset = np.array([2 * params["mu"], pull * (ask - bid - 1)]) - steady
         rates = steady + expm(np.multiply.outer(np.asarray(times, float), matrix)) @ offset
         widening, narrowing = np.moveaxis(rates, -1, 0)
@@ -144,9 +149,9 @@ class BidAskHawkes(HawkesModel):
                 "alpha_w1 = alpha_w2 = xi = 0"
             )
 
-    def _rough_rate(self, params: Params) -> float:
+    def _rough_rates(self, point: Floats) -> Floats:
         """Exact where each widening event is matched by a narrowing one."""
-        return float(4 * params["mu"] / (1 - self.branching_ratio(params)))
+        return np.full(4, point[0] / (1 - self._branching_ratio(point)))
 
     def guess(self, path: EventPath) -> dict[str, float]:
         result = super().guess(path)

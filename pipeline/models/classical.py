@@ -31,34 +31,36 @@ class LinearHawkes(HawkesModel):
     def _places(self) -> Integers:
         """[type, 1 + type]: where mu and then each alpha is in `parameters`."""
 
-    def check(self, params: Params) -> None:
-        super().check(params)
-        if not self._matrices(params)[0].any():
+    def _check(self, point: Floats) -> None:
+        super()._check(point)
+        if not self._split(point)[0].any():
             raise InputError("every base rate mu is 0, so no event can occur")
 
     def is_same_as(self, fitted: Model) -> bool:
         return type(fitted) is type(self) and fitted.parameters == self.parameters
 
     def can_fit(self, source: Model) -> bool:
+        size = len(self.event_types)
         if isinstance(source, BidAskHawkes):
-            return len(self.event_types) in (2, 4)
-        return not isinstance(source, HawkesModel) or len(source.event_types) <= len(
-            self.event_types
-        )
-
-    def branching_ratio(self, params: Params) -> float:
-        """The spectral radius of alpha / beta."""
-        _, alpha, beta = self._matrices(params)
-        return float(np.abs(np.linalg.eigvals(alpha)).max() / beta)
+            return size in (2, 4)
+        return not isinstance(source, HawkesModel) or len(source.event_types) <= size
 
     def event_rates(self, params: Params) -> Floats:
         self.check(params)
-        mu, alpha, beta = self._matrices(params)
+        return self._rough_rates(self.point(params))
+
+    def _branching_ratio(self, point: Floats) -> float:
+        """The spectral radius of alpha / beta."""
+        _, alpha, beta = self._split(point)
+        return float(np.abs(np.linalg.eigvals(alpha)).max() / beta)
+
+    def _rough_rates(self, point: Floats) -> Floats:
+        mu, alpha, beta = self._split(point)
         return np.asarray(np.linalg.solve(np.eye(len(mu)) - alpha / beta, mu), float)
 
     def derived_jacobian(self, params: Params) -> Floats:
         """An eigenvalue moves with the product of its left and right eigenvectors."""
-        _, alpha, beta = self._matrices(params)
+        _, alpha, beta = self._split(self.point(params))
         values, right = np.linalg.eig(alpha)
         top = np.argmax(values.real)
         slopes = np.outer(np.linalg.pinv(right)[top], right[:, top]).real / beta
@@ -67,15 +69,13 @@ class LinearHawkes(HawkesModel):
         jacobian[0, -1] = -values[top].real / beta**2
         return jacobian
 
-    def _matrices(self, params: Params) -> tuple[Floats, Floats, float]:
-        return self._split(self.point(params))
-
     def _split(self, point: Floats) -> tuple[Floats, Floats, float]:
         return point[self._places[:, 0]], point[self._places[:, 1:]], float(point[-1])
 
     def _draw(self, point: Floats, size: int, end: float, rng: np.random.Generator) -> EventPath:
         times, types = np.empty(size), np.empty(size, np.uint8)
-        model = (rng, *self._split(point))
+        mu, alpha, beta = self._split(point)
+        model = (rng, tuple(mu.tolist()), alpha, beta)
         if self.method == "branching":
             events = kernels.classical.simulate_branching(*model, end, times, types)
         else:
@@ -139,8 +139,9 @@ class ClassicalHawkes(LinearHawkes):
                     raise InputError(
                         f"{name} must be one number or have the shape {shape}, not {values.shape}"
                     )
-                entries = np.ndenumerate(np.broadcast_to(values, shape))
-                flat = {"_".join([name, *map(str, at)]): value for at, value in entries} | flat
+                names = self.parameters[:size] if name == "mu" else self.parameters[size:-1]
+                entries = values.ravel().tolist() if values.shape else [values.item()] * len(names)
+                flat = dict(zip(names, entries, strict=True)) | flat
         return flat
 
     @cached_property

@@ -28,12 +28,15 @@ class HawkesModel(Model):
     blocks: Sequence[Sequence[str]]  # each block's coefficients, its base rate first
 
     @abstractmethod
-    def branching_ratio(self, params: Params) -> float:
-        """The process is stable where this is below 1."""
-
-    @abstractmethod
     def event_rates(self, params: Params) -> Floats:
         """The long-run rate of each event type."""
+
+    @abstractmethod
+    def _branching_ratio(self, point: Floats) -> float: ...
+
+    @abstractmethod
+    def _rough_rates(self, point: Floats) -> Floats:
+        """About the long-run rates, even where they have no closed form."""
 
     @abstractmethod
     def _design(self, path: Any) -> kernels.design.Design: ...
@@ -55,8 +58,8 @@ class HawkesModel(Model):
         duration: float | None = None,
     ) -> Any:
         """A path of `size` events, or one that lasts `duration`. It opens with no excitation."""
-        self.check(params)
         point = self.point(params)
+        self._check(point)
         if not isinstance(seed, np.random.Generator | None):
             seed = whole("seed", seed, low=0)
         rng = np.random.default_rng(seed)
@@ -64,44 +67,48 @@ class HawkesModel(Model):
             raise InputError("give either a number of events or a duration")
         if duration is None:
             return self._draw(point, whole("sample_size", size, high=MAX_EVENTS), math.inf, rng)
-        self.check_duration(params, duration)
-        room = int(1.5 * duration * self._rough_rate(params)) + 100
-        # The same stream gives the same path, so more room only lets it run on.
-        state = rng.bit_generator.state
+        room, state = int(1.5 * self._expected_events(point, duration)) + 100, rng.bit_generator.state
         while room <= 4 * MAX_EVENTS:
             path = self._draw(point, room, float(duration), rng)
             if not len(path):
                 raise SimulationError(f"no event occurred in the duration {duration}")
             if len(path) < room:
                 return path
+            # The same stream gives the same path, so more room only lets it run on.
             room, rng.bit_generator.state = 2 * room, state
         raise SimulationError(f"the path passed {MAX_EVENTS:,} events")
 
-    def check_duration(self, params: Params, duration: float) -> None:
-        if positive("duration", duration) * self._rough_rate(params) > MAX_EVENTS:
-            raise InputError(f"a duration of {duration:g} holds more than {MAX_EVENTS:,} events")
-
-    def _rough_rate(self, params: Params) -> float:
-        """About how many events of all types occur in a unit of time."""
-        return float(self.event_rates(params).sum())
-
     def check(self, params: Params) -> None:
-        values = self.named(self.point(params))
-        for name, value in values.items():
-            if value < 0:
-                number(name, value, low=0)
-        positive("beta", values["beta"])
-        if (ratio := self.branching_ratio(values)) >= 1:
-            raise InputError(f"unstable parameters: {self._stability_rule(values, ratio)}")
+        self._check(self.point(params))
+
+    def check_duration(self, params: Params, duration: float) -> None:
+        self._expected_events(self.point(params), duration)
+
+    def _check(self, point: Floats) -> None:
+        lowest = point.argmin()
+        number(self.parameters[lowest], point[lowest], low=0)
+        positive("beta", point[self._order[-1]])
+        if (ratio := self._branching_ratio(point)) >= 1:
+            raise InputError(f"unstable parameters: {self._stability_rule(self.named(point), ratio)}")
 
     def _stability_rule(self, params: Params, ratio: float) -> str:
         return f"the branching ratio is {ratio:.6g}, and must be below 1"
+
+    def _expected_events(self, point: Floats, duration: float) -> float:
+        events = positive("duration", duration) * float(self._rough_rates(point).sum())
+        if events > MAX_EVENTS:
+            raise InputError(f"a duration of {duration:g} holds more than {MAX_EVENTS:,} events")
+        return events
+
+    def branching_ratio(self, params: Params) -> float:
+        """The process is stable where this is below 1."""
+        return self._branching_ratio(self._decaying(params))
 
     def is_stable(self, params: Params) -> bool:
         return self.branching_ratio(params) < 1
 
     def derived(self, params: Params) -> dict[str, float]:
-        return {"branching_ratio": self.branching_ratio(params)}
+        return {"branching_ratio": self._branching_ratio(self.point(params))}
 
     def prepare(self) -> None:
         params = dict.fromkeys(self.parameters, 1.0) | {"beta": 100.0}
@@ -183,6 +190,10 @@ class HawkesModel(Model):
     def _decaying(self, params: Params) -> Floats:
         positive("beta", params.get("beta", 1))
         return self.point(params)
+
+    @cached_property
+    def bounds(self) -> dict[str, tuple[float, None]]:  # type: ignore[override]
+        return dict.fromkeys(self.parameters, (0, None))
 
     @cached_property
     def _order(self) -> Integers:

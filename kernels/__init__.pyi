@@ -1,0 +1,10 @@
+from . import bfgs as bfgs
+from . import bid_ask as bid_ask
+from . import book as book
+from . import classical as classical
+from . import design as design
+from . import jit as jit
+from . import lanes as lanes
+from . import likelihood as likelihood
+from . import profile as profile
+from . import regressors as regressors
