@@ -67,7 +67,10 @@ class HawkesModel(Model):
             raise InputError("give either a number of events or a duration")
         if duration is None:
             return self._draw(point, whole("sample_size", size, high=MAX_EVENTS), math.inf, rng)
-        room, state = int(1.5 * self._expected_events(point, duration)) + 100, rng.bit_generator.state
+        room, state = (
+            int(1.5 * self._expected_events(point, duration)) + 100,
+            rng.bit_generator.state,
+        )
         while room <= 4 * MAX_EVENTS:
             path = self._draw(point, room, float(duration), rng)
             if not len(path):
@@ -89,7 +92,9 @@ class HawkesModel(Model):
         number(self.parameters[lowest], point[lowest], low=0)
         positive("beta", point[self._order[-1]])
         if (ratio := self._branching_ratio(point)) >= 1:
-            raise InputError(f"unstable parameters: {self._stability_rule(self.named(point), ratio)}")
+            raise InputError(
+                f"unstable parameters: {self._stability_rule(self.named(point), ratio)}"
+            )
 
     def _stability_rule(self, params: Params, ratio: float) -> str:
         return f"the branching ratio is {ratio:.6g}, and must be below 1"
