@@ -81,7 +81,7 @@ def workspace(design: Design, room: Floats) -> Workspace:
 def sweep(
     design: Design, events: int, beta: float, order: int, floor: float, work: Workspace
 ) -> None:
-    """Fill the workspace for this beta, in one pass over the first `events` for each group of sums."""
+    """Fill the workspace for this beta and the first `events`: a pass for each group of sums."""
     width, integrals = len(design.rules.regressors), work.integrals
     for first in range(0, width - 1, WIDTH):
         # Each constant order gets a loop of its own.

@@ -87,7 +87,7 @@ class BidAskHawkes(HawkesModel):
 
     def derived_jacobian(self, params: Params) -> Floats:
         ratio = self._branching_ratio(self.point(params))
-        return np.array([[0, 0, 1, 1, 1, 0, 0, -ratio, 0]]) / float(params["beta"])
+        return np.asarray(np.array([[0, 0, 1, 1, 1, 0, 0, -ratio, 0]]) / params["beta"])
 
     def _stability_rule(self, params: Params, ratio: float) -> str:
         beta = params["beta"]

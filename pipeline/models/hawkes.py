@@ -88,7 +88,7 @@ class HawkesModel(Model):
         self._expected_events(self.point(params), duration)
 
     def _check(self, point: Floats) -> None:
-        lowest = point.argmin()
+        lowest = int(point.argmin())
         number(self.parameters[lowest], point[lowest], low=0)
         positive("beta", point[self._order[-1]])
         if (ratio := self._branching_ratio(point)) >= 1:
