@@ -181,7 +181,9 @@ class Model(ABC):
             jacobian.any(axis=0), [n not in fit.on_boundary for n in fit.params]
         )
         jacobian, covariance = jacobian[:, involved], fit.covariance[involved][:, involved]
-        variances = np.einsum("qj,jk,qk->q", jacobian, np.nan_to_num(covariance), jacobian)
+        variances = np.einsum(
+            "qj,jk,qk->q", jacobian, np.where(np.isnan(covariance), 0, covariance), jacobian
+        )
         variances[(jacobian != 0) @ np.isnan(covariance.diagonal()) | (variances <= 0)] = np.nan
         return values, by_name(list(values), np.sqrt(variances))
 
