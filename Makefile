@@ -22,12 +22,13 @@ wheel: $(VENV)/run.installed
 	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .
 	$(BIN)/python -m zipfile --extract dist/*.whl build/wheel
 
-benchmark: $(VENV)/run.installed
+benchmark: $(VENV)/test.installed
+	$(BIN)/pip install --quiet --constraint constraints.txt --requirement benchmarks/peers.txt
 	$(BIN)/python -m benchmarks
 
-SHIPPED = table1 figure4 figure4_eta0
+SHIPPED = table1 figure4 figure4_eta0 initial_values sample_size ibm variants classical misspecified
 shipped: $(VENV)/run.installed  ## remake results/shipped
-	rm -rf $(addprefix results/shipped/,$(SHIPPED))
+	rm -rf results/shipped
 	for study in $(SHIPPED); do \
 		$(BIN)/hawkes-study run study=$$study output=results/shipped/$$study || exit; \
 	done

@@ -14,7 +14,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 import hawkes_study as hs
-from benchmarks.timing import heading, row
+from benchmarks.timing import heading, row, timed
 
 SIZES = (1_000_000, 10_000_000)
 ROWS_A_DAY = 500_000
@@ -43,12 +43,7 @@ def alone(function, *arguments):
 
 
 def best_time(function, *arguments):
-    times = []
-    for _ in range(2):
-        began = time.perf_counter()
-        function(*arguments)
-        times.append(time.perf_counter() - began)
-    return min(times)
+    return min(timed(function, *arguments) for _ in range(2))
 
 
 def calibration_times(file, events):

@@ -1,22 +1,35 @@
 """Timing and printing, shared by the benchmarks."""
 
+import subprocess
+import sys
 import time
 
-BUDGET = 0.4  # seconds for each measurement
+
+def timed(function, *arguments):
+    """The seconds of one call."""
+    began = time.perf_counter()
+    function(*arguments)
+    return time.perf_counter() - began
 
 
-def race(*contenders):
+def command(*arguments, status=0):
+    """Run hawkes-study, and return what it printed."""
+    line = [sys.executable, "-m", "hawkes_study", *map(str, arguments)]
+    run = subprocess.run(line, capture_output=True, text=True)
+    assert run.returncode == status, run.stderr
+    return run.stdout
+
+
+def race(*contenders, budget=0.4):
     """Each one's best time in seconds. They take turns, so a busy spell slows all alike."""
     for contender in contenders:
         contender()
     best = [float("inf")] * len(contenders)
-    stop, rounds = time.perf_counter() + BUDGET * len(contenders), 0
+    stop, rounds = time.perf_counter() + budget * len(contenders), 0
     while rounds < 3 or time.perf_counter() < stop:
         rounds += 1
         for i, contender in enumerate(contenders):
-            began = time.perf_counter()
-            contender()
-            best[i] = min(best[i], time.perf_counter() - began)
+            best[i] = min(best[i], timed(contender))
     return best
 
 
