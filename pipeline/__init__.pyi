@@ -1,6 +1,7 @@
 from .calibration.calibration import Calibration as Calibration
 from .calibration.calibration import calibrate as calibrate
 from .checks import InputError as InputError
+from .checks import NoMaximumError as NoMaximumError
 from .estimators.fit import Fit as Fit
 from .estimators.likelihood import Likelihood as Likelihood
 from .measures.accuracy import accuracy_table as accuracy_table

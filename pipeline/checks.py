@@ -13,6 +13,10 @@ class InputError(ValueError):
     """A fault that the user can mend. The command line prints it without a traceback."""
 
 
+class NoMaximumError(InputError):
+    """The data are valid, but too few to fit. A study counts this as not converged."""
+
+
 def unknown(kind: str, name: object, valid: Collection[str]) -> InputError:
     """The error for a name that is not one of `valid`."""
     near = difflib.get_close_matches(str(name).lower(), list(valid), n=1)

@@ -76,7 +76,7 @@ def execute(plan: Plan, client: Client | None = None) -> Outcome:
 
 def keep_earlier_outputs(plan: Plan, store: Store) -> None:
     before = store.before
-    if before.study == store.catalogue.study:
+    if not before.runs or before.study == store.catalogue.study:
         return
     if left_out := len(set(before.study.get("cells", ())) - set(store.positions)):
         same_code = code_of(before.runs[-1]) == code_of(store.catalogue.runs[-1])
@@ -84,8 +84,8 @@ def keep_earlier_outputs(plan: Plan, store: Store) -> None:
             f"{left_out:,} cells of the last run were made with other "
             f"{'settings' if same_code else 'code'}: they stay in the store, but not in the tables"
         )
-    if place := set_aside(plan.output, OUTPUTS):
-        say(f"the earlier config, tables and figures are kept in {place}")
+    place = set_aside(plan.output, OUTPUTS, before.runs[-1]["config"])
+    say(f"the earlier config, tables and figures are kept in {place}")
 
 
 def compute(

@@ -223,3 +223,17 @@ def test_taq_gives_two_days(data):
     found = nyse.loc[0, ["events", "mu", "eta", "beta"]].tolist()
     assert found == pytest.approx([16_630, 0.125, 0.0715, 2700], rel=0.02)
     assert "resolution" in nyse.loc[0, "warnings"]
+
+
+def test_the_bootstrap_of_several_days_on_a_coarse_tick(command, tmp_path):
+    coarse = ["model.tick=0.05", "model.ask=160.1", "--days", "2", "--events", "2000"]
+    assert command("simulate", *coarse, "--output", "quotes.csv").returncode == 0
+    hs.calibrate(tmp_path / "quotes.csv", tmp_path / "fit", tick=0.05)
+    assert "2 cells" in command("run", "fit/study.yaml", "--dry-run").stderr
+
+
+def test_a_users_own_study_file_is_not_replaced(tmp_path):
+    (tmp_path / "study.yaml").write_text("seed: 1")
+    quotes = hs.BidAskHawkes().simulate(SET1, 500, seed=1).to_quotes()
+    with pytest.raises(hs.InputError, match="not from a calibration"):
+        hs.calibrate(quotes, tmp_path, window="all")

@@ -143,6 +143,9 @@ def test_a_users_own_study(tmp_path, header):
         (["cluster.worker=5"], "Did you mean 'cluster.workers'"),
         (["study=tabel1"], "Did you mean 'table1'"),
         (["grid.estimator=[bgfs]"], "Did you mean 'bfgs'"),
+        (["estimators.bfsg.max_iterations=5"], "Did you mean 'bfgs'"),
+        (["parts.table1.beta0=[20]"], "unknown grid axis 'beta0'"),
+        (["study=classical", "grid.fit_model=[classical]"], "under models.classical"),
         (["grid.betta=[3]"], "Did you mean 'beta'"),
         (["model.method=ogata"], "exact, thinning"),
         (["grid.beta=[10]"], "35 must be below beta = 10 .in parameter_set = set1"),
@@ -178,3 +181,7 @@ def test_sweep_folders_are_distinct_and_safe():
     folders = list(jobs(["name=../a,../A,.._a", "seed=range(2)", "replications=3"]))
     assert len({folder.lower() for folder in folders}) == 6
     assert not any("/" in folder for folder in folders)
+
+
+def test_grid_may_replace_the_start_of_a_part_that_sweeps_beta0():
+    assert len(plan("grid.start=truth").cells) == 2 + 8

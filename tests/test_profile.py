@@ -64,3 +64,9 @@ def test_without_excitation_beta_is_unidentified_and_the_rates_are_poisson():
     fit = MODEL.fit(hs.QuotePath.from_quotes([0, 4], [50, 50], [50.02, 50.03]))
     assert "beta" in fit.unidentified
     assert (fit.params["mu"], fit.std_errors["mu"]) == pytest.approx((1 / 8, 1 / 8))
+
+
+def test_what_is_derived_from_an_unidentified_parameter_has_no_value():
+    fit = MODEL.fit(hs.QuotePath.from_quotes([0, 1, 2], [50] * 3, [50.02, 50.03, 50.04]))
+    assert "alpha_m" in fit.unidentified
+    assert np.isnan(MODEL.derived_estimates(fit)[0]["branching_ratio"])

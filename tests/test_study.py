@@ -84,7 +84,7 @@ def test_failed_replications_are_counted(command, tmp_path):
     assert convergence["replications"].tolist() == [20, 20]
     assert f"{failed.sum()} of 40 replications failed" in run.stdout
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
-    assert re.search(f"<li>{failed.sum()} replications, such as cell .*bid", page)
+    assert re.search(f"<li>{failed.sum()} failed like cell .*bid", page)
 
 
 def test_a_script_needs_no_main_guard(tmp_path):
@@ -106,3 +106,22 @@ def test_table1_agrees_with_the_paper(tmp_path):
     assert (table["std"] / table["published_std"])[~early_stop].between(0.7, 1.4).all()
     assert (table["std"] / table["mean_std_error"]).between(0.9, 1.1).all()
     assert table["coverage"].between(0.92, 0.98).all()
+
+
+def test_a_store_with_a_missing_chunk_does_not_open(small_study, tmp_path):
+    shutil.copytree(small_study, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "estimates.zarr" / "estimate" / "c" / "0" / "0" / "0").unlink()
+    with pytest.raises(hs.InputError, match="is missing"):
+        hs.open_results(tmp_path)
+
+
+def test_a_report_leaves_other_files_alone(small_study, tmp_path):
+    (tmp_path / "rmse.pdf").write_text("mine")
+    hs.write_report(hs.open_results(small_study), tmp_path)
+    assert (tmp_path / "rmse.pdf").read_text() == "mine"
+
+
+def test_data_with_no_maximum_count_as_not_converged(command, tmp_path):
+    tiny = ["model=ordered_probit", "grid.sample_size=[2]", "replications=3", "cluster.workers=1"]
+    assert command("run", "study=baselines", *tiny, "output=out").returncode == 0
+    assert (hs.open_results(tmp_path / "out")["status"] == 2).all()

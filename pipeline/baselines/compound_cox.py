@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.special import betainc, ndtr
 
-from hawkes_study import Fit, InputError, Likelihood, Model
+from hawkes_study import Fit, InputError, Likelihood, Model, NoMaximumError
 from hawkes_study.baselines.inputs import checked_draw, observations, pair, require_positive
 from hawkes_study.baselines.mixed_poisson import MixedPoisson
 from hawkes_study.checks import number, positive
@@ -102,6 +102,6 @@ def jumps(data: Periods) -> tuple[Floats, float]:
         i = int(bad.argmax())
         raise InputError(f"changes[{i}] = {changes[i]}, but counts[{i}] = {counts[i]:g}")
     if not active.any():
-        raise InputError("every count is 0, so there is no jump to fit")
+        raise NoMaximumError("every count is 0, so there is no jump to fit")
     counts = counts[active]
     return counts, float((changes[active] ** 2 / counts).mean())

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import xlog1py, xlogy
 
-from hawkes_study import Fit, InputError, Likelihood, Model
+from hawkes_study import Fit, InputError, Likelihood, Model, NoMaximumError
 from hawkes_study.baselines.inputs import checked_draw, observations, require_positive
 from hawkes_study.kernels.arrays import Floats
 from hawkes_study.models.model import Params, Seed
@@ -76,7 +76,7 @@ def trades_of(returns: ArrayLike) -> Trades:
     array = observations("returns", returns)
     (trades,) = (array != 0).nonzero()
     if len(trades) < 2:
-        raise InputError(f"a fit needs at least 2 returns that are not 0, not {len(trades)}")
+        raise NoMaximumError(f"a fit needs at least 2 returns that are not 0, not {len(trades)}")
     seen, waits = array[trades], np.diff(trades, prepend=-1.0)
     mu = float(seen.sum() / waits.sum())
     variance = float(((seen - mu * waits) ** 2 / waits).mean())

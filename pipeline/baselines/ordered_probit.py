@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
-from hawkes_study import Fit, InputError, Likelihood, Model
+from hawkes_study import Fit, InputError, Likelihood, Model, NoMaximumError
 from hawkes_study.baselines.inputs import checked_draw, observations, pair, whole_numbers
 from hawkes_study.checks import whole
 from hawkes_study.kernels.arrays import Floats
@@ -71,7 +71,7 @@ class OrderedProbit(Model):
         """No slopes, and the thresholds that then give each category its share."""
         counts = np.bincount(self._checked(data)[0], minlength=self.categories)
         if not counts.all():
-            raise InputError(f"category {counts.argmin()} never occurs, so there is no maximum")
+            raise NoMaximumError(f"category {counts.argmin()} never occurs, so there is no maximum")
         thresholds = ndtri(counts.cumsum()[:-1] / counts.sum())
         return self.named(np.append(np.zeros(self.regressors), thresholds))
 

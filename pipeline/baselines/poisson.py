@@ -10,6 +10,7 @@ from hawkes_study.baselines.inputs import checked_draw, require_positive
 from hawkes_study.checks import positive
 from hawkes_study.kernels.arrays import Floats
 from hawkes_study.models.model import Params, Seed
+from hawkes_study.models.residuals import exponential_p_value
 
 
 class PoissonProcess(Model):
@@ -29,10 +30,7 @@ class PoissonProcess(Model):
 
     def residual_p_value(self, params: Params, path: EventPath) -> float:
         """Of a Kolmogorov-Smirnov test; too large at fitted parameters."""
-        from scipy.stats import ks_1samp
-
-        uniform = -np.expm1(-self.residuals(params, path))
-        return float(ks_1samp(uniform, lambda u: u, method="asymp").pvalue)
+        return exponential_p_value(self.residuals(params, path))
 
 
 class Poisson(PoissonProcess):

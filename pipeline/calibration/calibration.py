@@ -1,7 +1,6 @@
 """Fit the model to real quotes, and hand the fit over to a study."""
 
 import os
-import re
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from hawkes_study.calibration.day import MAIN, Day, fit_day, models_of
-from hawkes_study.calibration.handover import bootstrap_study, command_line, write_study
+from hawkes_study.calibration.handover import HEADER, bootstrap_study, command_line, write_study
 from hawkes_study.calibration.jumps import jump_table
 from hawkes_study.calibration.read import read_days
 from hawkes_study.calibration.settings import Settings
@@ -101,20 +100,21 @@ class Calibration:
 
     def write(self, output: str | os.PathLike[str]) -> None:
         from hawkes_study.calibration.figures import plot_estimates, plot_jumps, plot_residuals
+        from hawkes_study.report.formats import write_csv
         from hawkes_study.report.style import save
 
         folder = Path(output)
         folder.mkdir(parents=True, exist_ok=True)
-        for stale in (STUDY_FILE, "estimates.png", "estimates.pdf"):
-            (folder / stale).unlink(missing_ok=True)
+        study = folder / STUDY_FILE
+        if study.exists() and not study.read_bytes().startswith(HEADER.encode()):
+            raise InputError(f"{study} is not from a calibration: choose another output")
+        if (folder / "summary.txt").exists():
+            for stale in (STUDY_FILE, "estimates.png", "estimates.pdf"):
+                (folder / stale).unlink(missing_ok=True)
         for name in ("estimates", "comparison", "preparation", "jumps"):
-            # A day may be named after a file, and a spreadsheet must not run that as a formula.
-            table = getattr(self, name).replace(
-                {"day": {re.compile("^([-+=@])"): r"'\1"}}, regex=True
-            )
-            table.to_csv(folder / f"{name}.csv", index=False)
+            write_csv(getattr(self, name), folder / f"{name}.csv")
         if self.study:
-            write_study(self.study, folder / STUDY_FILE)
+            write_study(self.study, study)
         fitted = [day for day in self.days if day.fits]
         save(plot_residuals(fitted), folder / "residuals")
         save(plot_jumps(self.jumps), folder / "jumps")

@@ -35,15 +35,13 @@ def bootstrap_study(
             }
     if not cells:
         return None
-    model = {"level_scale": level_scale, "tick": tick, "jumps": histograms(jumps)}
+    first = next(iter(cells.values()))
+    model = {side: first[side] for side in ("bid", "ask")}
+    model |= {"level_scale": level_scale, "tick": tick, "jumps": histograms(jumps)}
     study = {"name": "bootstrap", "model": model, "parameter_sets": sets}
     if len(cells) > 1:
         return study | {"parts": cells}
-    (grid,) = cells.values()
-    return study | {
-        "model": {side: grid.pop(side) for side in ("bid", "ask")} | model,
-        "grid": grid,
-    }
+    return study | {"grid": {axis: first[axis] for axis in ("parameter_set", "sample_size")}}
 
 
 def histograms(jumps: pd.DataFrame) -> dict[str, dict[int, float]]:

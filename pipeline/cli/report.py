@@ -31,11 +31,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> int:
     from hawkes_study.report.files import write_report
-    from hawkes_study.store.chunks import require_intact, store_in
+    from hawkes_study.store.chunks import store_in
     from hawkes_study.store.read import open_results
 
     store = store_in(options.folder)
-    require_intact(store)
     summary = write_report(
         open_results(store),
         (options.output or store.parent).expanduser(),

@@ -30,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("overrides", nargs="*", metavar="KEY=VALUE", help="Hydra overrides, or one YAML file")
     add("-c", "--cfg", choices=["job"], help="print the resolved config, and stop")
-    add("--resolve", action="store_true", help="accepted for Hydra's sake: --cfg always resolves")
+    add("--resolve", action="store_true", help="as in Hydra's `--cfg job --resolve`; implied")
     add("--dry-run", action="store_true", help="check the study, print any job script, and stop")
     add("-m", "--multirun", action="store_true", help="run each combination of a,b,c values")
     add(

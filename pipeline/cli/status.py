@@ -1,10 +1,7 @@
 """Show how far a study has come, and why replications failed. It works during a run."""
 
 import argparse
-from collections import Counter
 from pathlib import Path
-
-MAX_CAUSES = 10
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,14 +11,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def main(options: argparse.Namespace) -> int:
     import numpy as np
 
-    from hawkes_study.store.chunks import causes, require_intact, store_in
+    from hawkes_study.store.chunks import store_in
     from hawkes_study.store.folder import is_running
-    from hawkes_study.store.read import open_results, study_of
+    from hawkes_study.store.read import commonest_causes, open_results, study_of
     from hawkes_study.store.variables import Status
 
     store = store_in(options.folder)
     running = is_running(store.parent)
-    require_intact(store)
     results = open_results(store)
     status = results["status"].values
     counts = {kind: int(np.count_nonzero(status == kind)) for kind in Status}
@@ -29,7 +25,7 @@ def main(options: argparse.Namespace) -> int:
     state = (
         "running" if running else "stopped: run it again to finish" if left.any() else "finished"
     )
-    cells, replications = status.shape
+    cells = len(status)
     print(f"{study_of(results)['name']}: {state}")
     print(f"{status.size - counts[Status.PENDING]:,} of {status.size:,} replications computed")
     print(f"{np.count_nonzero(~left.any(axis=1)):,} of {cells:,} cells complete")
@@ -37,15 +33,6 @@ def main(options: argparse.Namespace) -> int:
         print(f"{count:>13,} {kind.name.lower().replace('_', ' ')}")
     if others := results.attrs["stored"][0] - cells:
         print(f"The store also holds {others:,} cells of earlier runs.")
-
-    covered = set(results["cell"].values.tolist())
-    tally: Counter[str] = Counter()
-    examples: dict[str, str] = {}
-    for cell, replication, cause in causes(store):
-        if cell in covered and replication < replications:
-            kind_of_error = cause.partition(":")[0]
-            tally[kind_of_error] += 1
-            examples.setdefault(kind_of_error, f"cell {cell}, replication {replication}: {cause}")
-    for kind_of_error, count in tally.most_common(MAX_CAUSES):
-        print(f"{count:,} failed like {examples[kind_of_error]}")
+    for cause in commonest_causes(results):
+        print(cause)
     return 0

@@ -43,7 +43,7 @@ class LinearHawkes(HawkesModel):
         size = len(self.event_types)
         if isinstance(source, BidAskHawkes):
             return size in (2, 4)
-        return not isinstance(source, HawkesModel) or len(source.event_types) <= size
+        return not isinstance(source, HawkesModel) or len(source.event_types) == size
 
     def event_rates(self, params: Params) -> Floats:
         self.check(params)

@@ -16,6 +16,7 @@ from hawkes_study.estimators.likelihood import HawkesLikelihood
 from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.models.model import MAX_EVENTS, Model, Params, Seed, SimulationError
 from hawkes_study.models.paths import EventPath
+from hawkes_study.models.residuals import exponential_p_value
 
 
 class HawkesModel(Model):
@@ -169,12 +170,7 @@ class HawkesModel(Model):
 
     def residual_p_value(self, params: Params, path: EventPath) -> float:
         """Of a Kolmogorov-Smirnov test of all types' residuals; too large at fitted parameters."""
-        from scipy.special import kolmogorov
-
-        uniform = np.sort(-np.expm1(-np.concatenate(self.residuals(params, path))))
-        above = np.arange(1, len(uniform) + 1) / len(uniform) - uniform
-        distance, root = max(above.max(), 1 / len(uniform) - above.min()), math.sqrt(len(uniform))
-        return float(kolmogorov((root + 0.12 + 0.11 / root) * distance))  # Stephens (1970)
+        return exponential_p_value(np.concatenate(self.residuals(params, path)))
 
     def intensities(self, params: Params, path: EventPath, times: Floats) -> Floats:
         """[time, type]: the intensities just before each of these times in the path's window."""

@@ -177,6 +177,9 @@ class Model(ABC):
             jacobian = self.derived_jacobian(fit.params)
         else:
             jacobian = self._derived_slopes(fit.params, fit.std_errors)
+        if fit.unidentified:
+            void = jacobian[:, [n in fit.unidentified for n in fit.params]].any(axis=1)
+            values = by_name(list(values), np.where(void, np.nan, list(values.values())))
         involved = np.logical_and(
             jacobian.any(axis=0), [n not in fit.on_boundary for n in fit.params]
         )

@@ -144,7 +144,11 @@ def add_definitions(loader: ConfigLoader, config: Config) -> None:
         group, own = axis.removeprefix("fit_"), config[section]
         if not isinstance(own, dict):
             raise InputError(f"{section} must map names to definitions, not {own!r}")
-        for name in loader.get_group_options(group):
+        files = loader.get_group_options(group)
+        for name, entry in own.items():
+            if not (isinstance(entry, dict) and "_target_" in entry):
+                one_of(f"name without a _target_ in {section}:", name, files)
+        for name in files:
             entry = own.get(name, {})
             if isinstance(entry, dict) and "_target_" not in entry:
                 own[name] = definition(loader, group, name) | entry

@@ -11,7 +11,7 @@ from hawkes_study.components import built
 from hawkes_study.models.model import MAX_EVENTS, Model
 from hawkes_study.plan.axes import MAX_CELLS, axis_values, resolve_multiples, stored_name
 from hawkes_study.plan.cell import Cell, Label
-from hawkes_study.plan.lineup import STRUCTURE, Axes, Lineup, lineups
+from hawkes_study.plan.lineup import SECTIONS, STRUCTURE, Axes, Lineup, lineups
 from hawkes_study.starts import uses_truth
 
 
@@ -23,9 +23,13 @@ def cells_of(config: Mapping[str, Any], seed: int) -> list[Cell]:
         for name, part in parts.items()
     ]
     found = [lineup for axes in grids for lineup in lineups(axes, config)]
-    known = dict.fromkeys(name for lineup in found for name in lineup.usable)
-    for name in itertools.chain(*grids):
-        one_of("grid axis", name, known)
+    require_used(config["grid"], found)
+    for part, axes in zip(parts.values(), grids, strict=True):
+        # A part's option may rightly fall idle where `grid` replaces its start or estimator.
+        as_written = axes | {
+            role: axis_values(role, part[role]) for role in SECTIONS if role in part
+        }
+        require_used(part, [*lineups(axes, config), *lineups(as_written, config)])
     if (count := sum(math.prod(map(len, lineup.axes.values())) for lineup in found)) > MAX_CELLS:
         raise InputError(f"the grid has {count:,} cells, and a study can store {MAX_CELLS:,}")
     marks_truth = any(uses_truth(start) for lineup in found for start in lineup.starts())
@@ -35,6 +39,12 @@ def cells_of(config: Mapping[str, Any], seed: int) -> list[Cell]:
             cell = make_cell(lineup, choice, config, seed, marks_truth)
             cells.setdefault(cell.id, cell)
     return list(cells.values())
+
+
+def require_used(grid: Mapping[str, Any], users: list[Lineup]) -> None:
+    known = dict.fromkeys(name for lineup in users for name in lineup.usable)
+    for name in grid:
+        one_of("grid axis", name, known)
 
 
 def axes_of(grid: Mapping[str, Any], config: Mapping[str, Any]) -> Axes:

@@ -82,6 +82,7 @@ class Lineup:
         if not fitted.can_fit(model):
             raise InputError(
                 f"{self.names.get('fit_model')} cannot be fitted to paths of {type(model).__name__}"
+                f": check its settings under models.{self.names.get('fit_model')}"
             )
         if "fit_model" in specs and model.is_same_as(fitted):
             del specs["fit_model"]

@@ -36,10 +36,12 @@ def write_report(results: xr.Dataset, folder: Path | str, **settings: float | No
     """Returns a summary to print. Each file appears whole, and those that no longer apply go."""
     analysis, folder = Analysis(results, **settings), Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
+    # In a folder with no earlier report, a file with one of our names is somebody else's.
+    stale = OPTIONAL_FILES if (folder / "report.html").exists() else set()
     with TemporaryDirectory(prefix=".report-", dir=folder) as draft:
         _write(analysis, Path(draft))
         written = {file.replace(folder / file.name).name for file in list(Path(draft).iterdir())}
-    for name in OPTIONAL_FILES - written:
+    for name in stale - written:
         (folder / name).unlink(missing_ok=True)
     return f"{summary(analysis)}\n\nResults are in {folder}: start with report.html"
 

@@ -1,6 +1,5 @@
 """What a study shows, in sentences."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,11 +11,10 @@ from hawkes_study.measures.performance import normal_quantile
 from hawkes_study.report.analysis import Analysis
 from hawkes_study.report.labels import DAGGER_NOTE, RATES, counted, figure, level, percent, runs
 from hawkes_study.report.tables import Row, rate, records
-from hawkes_study.report.typeset import NUMBER
-from hawkes_study.store.read import causes_of, study_of
+from hawkes_study.store.read import study_of
 
 TARGET_ERROR = 0.01  # of a rate
-MAX_CONTESTS, MAX_CAUSES = 4, 10
+MAX_CONTESTS = 4
 
 
 def scope(analysis: Analysis) -> list[str]:
@@ -62,20 +60,6 @@ def failures(analysis: Analysis) -> str:
         return f"{text}."
     counts = [f"{k.replace('_', ' ')}: {table[k].sum():,}" for k in FAILURES if table[k].any()]
     return f"{text} ({'; '.join(counts)})."
-
-
-def commonest_causes(analysis: Analysis) -> list[str]:
-    """Messages that differ only in their numbers count as one, and give the first as an example."""
-    counts: Counter[str] = Counter()
-    examples: dict[str, str] = {}
-    for cell, replication, message in causes_of(analysis.results):
-        kind = NUMBER.sub("", message)
-        counts[kind] += 1
-        examples.setdefault(kind, f"cell {cell}, replication {replication}: {message}")
-    return [
-        f"{counted(count, 'replication')}, such as {examples[kind]}"
-        for kind, count in counts.most_common(MAX_CAUSES)
-    ]
 
 
 def findings(analysis: Analysis) -> list[str]:

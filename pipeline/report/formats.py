@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -96,8 +97,9 @@ def _tabular(panels: Sequence[Panel]) -> str:
 def write_csv(table: pd.DataFrame, file: Path) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
 
-    def inert(text: str) -> str:
-        return f"'{text}" if re.match(r"\s*[-=+@]", text) and not NUMBER.fullmatch(text) else text
+    def inert(text: Any) -> Any:
+        live = isinstance(text, str) and re.match(r"\s*[-=+@]", text) and not NUMBER.fullmatch(text)
+        return f"'{text}" if live else text
 
     texts = table.select_dtypes(exclude="number")
     table = table.assign(**{str(name): column.map(inert) for name, column in texts.items()})

@@ -10,10 +10,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from hawkes_study.report import tables
 from hawkes_study.report.analysis import Analysis
-from hawkes_study.report.findings import commonest_causes, failures, findings, scope
+from hawkes_study.report.findings import failures, findings, scope
 from hawkes_study.report.labels import DAGGER_NOTE, counted, level
 from hawkes_study.report.typeset import html, spaced
-from hawkes_study.store.read import study_of
+from hawkes_study.store.read import commonest_causes, study_of
 
 MAX_ROWS = 400  # of a table; the CSV files have the rest
 MAX_OPEN = 4  # cells whose tables show without a click
@@ -45,7 +45,7 @@ def page(analysis: Analysis, images: Mapping[str, Path]) -> str:
         scope=scope(analysis),
         failures=failures(analysis),
         failed=tables.failure_panel(analysis, MAX_ROWS),
-        causes=commonest_causes(analysis),
+        causes=commonest_causes(analysis.results),
         findings=findings(analysis),
         dagger_note=DAGGER_NOTE,
         listings={

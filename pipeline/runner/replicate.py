@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hawkes_study.checks import InputError
+from hawkes_study.checks import InputError, NoMaximumError
 from hawkes_study.components import built, call_hook, shipped
 from hawkes_study.estimators import needs_start
 from hawkes_study.estimators.fit import Fit
@@ -41,6 +41,8 @@ def run_task(task: Task) -> Block:
     for row, replication in enumerate(task.replications):
         try:
             record = replicator.record(replication, task.parameters, task.quantities)
+        except NoMaximumError:
+            record = {"status": Status.NOT_CONVERGED}
         except Exception as error:
             expected = isinstance(error, SimulationError)
             record = {"status": Status.SIMULATION_FAILED if expected else Status.ERROR}

@@ -4,6 +4,8 @@ import heapq
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby, islice
 
+from hawkes_study.components import built
+from hawkes_study.estimators import needs_start
 from hawkes_study.plan.cell import Cell
 from hawkes_study.plan.plan import Plan
 from hawkes_study.runner.replicate import Task
@@ -16,7 +18,7 @@ THREADS_PER_BUNDLED_TASK, MAX_BUNDLE = 100, 4
 def tasks_of(
     plan: Plan, unfinished: Mapping[int, Sequence[range]], threads: Callable[[], int]
 ) -> Iterator[Task]:
-    """Long paths come first, and tasks shrink where there are too few for every thread.
+    """Costly cells come first, and tasks shrink where there are too few for every thread.
 
     `unfinished` is by position in the store, in the order of the plan's cells.
     """
@@ -61,4 +63,6 @@ def fits_in(unfinished: Mapping[int, Sequence[range]]) -> int:
 
 
 def cost(cell: Cell) -> float:
-    return cell.sample_size or cell.duration or 0
+    """A rough guess: an optimiser that needs a start is several times slower."""
+    fits = 5 * cell.start.get("best_of", 1) if needs_start(built(cell.estimator)) else 1
+    return float(fits * (cell.sample_size or cell.duration or 0))

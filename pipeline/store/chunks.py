@@ -17,7 +17,7 @@ from numcodecs import Zstd  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
 from hawkes_study.checks import InputError
-from hawkes_study.store.variables import STORE_NAME, VARIABLES, Block, Status
+from hawkes_study.store.variables import FORMAT_VERSION, STORE_NAME, VARIABLES, Block, Status
 
 CELLS, REPLICATIONS = 8, 500  # in a chunk
 CODEC = Zstd(level=1, checksum=True)
@@ -121,13 +121,21 @@ def published_sizes(store: Path) -> dict[str, int]:
 
 
 def require_intact(store: Path) -> None:
+    """zarr would read a missing chunk as NaN, and that would pass for failed fits."""
     try:
+        group = zarr.open_group(store, mode="r")
+        if (version := group.attrs.get("format_version")) != FORMAT_VERSION:
+            raise InputError(
+                f"{store} has format version {version}, and this release reads {FORMAT_VERSION}"
+            )
         sizes = published_sizes(store)
-        for name, array in zarr.open_group(store, mode="r").arrays():
+        for name, array in group.arrays():
             if name not in VARIABLES and array.size:  # the coordinates and true values
                 if array.nchunks_initialized < array.nchunks:
                     raise ValueError(f"a chunk of {name} is missing")
                 array[...]
+    except InputError:
+        raise
     except (RuntimeError, ValueError, KeyError) as error:
         raise DamageError(f"{store} is damaged ({error}): run the study again to mend it") from None
     for tile in tiles(store, sizes):

@@ -2,9 +2,10 @@
 
 import itertools
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 from omegaconf import OmegaConf
@@ -60,17 +61,13 @@ def save_config(plan: Plan) -> None:
     replace(plan.output / "config.yaml", OmegaConf.to_yaml(dict(plan.config)).encode())
 
 
-def set_aside(folder: Path, names: Iterable[str]) -> Path | None:
-    """Keep the folder's config, tables and figures in a new subfolder, if it has any."""
+def set_aside(folder: Path, names: Iterable[str], config: Mapping[str, Any]) -> Path:
+    """Keep the tables and figures, with the config that made them, in a new subfolder."""
     outputs = [folder / name for name in names if (folder / name).exists()]
-    config = folder / "config.yaml"
-    if not outputs and not config.exists():
-        return None
     places = (folder / "earlier" / str(number) for number in itertools.count(1))
     place = next(place for place in places if not place.exists())
     place.mkdir(parents=True)
-    if config.exists():
-        shutil.copy(config, place)
+    OmegaConf.save(dict(config), place / "config.yaml")
     if (folder / SAVED).exists():
         shutil.copytree(folder / SAVED, place / SAVED)
     for file in outputs:

@@ -1,6 +1,8 @@
 """Open a store as an xarray Dataset."""
 
 import json
+import re
+from collections import Counter
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
@@ -9,13 +11,11 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from hawkes_study.checks import InputError
-from hawkes_study.plan.cell import Cell
-from hawkes_study.store.chunks import FAILURES, causes, store_in
+from hawkes_study.store.chunks import FAILURES, causes, require_intact, store_in
 from hawkes_study.store.index import AxesIndex
-from hawkes_study.store.variables import FORMAT_VERSION
 
 IDENTIFIERS = ("cell", "cell_id", "path_id", "spec")  # on `cell`, but not axes
+MAX_CAUSES = 10
 
 
 def open_results(folder: str | PathLike[str], all_cells: bool = False) -> xr.Dataset:
@@ -36,11 +36,8 @@ def open_results(folder: str | PathLike[str], all_cells: bool = False) -> xr.Dat
 
 def open_store(folder: Path) -> xr.Dataset:
     path = store_in(folder)
+    require_intact(path)
     results: xr.Dataset = xr.open_zarr(path, chunks=None)
-    if (version := results.attrs.get("format_version")) != FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {version}, and this release reads {FORMAT_VERSION}"
-        )
     results.encoding["source"] = str(path.resolve())
     text = [name for name, values in results.coords.items() if values.dtype.kind == "T"]
     return results.assign_coords({name: results[name].variable.astype(object) for name in text})
@@ -67,7 +64,12 @@ def causes_of(results: xr.Dataset) -> Iterator[tuple[int, int, str]]:
         yield from (cause for cause in causes(Path(source)) if cause[:2] in failed)
 
 
-def stored_cells(results: xr.Dataset) -> dict[str, Cell]:
-    """The cells by the id that they were stored under."""
-    pairs = zip(results["cell_id"].values, results["spec"].values, strict=True)
-    return {str(cell_id): Cell(**json.loads(spec)) for cell_id, spec in pairs}
+def commonest_causes(results: xr.Dataset) -> list[str]:
+    """Messages that differ only in their numbers count as one, and give the first as an example."""
+    counts: Counter[str] = Counter()
+    examples: dict[str, str] = {}
+    for cell, replication, message in causes_of(results):
+        kind = re.sub(r"[-+]?[\d.]+(e[-+]?\d+)?", "", message)
+        counts[kind] += 1
+        examples.setdefault(kind, f"cell {cell}, replication {replication}: {message}")
+    return [f"{n:,} failed like {examples[kind]}" for kind, n in counts.most_common(MAX_CAUSES)]
