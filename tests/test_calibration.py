@@ -171,7 +171,8 @@ def test_one_day_hands_over_its_quote_jumps_and_size(tmp_path):
 def test_an_unstable_fit_is_not_handed_over(tmp_path):
     events = np.arange(400)  # the ask only rises, and ever faster
     frame = pd.DataFrame({"time": TEN + np.log1p(events), "bid": 160, "ask": 160.01 + events / 100})
-    (tmp_path / "study.yaml").touch()
+    hs.calibrate(quotes(), tmp_path)
+    assert (tmp_path / "study.yaml").exists()
     summary = hs.calibrate(frame, tmp_path).summary(tmp_path)
     assert "the fit is unstable" in summary
     assert "no bootstrap study" in summary

@@ -85,7 +85,8 @@ def test_the_command_refuses_a_store_with_a_missing_chunk(small_study, tmp_path,
 @pytest.mark.parametrize("done", [0, 5])
 def test_an_unfinished_study_reports_true_counts(results, done, tmp_path):
     results["status"] = results["status"].where(results["replication"] < done, 0)
-    (tmp_path / "rmse.png").touch()
+    for earlier in ("report.html", "rmse.png"):
+        (tmp_path / earlier).touch()
     assert f"unfinished: {8 * done} of 96" in write_report(results, tmp_path)
     table = pd.read_csv(tmp_path / "convergence.csv")
     assert (set(table["replications"]), set(table["pending"])) == ({done}, {12 - done})

@@ -1,5 +1,6 @@
 """Feed tasks to a cluster through a bounded window, and hand on their results."""
 
+import logging
 import pickle
 import time
 import uuid
@@ -33,6 +34,8 @@ def run_tasks(
     client: Client, plan: Plan, unfinished: Mapping[int, Sequence[range]], keep: Keep
 ) -> None:
     """Compute what is unfinished, and call `keep` with results as they arrive."""
+    # It logs a harmless traceback, at INFO level, if a cluster closes with a message unsent.
+    logging.getLogger("distributed.batched").setLevel(logging.WARNING)
     workers = Workers(client)
     window = Window(client, plan, workers, keep)
     try:
