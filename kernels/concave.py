@@ -38,7 +38,9 @@ def maximise_shares(
         value = gain = 0.0
         for b in range(blocks):
             trial = sum_block(design, b, point, work, COEFFICIENTS_ONLY, slope, products)
-            if trial >= values[b] - rounding(design):
+            if trial == values[b] == -math.inf:  # the start left some event with no intensity
+                shares[b, 0] += 1 + design.counts[b] / 100
+            elif trial >= values[b] - rounding(design):
                 values[b] = trial
                 pose_step(design, work, b, point, products, slope)
                 gains[b] = bounded_step(products, slope, shares[b], steps[b])
@@ -51,7 +53,7 @@ def maximise_shares(
             value += values[b]
             gain += gains[b]
         set_coefficients(design, work, shares, point)
-        if gain <= max(tolerance, CLOSE_ENOUGH * (rival - value)):
+        if gain < math.inf and gain <= max(tolerance, CLOSE_ENOUGH * (rival - value)):
             break
     return value, gain
 

@@ -53,6 +53,8 @@ def maximise(
         if value > best:
             best, best_point, best_hessian, converged = value, point, hessian, taken < MAX_STEPS
 
+    for i in range(1, len(probes.values) - 1):
+        converged &= math.isfinite(probes.values[i])  # or the scan has a hole
     exposed = np.empty(size - 1, np.bool_)
     for j in range(size - 1):
         exposed[j] = is_exposed(design, work, j // width, j % width)

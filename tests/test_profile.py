@@ -70,3 +70,13 @@ def test_what_is_derived_from_an_unidentified_parameter_has_no_value():
     fit = MODEL.fit(hs.QuotePath.from_quotes([0, 1, 2], [50] * 3, [50.02, 50.03, 50.04]))
     assert "alpha_m" in fit.unidentified
     assert np.isnan(MODEL.derived_estimates(fit)[0]["branching_ratio"])
+
+
+@pytest.mark.parametrize("beta", [5, 500])
+def test_a_probe_may_start_where_the_first_event_has_no_intensity(beta):
+    """At slow decays excitation mimics the base rate, and a step can take all of that away."""
+    model = hs.BidAskHawkes(bid=1000, ask=1000.02)
+    params = dict.fromkeys(SET1, beta / 5) | {"mu": 0.15, "eta": 0.25, "beta": beta}
+    paths = [model.simulate(params, 10_000, seed) for seed in range(30)]
+    assert any(path.types[0] in (1, 2) for path in paths)
+    assert all(model.fit(path).converged for path in paths)
