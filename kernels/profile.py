@@ -77,6 +77,10 @@ def next_peak(probes: Probes, climbed: Flags, best: float) -> int:
                 left, right = open_gap(probes, gap, best)
                 if left < right:
                     peak = i
+            # As beta falls to 0, no event's log intensity can gain more than beta * duration.
+            slowness = SLOWEST_PROBE * math.exp(probes.places[1] - probes.places[0])
+            if i == 1 and best - values[1] < slowness * probes.shorter[-1]:
+                peak = i
     return peak
 
 
