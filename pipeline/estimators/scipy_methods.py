@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib import import_module
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -143,14 +144,23 @@ class TrustRegion(ScipyMethod):
         def first_order(x: tuple[float, ...]) -> tuple[float, Floats]:
             return objective.value_and_gradient(np.array(x))
 
-        return minimize(
-            lambda x: first_order(tuple(x)),
-            objective,
-            "trust-constr" if objective.is_bounded else "trust-exact",
-            {"gtol": self.tolerance, "maxiter": int(self.max_iterations)},
-            jac=True,
-            hess=lambda x: objective.hessian(x, first_order(tuple(x))[1]),
-        )
+        stalled = SimpleNamespace(x=objective.start, success=False, nit=0)
+
+        def remember(intermediate_result: Any) -> None:
+            stalled.x, stalled.nit = intermediate_result.x, stalled.nit + 1
+
+        try:
+            return minimize(
+                lambda x: first_order(tuple(x)),
+                objective,
+                "trust-constr" if objective.is_bounded else "trust-exact",
+                {"gtol": self.tolerance, "maxiter": int(self.max_iterations)},
+                jac=True,
+                hess=lambda x: objective.hessian(x, first_order(tuple(x))[1]),
+                callback=remember,
+            )
+        except UnboundLocalError:  # how trust-exact gives up on a subproblem in SciPy 1.17
+            return stalled
 
 
 def minimize(function: Any, objective: Objective, method: str, options: Any, **more: Any) -> Any:
