@@ -7,7 +7,7 @@ from benchmarks import baseline
 from benchmarks.timing import heading, race, row
 
 MODEL = hs.BidAskHawkes()
-EVENTS, PATHS = 10_000, 10
+EVENTS, PATHS, CALLS = 10_000, 10, 10
 SETS = {
     "set 1": [0.08, 0.1, 4, 26, 5, 11, 7, 50, 2.7],
     "set 2": [0.17, 0.14, 200, 250, 150, 300, 330, 1200, 50],
@@ -62,6 +62,11 @@ def against_baseline(name, point):
         ),
     }
     for measure, (ours, theirs) in contests.items():
-        fast, slow = race(lambda f=ours: list(map(f, paths)), lambda f=theirs: list(map(f, plain)))
-        scale = 1e9 / (EVENTS * PATHS)
+        # An optimiser evaluates one path many times over, with its data in the cache.
+        calls = CALLS if measure in ("log-likelihood", "with gradient") else 1
+        fast, slow = race(
+            lambda f=ours, n=calls: [f(path) for path in paths for _ in range(n)],
+            lambda f=theirs, n=calls: [f(arrays) for arrays in plain for _ in range(n)],
+        )
+        scale = 1e9 / (EVENTS * PATHS * calls)
         row(f"{measure}, {name}", fast * scale, slow * scale, slow / fast)
