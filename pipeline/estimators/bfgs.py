@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from hawkes_study import kernels
 from hawkes_study.checks import positive, whole
+from hawkes_study.estimators.compiled import compiled
 from hawkes_study.estimators.fit import Fit
-from hawkes_study.estimators.likelihood import Likelihood, compiled
+from hawkes_study.estimators.likelihood import Likelihood
 from hawkes_study.kernels.arrays import Floats
 
 

@@ -7,10 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hawkes_study import kernels
-from hawkes_study.checks import InputError
 from hawkes_study.estimators.fit import Fit, by_name, covariance_of, flagged
-from hawkes_study.kernels.arrays import Flags, Floats, Integers
+from hawkes_study.kernels.arrays import Flags, Floats
 
 
 class Likelihood(ABC):
@@ -63,41 +61,3 @@ class Likelihood(ABC):
             gradient_evaluations=int(gradient_evaluations),
             covariance=covariance,
         )
-
-
-class HawkesLikelihood(Likelihood):
-    """The compiled likelihood of any exponential Hawkes model.
-
-    `point[order]` is in the kernels' order, and `result[back]` in that of `parameters`.
-    """
-
-    def __init__(
-        self, parameters: Sequence[str], order: Integers, design: kernels.design.Design
-    ) -> None:
-        self.parameters, self.design = parameters, design
-        self.order, self.back = order, order.argsort()
-        self.lower, self.upper = np.zeros(len(order)), np.full(len(order), np.inf)
-
-    def value(self, point: Floats) -> float:
-        return self._evaluate(point, 0)[0]
-
-    def value_and_gradient(self, point: Floats) -> tuple[float, Floats]:
-        value, gradient, _ = self._evaluate(point, 1)
-        return value, gradient[self.back]
-
-    def hessian(self, point: Floats) -> Floats:
-        return self._evaluate(point, 2)[2][self.back[:, None], self.back]
-
-    def room(self, order: int) -> Floats:
-        """Working memory for a kernel that takes derivatives up to this order."""
-        return kernels.regressors.room_for(self.design, order)
-
-    def _evaluate(self, point: Floats, order: int) -> tuple[float, Floats, Floats]:
-        arranged = np.asarray(point, float)[self.order]
-        return kernels.likelihood.log_likelihood(self.design, arranged, order, self.room(order))
-
-
-def compiled(likelihood: Likelihood, estimator: str) -> HawkesLikelihood:
-    if not isinstance(likelihood, HawkesLikelihood):
-        raise InputError(f"the {estimator} estimator needs a Hawkes model")
-    return likelihood

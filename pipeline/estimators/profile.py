@@ -6,8 +6,9 @@ from typing import ClassVar
 import numpy as np
 
 from hawkes_study import kernels
+from hawkes_study.estimators.compiled import compiled
 from hawkes_study.estimators.fit import Fit
-from hawkes_study.estimators.likelihood import Likelihood, compiled
+from hawkes_study.estimators.likelihood import Likelihood
 from hawkes_study.kernels.arrays import Floats
 
 

@@ -11,11 +11,12 @@ from numpy.typing import ArrayLike
 from hawkes_study import kernels
 from hawkes_study.checks import InputError, one_of, positive
 from hawkes_study.kernels.arrays import Floats, Integers
-from hawkes_study.models.hawkes import HawkesModel, design_of, rules_of
+from hawkes_study.models.hawkes import HawkesModel
 from hawkes_study.models.jumps import Jumps, jump_tables
 from hawkes_study.models.model import Model, Params, SimulationError
 from hawkes_study.models.paths import EventPath
 from hawkes_study.models.quotes import EVENT_TYPES, QuotePath, in_ticks
+from hawkes_study.models.tables import design_of, rules_of
 
 # The decaying sums: one per event type, one per widening type since the last narrowing event,
 # and the level at that event.

@@ -13,10 +13,11 @@ from hawkes_study import kernels
 from hawkes_study.checks import InputError, one_of, whole
 from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.models.bid_ask import BidAskHawkes
-from hawkes_study.models.hawkes import HawkesModel, design_of, rules_of
+from hawkes_study.models.hawkes import HawkesModel
 from hawkes_study.models.model import Model, Params
 from hawkes_study.models.paths import MAX_TYPES, EventPath
 from hawkes_study.models.quotes import QuotePath
+from hawkes_study.models.tables import design_of, rules_of
 
 METHODS = ("branching", "exact", "thinning")
 

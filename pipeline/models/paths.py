@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hawkes_study.checks import InputError, number, positive
-from hawkes_study.kernels.arrays import Floats, Integers
+from hawkes_study.kernels.arrays import Flags, Floats, Integers
 
 MAX_TYPES = 32
 
@@ -23,6 +23,9 @@ class EventPath:
     types: Integers
     start: float
     duration: float
+    # False for an event that excites later ones but adds no log-intensity term and no residual,
+    # as the second half of a move of both sides does. None if there is no such event.
+    scored: Flags | None = None
 
     def __init__(
         self,

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import xarray as xr
 from matplotlib.figure import Figure
 
+from hawkes_study.outputs import OutputFolder
 from hawkes_study.report import tables
 from hawkes_study.report.analysis import Analysis
 from hawkes_study.report.curves import has_costs, plot_convergence, plot_cost
@@ -34,15 +34,9 @@ OPTIONAL_FILES = {f"{name}.csv" for name in OPTIONAL_TABLES} | {
 
 def write_report(results: xr.Dataset, folder: Path | str, **settings: float | None) -> str:
     """Returns a summary to print. Each file appears whole, and those that no longer apply go."""
-    analysis, folder = Analysis(results, **settings), Path(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    # In a folder with no earlier report, a file with one of our names is somebody else's.
-    stale = OPTIONAL_FILES if (folder / "report.html").exists() else set()
-    with TemporaryDirectory(prefix=".report-", dir=folder) as draft:
-        _write(analysis, Path(draft))
-        written = {file.replace(folder / file.name).name for file in list(Path(draft).iterdir())}
-    for name in stale - written:
-        (folder / name).unlink(missing_ok=True)
+    analysis = Analysis(results, **settings)
+    with OutputFolder(folder).drafts(replacing=OPTIONAL_FILES) as drafts:
+        _write(analysis, drafts)
     return f"{summary(analysis)}\n\nResults are in {folder}: start with report.html"
 
 
