@@ -9,6 +9,9 @@ import pandas as pd
 
 import hawkes_study as hs
 from benchmarks.timing import command, heading, row, timed
+from hawkes_study.estimators.bfgs import Bfgs
+from hawkes_study.estimators.profile import Profile
+from hawkes_study.models.for_study import prepare
 
 FOLDER = Path("results/benchmarks")
 STUDIES = (
@@ -21,7 +24,8 @@ QUICK = 30  # seconds: a longer study is not run again through Python
 def main():
     shutil.rmtree(FOLDER, ignore_errors=True)
     for model in (hs.BidAskHawkes(), hs.ClassicalHawkes(2), hs.ClassicalHawkes(4)):
-        model.prepare()
+        for estimator in (None, Profile(), Bfgs()):
+            prepare(model, estimator)
     heading("Shipped studies", "study", "fits", "failed", "command, s", "Python, s")
     for study in STUDIES:
         seconds = timed(command, "run", f"study={study}", f"output={FOLDER / study}")

@@ -16,7 +16,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hawkes_study as hs
-from hawkes_study.baselines.mixed_poisson import MixedPoisson
 
 ROOT = Path(__file__).parents[1]
 DATA = np.random.default_rng(0).normal(3, 2, 500)
@@ -100,7 +99,7 @@ def test_an_own_fit_may_build_on_the_general_one():
         def fit(self, data):
             return super().fit(data[:100])
 
-    assert Mine.default_estimator == "own"
+    assert Mine().default_estimator == "own"
     assert Mine().fit_with("own", DATA) == Normal().fit(DATA[:100])
 
 
@@ -143,7 +142,6 @@ def test_a_study_uses_an_own_fit_by_default(tmp_path):
         (variant(derived=lambda self, params: 1.0), "derived must return a dict"),
         (variant(derived=lambda self, params: {"mu": 1}), "mu, which is a parameter"),
         (variant(derived=lambda self, params: {"a": params["nu"]}), "KeyError"),
-        (variant(MixedPoisson, log_likelihood=Normal.log_likelihood), "ignores its log_likelihood"),
     ],
 )
 def test_a_bad_class_is_named(model, message):

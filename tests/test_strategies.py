@@ -170,16 +170,13 @@ def test_random_starts_are_uniform_and_sobol_points_spread_them_evenly(start, sh
     assert sorted(np.floor(16 * shares(16, "sobol"))) == list(range(16))
 
 
-def test_a_users_start_draws_sobol_points():
-    def multistart(draw):
-        return Multistart(lambda model, path, truth, rng: model.named(draw(rng)), 8)(
-            Gated(), (), None, np.random.default_rng(1)
-        )
+def test_a_users_start_gets_a_real_generator_and_a_sobol_scatter():
+    def start(model, path, truth, rng):
+        return {"mean": rng.gamma(2), "variance": 1, "chance": 0.5}
 
-    means = [start["mean"] for start in multistart(lambda rng: rng.normal([5, 9, 0.5], 0.1))]
-    assert sorted(np.floor(8 * stats.norm.cdf(means, 5, 0.1))) == list(range(8))
-    with pytest.raises(hs.InputError, match="not gamma: set points to random"):
-        multistart(lambda rng: rng.gamma(1, size=3))
+    starts = Multistart(start, 8)(Gated(), (), None, np.random.default_rng(1))
+    assert len({one["mean"] for one in starts}) == 8
+    assert len({math.floor(4 * math.log10(one["variance"])) for one in starts[1:]}) == 7
 
 
 def test_multistart_scatters_only_what_its_start_holds_fixed():

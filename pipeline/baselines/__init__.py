@@ -1,1 +1,1 @@
-"""The usual baselines beside a Hawkes model, built on the public model interface alone."""
+"""The usual baselines beside a Hawkes model."""

@@ -65,7 +65,7 @@ class CompoundCox(Model):
         variance = jumps(data)[1]
         return COUNTS.guess(data[0]) | {"jump_variance": variance}
 
-    def fit(self, data: Periods) -> Fit:  # type: ignore[override]
+    def _direct_maximum(self, data: Periods) -> Fit:
         """The counts and the changes given the counts have separate parameters."""
         variance, counts = jumps(data)[1], COUNTS.fit(data[0])
         estimates = counts.params | {"jump_variance": variance}

@@ -89,7 +89,7 @@ class Decomposition(Model):
         parts = logits(changes)
         return self.likelihood_from(lambda params: total(parts, self.point(params)))
 
-    def fit(self, changes: ArrayLike) -> Fit:  # type: ignore[override]
+    def _direct_maximum(self, changes: ArrayLike) -> Fit:
         """Four separate regressions. The coefficients of one with no maximum are NaN."""
         parts = logits(changes)
         points, covariances = zip(*(part.maximum() for part in parts), strict=True)

@@ -59,7 +59,7 @@ class MixedPoisson(Model):
         mean = float(array.mean()) or 1 / len(array)
         return self._with_mean(mean, mean**2 / max(float(array.var()) - mean, mean / 100))
 
-    def fit(self, counts: ArrayLike) -> Fit:  # type: ignore[override]
+    def _direct_maximum(self, counts: ArrayLike) -> Fit:
         """The maximum matches the mean count. It exists only if the variance exceeds the mean."""
         values, times = tally(counts)
         shares = times / times.sum()

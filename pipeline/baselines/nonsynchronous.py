@@ -27,7 +27,7 @@ class Nonsynchronous(Model):
 
     parameters = ("mu", "variance", "no_trade")
     bounds = {"variance": (0, None), "no_trade": (0, 1)}  # noqa: RUF012
-    exact_estimator = "own"
+    _exact_estimator = "own"
 
     def check(self, params: Params) -> None:
         super().check(params)
@@ -57,8 +57,8 @@ class Nonsynchronous(Model):
     def guess(self, returns: ArrayLike) -> dict[str, float]:
         return trades_of(returns).estimates
 
-    def fit(self, returns: ArrayLike) -> Fit:  # type: ignore[override]
-        estimates = self.guess(returns)
+    def _direct_maximum(self, returns: ArrayLike) -> Fit:
+        estimates = trades_of(returns).estimates
         return self.fit_at(estimates, returns, converged=estimates["variance"] > 0)
 
     def autocovariance(self, params: Params, lag: int) -> float:

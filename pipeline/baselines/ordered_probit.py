@@ -1,15 +1,15 @@
 """Hausman, Lo and MacKinlay's ordered probit for price changes, with a constant variance."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
-from hawkes_study import Fit, InputError, Likelihood, Model, NoMaximumError
+from hawkes_study import InputError, Likelihood, Model, NoMaximumError
 from hawkes_study.baselines.inputs import checked_draw, observations, pair, whole_numbers
 from hawkes_study.checks import whole
+from hawkes_study.estimators.numerical import NumericalLikelihood
 from hawkes_study.kernels.arrays import Floats
 from hawkes_study.models.model import Params, Seed
 
@@ -65,7 +65,11 @@ class OrderedProbit(Model):
             tops, bottoms = (np.bincount(category, w, self.categories) for w in (at_high, at_low))
             return np.log(chance).sum(), np.append((at_low - at_high) @ x, tops[:-1] - bottoms[1:])
 
-        return self.likelihood_from(lambda p: np.log(intervals(p)[2]).sum(), with_gradient)
+        likelihood = NumericalLikelihood(
+            self.parameters, self._limits, lambda p: np.log(intervals(p)[2]).sum(), with_gradient
+        )
+        likelihood.highest_maximum = np.log(0.5)  # only slopes that separate the categories pass it
+        return likelihood
 
     def guess(self, data: Sample) -> dict[str, float]:
         """No slopes, and the thresholds that then give each category its share."""
@@ -74,11 +78,6 @@ class OrderedProbit(Model):
             raise NoMaximumError(f"category {counts.argmin()} never occurs, so there is no maximum")
         thresholds = ndtri(counts.cumsum()[:-1] / counts.sum())
         return self.named(np.append(np.zeros(self.regressors), thresholds))
-
-    def fit_with(self, estimator: Any, data: Sample, start: Params | None = None) -> Fit:
-        fit = super().fit_with(estimator, data, start)
-        # Only slopes that separate the categories get this high, and then there is no maximum.
-        return replace(fit, converged=False) if fit.log_likelihood > np.log(0.5) else fit
 
     def _split(self, params: Params) -> tuple[Floats, Floats]:
         """The slopes, and the edges of all categories."""

@@ -1,5 +1,6 @@
 """Poisson processes: events that arrive independently, at a constant or a U-shaped rate."""
 
+import math
 from abc import abstractmethod
 from dataclasses import dataclass
 
@@ -10,7 +11,7 @@ from hawkes_study.baselines.inputs import checked_draw, require_positive
 from hawkes_study.checks import positive
 from hawkes_study.kernels.arrays import Floats
 from hawkes_study.models.model import Params, Seed
-from hawkes_study.models.residuals import exponential_p_value
+from hawkes_study.models.residuals import exponential_p_value, residuals_apply
 
 
 class PoissonProcess(Model):
@@ -26,30 +27,32 @@ class PoissonProcess(Model):
 
     def residuals(self, params: Params, path: EventPath) -> Floats:
         """The intensity's integral between events: independent and unit exponential."""
-        return np.diff(self.compensator(params, np.append(checked(path).start, path.times)))
+        return np.diff(self.compensator(params, np.append(checked(path).start, scored_times(path))))
 
     def residual_p_value(self, params: Params, path: EventPath) -> float:
         """Of a Kolmogorov-Smirnov test; too large at fitted parameters."""
+        if not residuals_apply(self, "residuals", "compensator"):
+            return math.nan
         return exponential_p_value(self.residuals(params, path))
 
 
 class Poisson(PoissonProcess):
     parameters = ("rate",)
     bounds = dict.fromkeys(parameters, (0, None))
-    exact_estimator = "own"
+    _exact_estimator = "own"
 
     def simulate(self, params: Params, size: int, seed: Seed = None) -> EventPath:
         size, rng = checked_draw(self, params, size, seed)
         return untyped(rng.exponential(1 / params["rate"], size).cumsum())
 
     def log_likelihood(self, params: Params, path: EventPath) -> float:
-        return float(len(checked(path)) * np.log(params["rate"]) - params["rate"] * path.duration)
+        return float(scored_count(path) * np.log(params["rate"]) - params["rate"] * path.duration)
 
     def guess(self, path: EventPath) -> dict[str, float]:
-        return {"rate": len(checked(path)) / path.duration}
+        return {"rate": mean_rate(path)}
 
-    def fit(self, path: EventPath) -> Fit:  # type: ignore[override]
-        return self.fit_at(self.guess(path), path)
+    def _direct_maximum(self, path: EventPath) -> Fit:
+        return self.fit_at({"rate": mean_rate(path)}, path)
 
     def compensator(self, params: Params, times: Floats) -> Floats:
         return float(params["rate"]) * times
@@ -82,7 +85,7 @@ class UShapedPoisson(PoissonProcess):
         return untyped(np.concatenate(kept))
 
     def likelihood(self, path: EventPath) -> Likelihood:
-        weights = self._weights(checked(path).times)
+        weights = self._weights(scored_times(checked(path)))
         exposure = np.diff(self._integrals(np.array([path.start, path.end])))[:, 0]
 
         def value(params: Params) -> float:
@@ -97,7 +100,7 @@ class UShapedPoisson(PoissonProcess):
         return self.likelihood_from(value, with_gradient)
 
     def guess(self, path: EventPath) -> dict[str, float]:
-        return dict.fromkeys(self.parameters, len(checked(path)) / path.duration)
+        return dict.fromkeys(self.parameters, mean_rate(path))
 
     def compensator(self, params: Params, times: Floats) -> Floats:
         return self.point(params) @ self._integrals(times)
@@ -123,6 +126,19 @@ class UShapedPoisson(PoissonProcess):
 
 def untyped(times: Floats) -> EventPath:
     return EventPath(times, np.zeros(len(times), np.uint8), start=0)
+
+
+def scored_times(path: EventPath) -> Floats:
+    return path.times if path.scored is None else path.times[path.scored]
+
+
+def scored_count(path: EventPath) -> int:
+    scored = checked(path).scored
+    return len(path) if scored is None else int(scored.sum())
+
+
+def mean_rate(path: EventPath) -> float:
+    return scored_count(path) / path.duration
 
 
 def checked(path: EventPath) -> EventPath:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
@@ -28,28 +29,41 @@ class Fit:
     covariance: Floats | None = field(default=None, repr=False, compare=False)
 
 
-def covariance_of(hessian: Floats, free: Flags) -> tuple[Floats, Flags]:
-    """The inverse information of the free parameters, and which of them it leaves undetermined.
+def covariance_of(hessian: Floats, fixed: Flags | None = None) -> tuple[Floats, Flags | None]:
+    """The inverse information of the parameters that are not fixed, and any it leaves undetermined.
 
-    Rows of other parameters are NaN, as is everything if this is no maximum.
+    Rows of fixed and undetermined parameters are NaN, as is everything if this is no maximum.
     """
-    covariance, flat = np.full(hessian.shape, np.nan), np.zeros(len(free), bool)
-    (index,) = free.nonzero()
-    information = -hessian[index[:, None], index]
-    diagonal = information.diagonal()
-    if not len(index) or not np.isfinite(information).all() or diagonal.min() <= 0:
-        return covariance, flat
-    scale = diagonal**-0.5
-    values, vectors = np.linalg.eigh(information * scale * scale[:, None])
+    if fixed is None or not any(fixed.tolist()):
+        return _inverse_information(hessian)
+    (free,) = (~fixed).nonzero()
+    covariance, flat = np.full(hessian.shape, np.nan), np.zeros(len(fixed), bool)
+    covariance[free[:, None], free], flat_among_free = _inverse_information(
+        hessian.take(free, 0).take(free, 1)
+    )
+    if flat_among_free is None:
+        return covariance, None
+    flat[free] = flat_among_free
+    return covariance, flat
+
+
+def _inverse_information(hessian: Floats) -> tuple[Floats, Flags | None]:
+    curvatures = hessian.diagonal()
+    if max(curvatures.tolist(), default=0) >= 0 or not np.isfinite(hessian).all():
+        return np.full(hessian.shape, np.nan), None
+    scale = 1 / np.sqrt(-curvatures)
+    values, vectors = np.linalg.eigh(hessian * scale * -scale[:, None])
     if values[0] < -FLAT:
-        return covariance, flat
+        return np.full(hessian.shape, np.nan), None
+    flat = None
     if values[0] < FLAT:
         curved = values >= FLAT
-        flat[index] = (vectors[:, ~curved] ** 2).sum(axis=1) > 1e-6
+        flat = (vectors[:, ~curved] ** 2).sum(axis=1) > 1e-6
         values, vectors = values[curved], vectors[:, curved]
-    vectors = vectors * scale[:, None]
-    covariance[index[:, None], index] = (vectors / values) @ vectors.T
-    covariance[flat] = covariance[:, flat] = np.nan
+    vectors *= scale[:, None]
+    covariance = (vectors / values).dot(vectors.T)
+    if flat is not None:
+        covariance[flat] = covariance[:, flat] = np.nan
     return covariance, flat
 
 
@@ -57,5 +71,5 @@ def by_name(names: Sequence[str], values: Floats) -> dict[str, float]:
     return dict(zip(names, values.tolist(), strict=True))
 
 
-def flagged(names: Sequence[str], flags: Flags) -> tuple[str, ...]:
-    return tuple(name for name, flag in zip(names, flags.tolist(), strict=True) if flag)
+def flagged(names: Sequence[str], flags: Flags | None) -> tuple[str, ...]:
+    return () if flags is None else tuple(compress(names, flags.tolist()))

@@ -17,6 +17,17 @@ class Likelihood(ABC):
     parameters: Sequence[str]
     lower: Floats  # the bounds of each parameter; the value at a bound may be -inf
     upper: Floats
+    positive: Sequence[str] = ()  # parameters that must never be tried at their lower bound, 0
+
+    @property
+    def must_be_positive(self) -> Flags:
+        return np.array([name in self.positive for name in self.parameters])
+
+    def allows(self, point: Floats) -> bool:
+        """Whether the point is within the bounds."""
+        return bool(((self.lower <= point) & (point <= self.upper)).all()) and all(
+            point[self.parameters.index(name)] > 0 for name in self.positive
+        )
 
     @abstractmethod
     def value(self, point: Floats) -> float: ...
@@ -44,20 +55,20 @@ class Likelihood(ABC):
         An estimator that knows it has found the maximum passes `unidentified`; a flat direction
         there then marks its parameters too.
         """
-        none = np.zeros(len(point), bool)
-        on_boundary = none if on_boundary is None else on_boundary
-        free = ~on_boundary if unidentified is None else ~(on_boundary | unidentified)
-        covariance, flat = covariance_of(self.hessian(point) if hessian is None else hessian, free)
+        names, fixed = self.parameters, on_boundary
+        if unidentified is not None:
+            fixed = unidentified if fixed is None else fixed | unidentified
+        covariance, flat = covariance_of(self.hessian(point) if hessian is None else hessian, fixed)
+        if unidentified is not None and flat is not None:
+            unidentified = unidentified | flat
         return Fit(
-            params=by_name(self.parameters, point),
-            std_errors=by_name(self.parameters, np.sqrt(covariance.diagonal())),
-            log_likelihood=float(value),
-            converged=bool(converged),
-            on_boundary=flagged(self.parameters, on_boundary),
-            unidentified=()
-            if unidentified is None
-            else flagged(self.parameters, unidentified | flat),
-            evaluations=int(evaluations),
-            gradient_evaluations=int(gradient_evaluations),
-            covariance=covariance,
+            by_name(names, point),
+            by_name(names, np.sqrt(covariance.diagonal())),
+            float(value),
+            bool(converged),
+            flagged(names, on_boundary),
+            flagged(names, unidentified),
+            int(evaluations),
+            int(gradient_evaluations),
+            covariance,
         )

@@ -6,14 +6,14 @@ import reprlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from hawkes_study.checks import InputError
+from hawkes_study.checks import InputError, NoMaximumError
 from hawkes_study.estimators.fit import Fit, by_name
 from hawkes_study.estimators.likelihood import Likelihood
-from hawkes_study.kernels.arrays import Floats
+from hawkes_study.kernels.arrays import Flags, Floats
 
 Value = Callable[[dict[str, float]], float]
 Gradient = Callable[[dict[str, float]], tuple[float, Floats]]
@@ -23,25 +23,29 @@ Gradient = Callable[[dict[str, float]], tuple[float, Floats]]
 BEND, RELATIVE_BEND = 1e-4, 1e-9
 MAX_TRIES = 12
 
+Change = TypeVar("Change", float, Floats)
 
-class Parabola(NamedTuple):
+
+class Parabola(NamedTuple, Generic[Change]):
     """The change in a number or a vector at two offsets of one parameter."""
 
     offsets: tuple[float, float]
-    changes: Sequence[Any]
+    changes: Sequence[Change]
 
     @property
-    def curvature(self) -> Any:
+    def curvature(self) -> Change:
         (a, b), (at_a, at_b) = self
         return 2 * (at_b / b - at_a / a) / (b - a)
 
     @property
-    def slope(self) -> Any:
+    def slope(self) -> Change:
         return self.changes[0] / self.offsets[0] - self.curvature * self.offsets[0] / 2
 
 
 class NumericalLikelihood(Likelihood):
     """Steps follow the curvature, so no result depends on a parameter's unit or origin."""
+
+    highest_maximum = math.inf  # a value above it shows that there is no maximum
 
     def __init__(
         self,
@@ -56,7 +60,7 @@ class NumericalLikelihood(Likelihood):
 
     def value(self, point: Floats) -> float:
         """It is -inf outside the bounds, and wherever the function is not finite."""
-        if not self._allows(point):
+        if not self.allows(point):
             return -math.inf
         try:
             with np.errstate(all="ignore"):
@@ -65,9 +69,9 @@ class NumericalLikelihood(Likelihood):
             return -math.inf
         except (ArithmeticError, ValueError) as error:
             at_bound = ((point == self.lower) | (point == self.upper)).any()
-            if isinstance(error, InputError) or not at_bound:
+            if isinstance(error, NoMaximumError) or not at_bound:
                 raise
-            return -math.inf  # such as math.log(0)
+            return -math.inf  # such as math.log(0), or a check that a rate is positive
         if not isinstance(value, float | Real):
             raise InputError(
                 "log_likelihood must return one number, the sum over all observations, "
@@ -76,7 +80,7 @@ class NumericalLikelihood(Likelihood):
         return float(value) if math.isfinite(value) else -math.inf
 
     def value_and_gradient(self, point: Floats) -> tuple[float, Floats]:
-        if self._with_gradient and self._allows(point):
+        if self._with_gradient and self.allows(point):
             with np.errstate(all="ignore"):
                 value, gradient = self._with_gradient(by_name(self.parameters, point))
             return float(value) if math.isfinite(value) else -math.inf, np.asarray(gradient, float)
@@ -99,17 +103,31 @@ class NumericalLikelihood(Likelihood):
             hessian[i, j] = hessian[j, i] = sum(twists) / 2
         return hessian
 
-    def fit_at(self, point: Floats, *outcome: Any, **known: Any) -> Fit:
+    def fit_at(
+        self,
+        point: Floats,
+        value: float,
+        converged: bool,
+        evaluations: int = 0,
+        gradient_evaluations: int = 0,
+        *,
+        hessian: Floats | None = None,
+        on_boundary: Flags | None = None,
+        unidentified: Flags | None = None,
+    ) -> Fit:
         """A parameter that does not move the log-likelihood is unidentified, not at its start."""
-        if known.get("hessian") is None:
-            known["hessian"] = self.hessian(point)
-        idle = ~known["hessian"].any(axis=0) & (self.lower < point) & (point < self.upper)
-        if idle.any():
-            known.setdefault("unidentified", idle)
-        return super().fit_at(point, *outcome, **known)
-
-    def _allows(self, point: Floats) -> bool:
-        return bool(((self.lower <= point) & (point <= self.upper)).all())
+        hessian = self.hessian(point) if hessian is None else hessian
+        idle = ~hessian.any(axis=0) & (self.lower < point) & (point < self.upper)
+        return super().fit_at(
+            point,
+            value,
+            converged and value <= self.highest_maximum,
+            evaluations,
+            gradient_evaluations,
+            hessian=hessian,
+            on_boundary=on_boundary,
+            unidentified=idle if unidentified is None and idle.any() else unidentified,
+        )
 
     def _row(self, point: Floats, value: float, gradient: Floats, i: int) -> Floats:
         """Of the Hessian, from differences of the given gradient."""
@@ -123,12 +141,12 @@ class NumericalLikelihood(Likelihood):
         offsets = self._parabola(value_at, point, value, i).offsets
         return np.asarray(Parabola(offsets, [changes[point[i] + o] for o in offsets]).slope)
 
-    def _parabolas(self, point: Floats, value: float) -> list[Parabola]:
+    def _parabolas(self, point: Floats, value: float) -> list[Parabola[float]]:
         return [self._parabola(self.value, point, value, i) for i in range(len(point))]
 
     def _parabola(
         self, function: Callable[[Floats], float], point: Floats, value: float, i: int
-    ) -> Parabola:
+    ) -> Parabola[float]:
         """Rescale the step until it bends the log-likelihood by about the wanted amount."""
         result = Parabola((1.0, -1.0), (math.nan, math.nan))
         if not math.isfinite(value):
@@ -152,7 +170,7 @@ class NumericalLikelihood(Likelihood):
         return result
 
 
-def through(change_at: Callable[[float], float], step: float) -> Parabola | None:
+def through(change_at: Callable[[float], float], step: float) -> Parabola[float] | None:
     """With a point on each side, or both on one side at the edge of the domain."""
     changes: dict[float, float] = {}
     for offsets in [(step, -step), (step, 2 * step), (-step, -2 * step)]:

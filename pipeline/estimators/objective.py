@@ -18,6 +18,7 @@ class Objective:
         self.likelihood = likelihood
         start = np.clip(start, likelihood.lower, likelihood.upper)
         self.logged = log & (likelihood.lower == 0) & (start > 0)
+        self.positive = self.logged | likelihood.must_be_positive
         self.start = self._coordinates(start)
         self.lower = self._coordinates(likelihood.lower)
         self.upper = self._coordinates(likelihood.upper)
@@ -76,5 +77,5 @@ class Objective:
         return np.log(point, out=np.array(point, float), where=self.logged)
 
     def _is_representable(self, point: Floats) -> bool:
-        """A long step can make `exp` overflow or vanish."""
-        return math.isfinite(point.sum()) and bool(point[self.logged].all())
+        """A long step can make `exp` overflow or vanish, or reach a bound that is excluded."""
+        return math.isfinite(point.sum()) and bool(point[self.positive].all())

@@ -1,12 +1,14 @@
 """SciPy's optimisers, for any likelihood, within its bounds."""
 
+from __future__ import annotations
+
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
 from importlib import import_module
-from types import SimpleNamespace
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 
@@ -14,10 +16,17 @@ from hawkes_study.checks import one_of, positive, whole
 from hawkes_study.estimators.fit import Fit
 from hawkes_study.estimators.likelihood import Likelihood
 from hawkes_study.estimators.objective import Objective
+from hawkes_study.estimators.peak import End
 from hawkes_study.kernels.arrays import Floats
 
-NEGLIGIBLE = 1e-3  # in log-likelihood
-ROUNDING = 1e-13  # of a log-likelihood, relative
+
+class Result(Protocol):
+    """The part of SciPy's `OptimizeResult` that is read here."""
+
+    x: Floats
+    fun: float
+    success: bool
+    nit: int
 
 
 @dataclass(frozen=True)
@@ -41,24 +50,14 @@ class ScipyMethod(ABC):
             unknown = np.full((len(start), len(start)), np.nan)
             return likelihood.fit_at(start, -math.inf, False, 1, hessian=unknown)
         result = self._minimise(objective)
-        point = objective.point(result.x)
-        value, gradient = likelihood.value_and_gradient(point)
-        point, value = onto_bounds(likelihood, point, value, gradient)
-        fit = likelihood.fit_at(
-            point,
-            value,
-            result.success and math.isfinite(value),
-            objective.evaluations,
-            objective.gradient_evaluations,
-            on_boundary=(point == likelihood.lower) | (point == likelihood.upper),
-        )
-        # At the maximum, rounding can stall a method before it meets its tolerance.
-        stalled = not result.success and result.nit < self.max_iterations
-        return replace(fit, converged=is_at_peak(fit, likelihood, gradient)) if stalled else fit
+        end = End(likelihood, objective.point(result.x))
+        # A method may claim success on a slope, or be stalled by rounding at the maximum.
+        has_stopped = result.success or result.nit < self.max_iterations
+        converged = has_stopped and end.is_maximum(start)
+        return end.fit(converged, objective.evaluations, objective.gradient_evaluations)
 
     @abstractmethod
-    def _minimise(self, objective: Objective) -> Any:
-        """SciPy's result."""
+    def _minimise(self, objective: Objective) -> Result: ...
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ class Lbfgsb(ScipyMethod):
 
     tolerance: float = 1e-12
 
-    def _minimise(self, objective: Objective) -> Any:
+    def _minimise(self, objective: Objective) -> Result:
         """Bad scaling can stall the method far from a peak, so a fresh run must confirm its end."""
         result = self._run(objective, 0)
         while result.nit < self.max_iterations:
@@ -78,7 +77,7 @@ class Lbfgsb(ScipyMethod):
                 break
         return result
 
-    def _run(self, objective: Objective, iterations_done: int) -> Any:
+    def _run(self, objective: Objective, iterations_done: int) -> Result:
         iterate = latest = (objective.start, math.inf, np.zeros(len(objective.start)))
 
         def finite(x: Floats) -> tuple[float, Floats]:
@@ -114,7 +113,7 @@ class NelderMead(ScipyMethod):
 
     max_iterations: int = 5000
 
-    def _minimise(self, objective: Objective) -> Any:
+    def _minimise(self, objective: Objective) -> Result:
         # SciPy's own simplex is 5% of each coordinate, which for a log depends on the unit.
         start = objective.start
         steps = np.where(objective.logged | (start == 0), 0.5, 0.5 * abs(start))
@@ -139,14 +138,16 @@ class TrustRegion(ScipyMethod):
 
     max_iterations: int = 500
 
-    def _minimise(self, objective: Objective) -> Any:
+    def _minimise(self, objective: Objective) -> Result:
         @lru_cache(maxsize=1)
         def first_order(x: tuple[float, ...]) -> tuple[float, Floats]:
             return objective.value_and_gradient(np.array(x))
 
-        stalled = SimpleNamespace(x=objective.start, success=False, nit=0)
+        stalled: Result = import_module("scipy.optimize").OptimizeResult(
+            x=objective.start, success=False, nit=0
+        )
 
-        def remember(intermediate_result: Any) -> None:
+        def remember(intermediate_result: Result) -> None:
             stalled.x, stalled.nit = intermediate_result.x, stalled.nit + 1
 
         try:
@@ -163,31 +164,17 @@ class TrustRegion(ScipyMethod):
             return stalled
 
 
-def minimize(function: Any, objective: Objective, method: str, options: Any, **more: Any) -> Any:
+def minimize(
+    function: Callable[[Floats], object],
+    objective: Objective,
+    method: str,
+    options: Mapping[str, object],
+    **more: object,
+) -> Result:
     optimize = import_module("scipy.optimize")
     if objective.is_bounded:
         more["bounds"] = optimize.Bounds(objective.lower, objective.upper, keep_feasible=True)
-    return optimize.minimize(function, objective.start, method=method, options=options, **more)
-
-
-def onto_bounds(
-    likelihood: Likelihood, point: Floats, value: float, gradient: Floats
-) -> tuple[Floats, float]:
-    """Put each parameter that has all but reached a bound on it. In logs it never gets there."""
-    ahead = np.where(gradient < 0, likelihood.lower, likelihood.upper)
-    for j in np.flatnonzero((gradient != 0) & (gradient * (ahead - point) < NEGLIGIBLE)):
-        trial = point.copy()
-        trial[j] = ahead[j]
-        reached = likelihood.value(trial)
-        if -ROUNDING * abs(value) <= reached - value < NEGLIGIBLE:
-            point, value = trial, reached
-    return point, value
-
-
-def is_at_peak(fit: Fit, likelihood: Likelihood, gradient: Floats) -> bool:
-    """Whether a Newton step would gain next to nothing, and no bound is worth leaving."""
-    assert fit.covariance is not None
-    point = np.array(list(fit.params.values()))
-    held = np.where(gradient <= 0, likelihood.lower, likelihood.upper) == point
-    slope = gradient[~held]
-    return bool(slope @ fit.covariance[~held][:, ~held] @ slope < NEGLIGIBLE**2)
+    result: Result = optimize.minimize(
+        function, objective.start, method=method, options=options, **more
+    )
+    return result

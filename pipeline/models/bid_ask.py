@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,7 +14,7 @@ from hawkes_study.checks import InputError, one_of, positive
 from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.models.hawkes import HawkesModel
 from hawkes_study.models.jumps import Jumps, jump_tables
-from hawkes_study.models.model import Model, Params, SimulationError
+from hawkes_study.models.model import Params, SimulationError
 from hawkes_study.models.paths import EventPath
 from hawkes_study.models.quotes import EVENT_TYPES, QuotePath, in_ticks
 from hawkes_study.models.tables import design_of, rules_of
@@ -72,23 +73,19 @@ class BidAskHawkes(HawkesModel):
         super()._check(point)
         positive("mu", point[0])
 
-    def is_same_as(self, fitted: Model) -> bool:
-        return (
-            isinstance(fitted, BidAskHawkes)
-            and fitted.variant == self.variant
-            and (fitted.level_scale == self.level_scale or self.variant != "relative")
-        )
+    @property
+    def _simulation_settings(self) -> Sequence[str]:
+        idle = [] if self.variant == "relative" else ["level_scale"]
+        return ["bid", "ask", "tick", "jumps", "unit_jump_probability", "method", *idle]
 
-    def can_fit(self, source: Model) -> bool:
-        return isinstance(source, BidAskHawkes) or not isinstance(source, HawkesModel)
+    def _can_fit(self, source: HawkesModel) -> bool:
+        return isinstance(source, BidAskHawkes)
 
     def _branching_ratio(self, point: Floats) -> float:
-        _, _, alpha_s1, alpha_s2, alpha_m, _, _, beta, _ = point
-        return float((alpha_s1 + alpha_s2 + alpha_m) / beta)
+        return float((point[2] + point[3] + point[4]) / point[7])  # alpha_s1, _s2, _m and beta
 
-    def derived_jacobian(self, params: Params) -> Floats:
-        ratio = self._branching_ratio(self.point(params))
-        return np.asarray(np.array([[0, 0, 1, 1, 1, 0, 0, -ratio, 0]]) / params["beta"])
+    def _branching_gradient(self, point: Floats) -> Floats:
+        return np.array([0, 0, 1, 1, 1, 0, 0, -self._branching_ratio(point), 0]) / float(point[7])
 
     def _stability_rule(self, params: Params, ratio: float) -> str:
         beta = params["beta"]
@@ -156,7 +153,7 @@ class BidAskHawkes(HawkesModel):
 
     def guess(self, path: EventPath) -> dict[str, float]:
         result = super().guess(path)
-        result["xi"] /= float(self.likelihood(path).design.marks.mean()) or 1.0
+        result["xi"] /= float(self._compiled(path).design.marks.mean()) or 1.0
         return result
 
     def _draw(self, point: Floats, size: int, end: float, rng: np.random.Generator) -> QuotePath:
@@ -196,12 +193,13 @@ class BidAskHawkes(HawkesModel):
         base_integral = np.array([2 * path.duration, 2 * level_integral])
         return design_of(path, self._rules, kinds, levels, base, base_integral)
 
-    def _bases(self, path: QuotePath) -> Floats:
+    def _bases(self, path: EventPath) -> Floats:
+        assert isinstance(path, QuotePath)
         opening = kernels.bid_ask.level_at(
             self._level(path.tick), path.bid_ticks[0], path.ask_ticks[0]
         )
         bases = np.ones((len(path) + 1, 4))
-        bases[:, NARROWING] = np.append(opening, self.likelihood(path).design.marks)[:, None]
+        bases[:, NARROWING] = np.append(opening, self._compiled(path).design.marks)[:, None]
         return bases
 
     def _level(self, tick: float) -> kernels.bid_ask.Level:

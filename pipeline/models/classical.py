@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from hawkes_study.checks import InputError, one_of, whole
 from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.models.bid_ask import BidAskHawkes
 from hawkes_study.models.hawkes import HawkesModel
-from hawkes_study.models.model import Model, Params
+from hawkes_study.models.model import Params
 from hawkes_study.models.paths import MAX_TYPES, EventPath
 from hawkes_study.models.quotes import QuotePath
 from hawkes_study.models.tables import design_of, rules_of
@@ -37,14 +37,15 @@ class LinearHawkes(HawkesModel):
         if not self._split(point)[0].any():
             raise InputError("every base rate mu is 0, so no event can occur")
 
-    def is_same_as(self, fitted: Model) -> bool:
-        return type(fitted) is type(self) and fitted.parameters == self.parameters
+    @property
+    def _simulation_settings(self) -> Sequence[str]:
+        return ["method"]
 
-    def can_fit(self, source: Model) -> bool:
+    def _can_fit(self, source: HawkesModel) -> bool:
         size = len(self.event_types)
         if isinstance(source, BidAskHawkes):
             return size in (2, 4)
-        return not isinstance(source, HawkesModel) or len(source.event_types) == size
+        return len(source.event_types) == size
 
     def event_rates(self, params: Params) -> Floats:
         self.check(params)
@@ -59,19 +60,20 @@ class LinearHawkes(HawkesModel):
         mu, alpha, beta = self._split(point)
         return np.asarray(np.linalg.solve(np.eye(len(mu)) - alpha / beta, mu), float)
 
-    def derived_jacobian(self, params: Params) -> Floats:
+    def _branching_gradient(self, point: Floats) -> Floats:
         """An eigenvalue moves with the product of its left and right eigenvectors."""
-        _, alpha, beta = self._split(self.point(params))
+        _, alpha, beta = self._split(point)
         values, right = np.linalg.eig(alpha)
         top = np.argmax(values.real)
         slopes = np.outer(np.linalg.pinv(right)[top], right[:, top]).real / beta
-        jacobian = np.zeros((1, len(self.parameters)))
-        np.add.at(jacobian[0], self._places[:, 1:], slopes)
-        jacobian[0, -1] = -values[top].real / beta**2
-        return jacobian
+        gradient = np.zeros(len(point))
+        np.add.at(gradient, self._places[:, 1:], slopes)
+        gradient[-1] = -values[top].real / beta**2
+        return gradient
 
     def _split(self, point: Floats) -> tuple[Floats, Floats, float]:
-        return point[self._places[:, 0]], point[self._places[:, 1:]], float(point[-1])
+        beta = float(point[self._order[-1]])
+        return point[self._places[:, 0]], point[self._places[:, 1:]], beta
 
     def _draw(self, point: Floats, size: int, end: float, rng: np.random.Generator) -> EventPath:
         times, types = np.empty(size), np.empty(size, np.uint8)
@@ -131,7 +133,7 @@ class ClassicalHawkes(LinearHawkes):
             parameters=(*(block[0] for block in blocks), *alphas, "beta"),
         )
 
-    def flattened(self, params: Params) -> dict[str, Any]:
+    def _flattened(self, params: Params) -> dict[str, object]:
         flat, size = dict(params), len(self.event_types)
         for name, shape in [("mu", (size,)), ("alpha", (size, size))]:
             if name in flat:
@@ -140,7 +142,9 @@ class ClassicalHawkes(LinearHawkes):
                     raise InputError(
                         f"{name} must be one number or have the shape {shape}, not {values.shape}"
                     )
-                names = self.parameters[:size] if name == "mu" else self.parameters[size:-1]
+                names = (
+                    self.parameters[:size] if name == "mu" else self.parameters[size:][: size**2]
+                )
                 entries = values.ravel().tolist() if values.shape else [values.item()] * len(names)
                 flat = dict(zip(names, entries, strict=True)) | flat
         return flat

@@ -1,17 +1,22 @@
 """Checks that a subclass of `Model` keeps to the interface. Each error says what to change."""
 
+from __future__ import annotations
+
 import inspect
 import math
 import reprlib
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hawkes_study.checks import InputError, one_of
 from hawkes_study.estimators.fit import Fit
 from hawkes_study.kernels.arrays import Floats
+
+if TYPE_CHECKING:
+    from hawkes_study.models.model import Bounds, Model, Params
 
 # How the pipeline calls the methods that a subclass may define.
 CALLS = {
@@ -24,7 +29,7 @@ CALLS = {
 }
 
 
-def check_class(model: Any) -> None:
+def check_class(model: Model, can_simulate: bool, can_fit: bool) -> None:
     names = getattr(model, "parameters", None)
     if not (
         isinstance(names, list | tuple)
@@ -35,29 +40,37 @@ def check_class(model: Any) -> None:
             f"{member(model, 'parameters')} must list distinct names, such as ['mu', 'sigma'], "
             f"not {names!r}"
         )
-    if not model.defines("simulate"):
+    if not can_simulate:
         raise lacks(model, "simulate(params, size, seed)")
-    if not model.defines("log_likelihood", "likelihood", "fit"):
+    if not can_fit:
         raise lacks(model, "log_likelihood(params, data) or fit(data)")
-    both = {"likelihood", "log_likelihood"}
-    latest = next(given for base in type(model).__mro__ if (given := both & set(vars(base))))
-    if "likelihood" not in latest and model.defines("likelihood"):
-        raise lacks(model, "likelihood(data): the one it inherits ignores its log_likelihood")
     for method, arguments in CALLS.items():
         try:
             inspect.signature(getattr(model, method)).bind(*arguments)
         except TypeError:
             raise lacks(model, f"{method} as {method}(self, {', '.join(arguments)})") from None
-    limits_of(model)
-    if shared := set(names) & set(model.quantities):
+
+
+def check_quantities(model: Model) -> None:
+    if shared := set(model.parameters) & set(model.quantities):
         raise InputError(f"{member(model, 'derived')} returns {min(shared)}, which is a parameter")
 
 
-def limits_of(model: Any) -> Floats:
+def check_derived(model: Model, params: Params) -> None:
+    """A quantity that is not among the model's `quantities` would vanish from the tables."""
+    names = numbers(member(model, "derived"), model.derived(dict(params)))
+    if unlisted := [name for name in names if name not in model.quantities]:
+        raise InputError(
+            f"{member(model, 'derived')} returns {unlisted[0]}: list all its names as `quantities`"
+        )
+
+
+def limits_of(model: Model, defaults: Bounds) -> Floats:
+    """The bounds as [lower or upper, parameter], from `defaults` where it lists none."""
     if not isinstance(model.bounds, Mapping):
         raise InputError(f"{member(model, 'bounds')} must be a dict by name, not {model.bounds!r}")
     limits = dict.fromkeys(model.parameters, (-math.inf, math.inf))
-    for name, pair in model.bounds.items():
+    for name, pair in {**defaults, **model.bounds}.items():
         one_of(f"parameter in {member(model, 'bounds')}", name, model.parameters)
         try:
             low, high = (
@@ -74,7 +87,7 @@ def limits_of(model: Any) -> Floats:
     return np.array(list(limits.values())).T
 
 
-def quantities_of(model: Any, trial: Mapping[str, float]) -> tuple[str, ...]:
+def quantities_of(model: Model, trial: Mapping[str, float]) -> tuple[str, ...]:
     try:
         with np.errstate(all="ignore"):  # NumPy's floats can be divided by 0
             values = model.derived({name: np.float64(value) for name, value in trial.items()})
@@ -86,7 +99,7 @@ def quantities_of(model: Any, trial: Mapping[str, float]) -> tuple[str, ...]:
     return tuple(numbers(member(model, "derived"), values))
 
 
-def checked_fit(model: Any, result: Any) -> Fit:
+def checked_fit(model: Model, result: Fit | dict[str, float]) -> Fit:
     """What the model's own `fit` returned, as a `Fit` in the order of its parameters."""
     source = member(model, "fit")
     # Bare estimates may not be a maximum, so the curvature gives them no standard errors.
@@ -105,7 +118,7 @@ def checked_fit(model: Any, result: Any) -> Fit:
     )
 
 
-def numbers(source: str, result: Any) -> dict[str, float]:
+def numbers(source: str, result: Mapping[str, float]) -> dict[str, float]:
     try:
         return {name: float(value) for name, value in result.items()}
     except (AttributeError, TypeError, ValueError):

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from hawkes_study.checks import InputError, number, one_of, whole
 from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.models.quotes import EVENT_TYPES
 
-Histogram = Sequence[float] | Mapping[Any, float]
+Histogram = Sequence[float] | Mapping[int, float] | Mapping[str, float]
 Jumps = str | Histogram | Mapping[str, Histogram]
 
 MAX_JUMP = 1_000_000
@@ -25,7 +24,7 @@ def jump_tables(jumps: Jumps, unit_probability: float) -> tuple[Floats, Integers
         longest = math.ceil(-53 * math.log(2) / math.log1p(-chance)) if geometric else 1
         jumps = [(1 - chance) ** k for k in range(longest)]
     if isinstance(jumps, Mapping) and not all(str(key).isdigit() for key in jumps):
-        by_type: Mapping[str, Any] = jumps
+        by_type = {str(name): histogram for name, histogram in jumps.items()}
         for name in by_type:
             one_of("event type in jumps", name, EVENT_TYPES)
         if missing := [name for name in EVENT_TYPES if name not in by_type]:
@@ -38,7 +37,7 @@ def jump_tables(jumps: Jumps, unit_probability: float) -> tuple[Floats, Integers
     return np.array(odds), np.array(sizes)
 
 
-def weights(name: str, histogram: Any) -> dict[int, float]:
+def weights(name: str, histogram: object) -> dict[int, float]:
     """Weights by size, from such a mapping or from a list for the sizes 1, 2, ..."""
     if isinstance(histogram, str) or not isinstance(histogram, Mapping | Sequence | np.ndarray):
         raise InputError(f"{name} must list weights for the sizes 1, 2, ..., not {histogram!r}")

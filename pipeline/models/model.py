@@ -5,7 +5,7 @@ import reprlib
 from abc import ABC
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
@@ -16,14 +16,16 @@ from hawkes_study.estimators.fit import Fit, by_name
 from hawkes_study.estimators.likelihood import Likelihood
 from hawkes_study.estimators.numerical import Gradient, NumericalLikelihood, Value
 from hawkes_study.estimators.own import Own
+from hawkes_study.inheritance import overrides
 from hawkes_study.kernels.arrays import Floats
-from hawkes_study.models import contract
+from hawkes_study.models import contract, delta_method, subclassing
 
-Params = Mapping[str, Any]
+Params = Mapping[str, Any]  # numbers by name; a model may also take arrays of them
+Data: TypeAlias = Any  # whatever the model's `simulate` returns
+Bounds = Mapping[str, tuple[float | None, float | None]]
 Seed = int | np.random.Generator | None
 
 MAX_EVENTS = 50_000_000
-GENERAL_ESTIMATOR = "lbfgsb"
 
 
 class SimulationError(RuntimeError):
@@ -37,53 +39,58 @@ class Model(ABC):
     """
 
     parameters: Sequence[str]
-    bounds: Mapping[str, tuple[float | None, float | None]] = {}  # None or no entry is no bound
-    default_estimator: ClassVar[str] = GENERAL_ESTIMATOR
-    exact_estimator: ClassVar[str | None] = None  # one that always finds the maximum
-    standing_axes: ClassVar[tuple[str, ...]] = ()  # reported even where a study does not vary them
+    bounds: Bounds = {}  # None or no entry is no bound
+    always_reported_axes: ClassVar[tuple[str, ...]] = ()  # even where a study does not vary them
+
+    # What a shipped model declares. It holds only while `_has_shipped_likelihood`.
+    _exact_estimator: ClassVar[str | None] = None
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        if cls.defines("fit") and "default_estimator" not in vars(cls):
-            cls.default_estimator = "own"
+        subclassing.pair_likelihoods(cls)
+        if cls.fit is not Model.fit:
+            subclassing.let_fit_take_an_estimator(cls)
         # Models are keys of caches, and a plain @dataclass would take their hash away.
         cls.__hash__ = object.__hash__  # type: ignore[method-assign]
 
     # What a subclass defines
 
-    def simulate(self, params: Params, size: int, seed: Seed = None) -> Any:
+    def simulate(self, params: Params, size: int, seed: Seed = None) -> Data:
         """Data of `size` observations, drawn from `np.random.default_rng(seed)`."""
         raise contract.lacks(self, "simulate(params, size, seed)")
 
-    def log_likelihood(self, params: Params, data: Any, /) -> float:
+    def log_likelihood(self, params: Params, data: Data, /) -> float:
         """The sum over all observations."""
-        if not self.defines("likelihood"):
-            raise contract.lacks(self, "log_likelihood(params, data)")
-        return self.likelihood(data).value(self.point(params))
+        raise contract.lacks(self, "log_likelihood(params, data)")
 
-    def likelihood(self, data: Any, /) -> Likelihood:
+    def likelihood(self, data: Data, /) -> Likelihood:
         """Define this in place of `log_likelihood` to summarise the data once for a whole fit."""
-        if not self.defines("log_likelihood"):
-            raise contract.lacks(self, "log_likelihood(params, data)")
-        return self.likelihood_from(lambda params: self.log_likelihood(params, data))
+        raise contract.lacks(self, "log_likelihood(params, data)")
 
     def fit(
-        self, data: Any, /, start: Params | None = None, estimator: str | Estimator | None = None
+        self, data: Data, /, start: Params | None = None, estimator: str | Estimator | None = None
     ) -> Fit:
-        """Estimate the parameters. A subclass's own `fit(data)` returns a `Fit` or a dict."""
-        default = self.default_estimator
-        return self.fit_with(
-            estimator or (GENERAL_ESTIMATOR if default == "own" else default), data, start
-        )
+        """Estimate the parameters from the data.
 
-    def guess(self, data: Any, /) -> dict[str, float]:
+        `estimator` is a name or an object, by default `default_estimator`. One that needs a
+        `start` is by default given `guess(data)`. A subclass may define `fit(data)`, which returns
+        a `Fit` or a dict: that becomes the estimator `own`, and `fit` still takes the others.
+        """
+        if estimator is None and self.default_estimator == "own":
+            # A subclass's own fit comes here only through super().
+            if self._has_direct_maximum:
+                return self._direct_maximum(data)
+            estimator = self._general_estimator
+        return self.fit_with(estimator or self.default_estimator, data, start)
+
+    def guess(self, data: Data, /) -> dict[str, float]:
         """A start from the data alone. By default it is 0, or else a point inside the bounds."""
-        return self.named(np.array([_inside(*pair) for pair in self.limits.T]))
+        return self._example()
 
     def check(self, params: Params) -> None:
         """Raise `InputError` unless these parameters can be simulated."""
         for name, value, (low, high) in zip(
-            self.parameters, self.point(params).tolist(), self.limits.T, strict=True
+            self.parameters, self.point(params).tolist(), self._limits.T.tolist(), strict=True
         ):
             number(name, value, low, high)
 
@@ -91,53 +98,59 @@ class Model(ABC):
         """Functions of the parameters that tables show beside them."""
         return {}
 
+    def residual_p_value(self, params: Params, data: Data, /) -> float:
+        """Of a test that the model fits the data; NaN if there is no such test."""
+        return math.nan
+
+    # What follows from those
+
     @cached_property
     def quantities(self) -> Sequence[str]:
         """The names that `derived` returns, found by trying it inside the bounds."""
-        return contract.quantities_of(self, Model.guess(self, None))
+        return contract.quantities_of(self, self._example())
 
-    def residual_p_value(self, params: Params, data: Any, /) -> float:
-        """Of a test that the model fits the data; NaN if there is no such test."""
-        return np.nan
+    @property
+    def has_likelihood(self) -> bool:
+        return type(self).likelihood is not Model.likelihood
 
-    def check_duration(self, params: Params, duration: float) -> None:
-        """Raise `InputError` unless `simulate` can take this `duration` in place of a size."""
-        raise InputError(f"{type(self).__name__} takes a sample_size, not a duration")
+    @property
+    def default_estimator(self) -> str:
+        """The name of the estimator that `fit` and a study use unless they are given another."""
+        return "own" if self._has_own_fit else self._general_estimator
 
-    def is_same_as(self, fitted: "Model") -> bool:
-        """Whether `fitted` has this model's likelihood, so that true values exist for it."""
-        return fitted is self
+    @property
+    def exact_estimator(self) -> str | None:
+        """The name of an estimator that always finds the global maximum, if there is one."""
+        is_replaced = self._exact_estimator == "own" and overrides(self, "fit")
+        return self._exact_estimator if self._has_shipped_likelihood and not is_replaced else None
 
-    def can_fit(self, source: "Model") -> bool:
-        """Whether this model can be fitted to the data that `source` simulates."""
-        return True
-
-    def prepare(self) -> None:  # noqa: B027
-        """Do slow one-off work, such as compiling, before a study starts."""
-
-    def flattened(self, params: Params) -> dict[str, Any]:
-        """The parameters with one name for each number. A model may accept arrays here."""
-        return dict(params)
-
-    # What every model gets
+    def validate(self, estimator: Estimator | Own | None = None) -> None:
+        """Raise `InputError` unless the subclass keeps to the interface and suits the estimator."""
+        can_simulate = type(self).simulate is not Model.simulate
+        contract.check_class(self, can_simulate, can_fit=self.has_likelihood or self._has_own_fit)
+        _ = self._limits  # which checks the bounds
+        contract.check_quantities(self)
+        if isinstance(estimator, Own):
+            self._require_own_fit()
+        elif estimator is not None and not self.has_likelihood:
+            raise contract.lacks(self, "log_likelihood(params, data) for any estimator but own")
 
     def fit_with(
-        self, estimator: str | Estimator | Own, data: Any, start: Params | None = None
+        self, estimator: str | Estimator | Own, data: Data, start: Params | None = None
     ) -> Fit:
-        """Fit by any estimator. One that needs a start is by default given `guess`."""
+        """`fit(data, start, estimator)`, as a study calls it."""
         if data is None:
             raise InputError("the data is None: simulate must return what it draws")
         chosen = shipped("estimator", estimator) if isinstance(estimator, str) else estimator
         if isinstance(chosen, Own):
-            chosen.check(self)
+            self._require_own_fit()
             return contract.checked_fit(self, self.fit(data))
         likelihood = self.likelihood(data)
         if start is None and needs_start(chosen):
             start = self.guess(data)
-        point: Any = None if start is None else self.point(start)
-        return chosen(likelihood, point)
+        return chosen(likelihood, None if start is None else self.point(start))  # type: ignore[arg-type]
 
-    def fit_at(self, estimates: Params, data: Any, converged: bool = True) -> Fit:
+    def fit_at(self, estimates: Params, data: Data, converged: bool = True) -> Fit:
         """The fit with these estimates. Its standard errors hold only at the maximum."""
         likelihood, point = self.likelihood(data), self.point(estimates)
         on_boundary = (point == likelihood.lower) | (point == likelihood.upper)
@@ -145,25 +158,7 @@ class Model(ABC):
 
     def likelihood_from(self, function: Value, with_gradient: Gradient | None = None) -> Likelihood:
         """From `function(params)`. `with_gradient(params)` returns the value and the gradient."""
-        return NumericalLikelihood(self.parameters, self.limits, function, with_gradient)
-
-    def point(self, params: Params) -> Floats:
-        """The parameters as a vector, in the order of `parameters`."""
-        if not isinstance(params, dict | Mapping):
-            raise InputError(f"parameters must be a dict by name, not {reprlib.repr(params)}")
-        params = self.flattened(params)
-        if missing := [name for name in self.parameters if name not in params]:
-            for name in params:
-                one_of("parameter", name, self.parameters)
-            raise InputError(f"no value for {', '.join(missing)}")
-        if len(params) > len(self.parameters):
-            one_of(
-                "parameter", next(n for n in params if n not in self.parameters), self.parameters
-            )
-        return np.array([number(name, params[name]) for name in self.parameters])
-
-    def named(self, point: Floats) -> dict[str, float]:
-        return by_name(self.parameters, point)
+        return NumericalLikelihood(self.parameters, self._limits, function, with_gradient)
 
     def derived_estimates(self, fit: Fit) -> tuple[dict[str, float], dict[str, float]]:
         """The derived quantities of a fit, and their standard errors by the delta method.
@@ -172,61 +167,79 @@ class Model(ABC):
         """
         values = self.derived(fit.params)
         if not values or fit.covariance is None:
-            return values, dict.fromkeys(values, np.nan)
-        if self.defines("derived_jacobian"):
-            jacobian = self.derived_jacobian(fit.params)
-        else:
-            jacobian = self._derived_slopes(fit.params, fit.std_errors)
-        if fit.unidentified:
-            void = jacobian[:, [n in fit.unidentified for n in fit.params]].any(axis=1)
-            values = by_name(list(values), np.where(void, np.nan, list(values.values())))
-        involved = np.logical_and(
-            jacobian.any(axis=0), [n not in fit.on_boundary for n in fit.params]
-        )
-        jacobian, covariance = jacobian[:, involved], fit.covariance[involved][:, involved]
-        variances = np.einsum(
-            "qj,jk,qk->q", jacobian, np.where(np.isnan(covariance), 0, covariance), jacobian
-        )
-        variances[(jacobian != 0) @ np.isnan(covariance.diagonal()) | (variances <= 0)] = np.nan
-        return values, by_name(list(values), np.sqrt(variances))
+            return values, dict.fromkeys(values, math.nan)
+        return delta_method.estimates(values, self._derived_jacobian(fit), fit)
 
-    def derived_jacobian(self, params: Params) -> Floats:
-        """[quantity, parameter]. A subclass may give this in closed form."""
-        return self._derived_slopes(params, {})
+    def point(self, params: Params) -> Floats:
+        """The parameters as a vector, in the order of `parameters`."""
+        if type(params) is dict and len(params) == len(self.parameters):  # the usual case, quickly
+            values = [*map(params.get, self.parameters)]
+            if {*map(type, values)} <= {float, int} and math.isfinite(sum(values)):
+                return np.array(values, float)
+        if not isinstance(params, Mapping):
+            raise InputError(f"parameters must be a dict by name, not {reprlib.repr(params)}")
+        params = self._flattened(params)
+        for name in params:
+            one_of("parameter", name, self.parameters)
+        if missing := [name for name in self.parameters if name not in params]:
+            raise InputError(f"no value for {', '.join(missing)}")
+        return np.array([number(name, params[name]) for name in self.parameters])
 
-    def _derived_slopes(self, params: Params, errors: Mapping[str, float]) -> Floats:
-        """By central differences within the bounds, over a small part of each standard error."""
-        columns = []
-        for (name, value), (low, high) in zip(params.items(), self.limits.T.tolist(), strict=True):
-            error = errors.get(name, math.nan)
-            step = max(1e-4 * error, 1e-12 * abs(value)) if error > 0 else 1e-6 * abs(value) or 1e-9
-            if low <= value <= high:
-                ends = max(value - step, (low + value) / 2), min(value + step, (high + value) / 2)
-            else:
-                ends = value - step, value + step
-            below, above = (self.derived({**params, name: end}).values() for end in ends)
-            columns.append(
-                [(a - b) / (ends[1] - ends[0]) for a, b in zip(above, below, strict=True)]
-            )
-        return np.array(columns).T
+    def named(self, point: Floats) -> dict[str, float]:
+        """A vector in the order of `parameters`, as a dict by name."""
+        return by_name(self.parameters, point)
 
-    @classmethod
-    def defines(cls, *methods: str) -> bool:
-        """Whether the subclass has its own version of any of these methods."""
-        return any(getattr(cls, name) is not getattr(Model, name) for name in methods)
+    # What shipped models refine
 
-    def validate(self, estimator: object = None) -> None:
-        """Raise `InputError` unless the subclass keeps to the interface and suits the estimator."""
-        contract.check_class(self)
-        if not isinstance(estimator, Own | None) and not self.defines(
-            "log_likelihood", "likelihood"
-        ):
-            raise contract.lacks(self, "log_likelihood(params, data) for any estimator but own")
+    def _flattened(self, params: Params) -> dict[str, object]:
+        """The parameters with one name for each number."""
+        return dict(params)
+
+    def _example(self) -> dict[str, float]:
+        """Parameters inside the bounds."""
+        inside = [_inside(low, high) for low, high in self._limits.T.tolist()]
+        return dict(zip(self.parameters, inside, strict=True))
+
+    def _direct_maximum(self, data: Data, /) -> Fit:
+        """The maximum of the likelihood, by a method that is particular to the model."""
+        raise NotImplementedError
+
+    def _derived_jacobian(self, fit: Fit) -> Floats:
+        """[quantity, parameter]"""
+        return delta_method.numerical_jacobian(self.derived, fit, self._limits)
 
     @cached_property
-    def limits(self) -> Floats:
+    def _limits(self) -> Floats:
         """The bounds as [lower or upper, parameter]."""
-        return contract.limits_of(self)
+        return contract.limits_of(self, defaults={})
+
+    @cached_property
+    def _has_shipped_likelihood(self) -> bool:
+        """Whether the likelihood and its domain are those of the shipped class."""
+        changes_it = overrides(self, "likelihood", "log_likelihood", "parameters", "bounds")
+        return not changes_it and self._has_class_bounds
+
+    @property
+    def _has_class_bounds(self) -> bool:
+        return "bounds" not in vars(self)
+
+    @property
+    def _has_direct_maximum(self) -> bool:
+        is_given = type(self)._direct_maximum is not Model._direct_maximum
+        return is_given and self._has_shipped_likelihood
+
+    @property
+    def _has_own_fit(self) -> bool:
+        return type(self).fit is not Model.fit or self._has_direct_maximum
+
+    @property
+    def _general_estimator(self) -> str:
+        """The best estimator that works from the likelihood alone."""
+        return "profile" if self.exact_estimator == "profile" else "lbfgsb"
+
+    def _require_own_fit(self) -> None:
+        if not self._has_own_fit:
+            raise InputError(f"the estimator own needs {type(self).__name__} to define fit(data)")
 
 
 def _inside(low: float, high: float) -> float:

@@ -4,7 +4,13 @@ import math
 
 import numpy as np
 
+from hawkes_study.inheritance import overrides
 from hawkes_study.kernels.arrays import Floats
+
+
+def residuals_apply(model: object, *sources: str) -> bool:
+    """False for a subclass with its own likelihood that inherits all `sources` of its residuals."""
+    return not overrides(model, "log_likelihood") or overrides(model, *sources)
 
 
 def exponential_p_value(residuals: Floats) -> float:

@@ -8,6 +8,7 @@ from typing import Any
 
 from hawkes_study.checks import InputError, one_of, positive, whole
 from hawkes_study.components import built
+from hawkes_study.models.for_study import check_length, checked_truth, flattened
 from hawkes_study.models.model import MAX_EVENTS, Model
 from hawkes_study.plan.axes import MAX_CELLS, axis_values, resolve_multiples, stored_name
 from hawkes_study.plan.cell import Cell, Label
@@ -79,12 +80,12 @@ def make_cell(
     size = duration = None
     if "duration" in choice:
         duration = positive("duration", choice["duration"])
-        model.check_duration(truth, duration)
     else:
         size = whole("sample_size", choice["sample_size"], high=MAX_EVENTS)
+    check_length(model, truth, size, duration)
 
     settings = {**specs.get("around", {}), **specs["start"], **truth}
-    shown = {name: settings.get(name, math.nan) for name in model.standing_axes}
+    shown = {name: settings.get(name, math.nan) for name in model.always_reported_axes}
     shown |= {name: truth[name] for name in varied}
     labels = {stored_name(name): label(value) for name, value in (dict(choice) | shown).items()}
     if marks_truth:
@@ -112,9 +113,8 @@ def true_parameters(
     base = mapping(f"parameter_sets.{name}", config["parameter_sets"][name]) if name else {}
     varied = {k: v for k, v in choice.items() if k in model.parameters and k not in STRUCTURE}
     try:
-        params, referenced = resolve_multiples(model.flattened(base) | varied)
-        truth = model.named(model.point(params))
-        model.check(truth)
+        params, referenced = resolve_multiples(flattened(model, base) | varied)
+        truth = checked_truth(model, params)
     except InputError as error:
         where = {"parameter_set": name} | varied if name else varied
         described = ", ".join(f"{key} = {value}" for key, value in where.items())

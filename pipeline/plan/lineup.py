@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from hawkes_study.checks import InputError, one_of
-from hawkes_study.components import Spec, built, call_hook, option_defaults
+from hawkes_study.components import Spec, built, option_defaults
 from hawkes_study.estimators import check_estimator, needs_start
+from hawkes_study.models.for_study import can_fit, has_same_likelihood
 from hawkes_study.models.model import Model
-from hawkes_study.starts import Start, uses_truth
+from hawkes_study.starts import Start, check_start, uses_truth
 
 STRUCTURE = ("parameter_set", "sample_size", "duration", "fit_model", "start", "estimator")
 SECTIONS = {"fit_model": "models", "start": "starts", "around": "starts", "estimator": "estimators"}
@@ -79,23 +80,19 @@ class Lineup:
 
     def _check(self, specs: dict[str, Spec]) -> dict[str, Spec]:
         model, fitted = built(specs["model"]), built(specs.get("fit_model", specs["model"]))
-        if not fitted.can_fit(model):
+        if not can_fit(fitted, model):
             raise InputError(
                 f"{self.names.get('fit_model')} cannot be fitted to paths of {type(model).__name__}"
                 f": check its settings under models.{self.names.get('fit_model')}"
             )
-        if "fit_model" in specs and model.is_same_as(fitted):
+        if "fit_model" in specs and has_same_likelihood(model, fitted):
             del specs["fit_model"]
             fitted = model
         start, estimator = built(specs["start"]), built(specs["estimator"])
         if (pair := (fitted, repr(specs["estimator"]))) not in self._suited:
             check_estimator(estimator, fitted)
             self._suited.add(pair)
-        if not callable(start):
-            raise InputError(
-                f"the start {self.names['start']} must define __call__(model, path, truth, rng)"
-            )
-        call_hook(start, "check", fitted)
+        check_start(start, fitted)
         if "fit_model" in specs and needs_start(estimator) and uses_truth(start):
             raise InputError(
                 f"the start {self.names['start']} needs true values, and "

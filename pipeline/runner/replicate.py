@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from hawkes_study.checks import InputError, NoMaximumError
-from hawkes_study.components import built, call_hook, shipped
-from hawkes_study.estimators import needs_start
+from hawkes_study.components import built, shipped
+from hawkes_study.estimators import needs_start, prepare_estimator
 from hawkes_study.estimators.fit import Fit
 from hawkes_study.estimators.own import Own
 from hawkes_study.models.model import Model, SimulationError
 from hawkes_study.plan.cell import Cell
+from hawkes_study.starts import prepare_start
 from hawkes_study.starts.multistart import best_fit
 from hawkes_study.store.variables import Block, Status
 
@@ -60,8 +61,8 @@ class Replicator:
         self.model: Model = built(cell.model)
         self.fitted: Model = built(cell.fit_model or cell.model)
         self.start, self.estimator = built(cell.start), built(cell.estimator)
-        for component in (self.start, self.estimator):
-            call_hook(component, "prepare")
+        prepare_start(self.start)
+        prepare_estimator(self.estimator)
 
     def path(self, replication: int) -> Any:
         model: Any = self.model

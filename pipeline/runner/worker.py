@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from hawkes_study.components import built
+from hawkes_study.models.for_study import prepare
 from hawkes_study.models.model import Model
 from hawkes_study.plan.cell import library_releases, numerics_digest
 from hawkes_study.plan.modules import Modules, install
@@ -52,7 +53,7 @@ def _answer(order: Order) -> Block | str:
 @lru_cache(maxsize=1024)
 def _prepare(model: Model) -> None:
     """So that no fit's time includes compiling."""
-    model.prepare()
+    prepare(model, None)
 
 
 class _Turns:

@@ -1,17 +1,16 @@
 """The paper's start, from a beta0 that is drawn for each path."""
 
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
 
 from hawkes_study.checks import number, positive
+from hawkes_study.kernels.arrays import Floats
 from hawkes_study.models.model import Model, Params
 from hawkes_study.starts.paper import Paper
+from hawkes_study.starts.uniforms import FromUniforms
 
 
 @dataclass(frozen=True)
-class Uniform:
+class Uniform(FromUniforms):
     beta0_low: float = 1.0
     beta0_high: float = 100_000.0
 
@@ -21,8 +20,11 @@ class Uniform:
     def check(self, model: Model) -> None:
         Paper().check(model)
 
-    def __call__(self, model: Model, path: Any, truth: object, rng: np.random.Generator) -> Params:
-        return Paper(self.quantile(rng.random()))(model, path, truth, rng)
+    def dimension(self, model: Model) -> int:
+        return 1 + len(model.parameters)
+
+    def at(self, uniforms: Floats, model: Model, path: object, truth: object) -> Params:
+        return Paper(self.quantile(float(uniforms[0]))).at(uniforms[1:], model, path, truth)
 
     def quantile(self, share: float) -> float:
         return self.beta0_low + share * (self.beta0_high - self.beta0_low)

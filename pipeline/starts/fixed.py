@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from hawkes_study.checks import InputError
 from hawkes_study.models.model import Model, Params
@@ -20,7 +19,7 @@ class Fixed:
         except InputError as error:
             raise InputError(f"{error} (in the point of the fixed start)") from error
 
-    def __call__(self, model: Model, path: Any, truth: object, rng: object) -> Params:
+    def __call__(self, model: Model, path: object, truth: object, rng: object) -> Params:
         point = self.point
         given = point if isinstance(point, Mapping) else dict.fromkeys(model.parameters, point)
         return model.named(model.point(given))

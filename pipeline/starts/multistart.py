@@ -3,20 +3,25 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from importlib import import_module
 
 import numpy as np
 
 from hawkes_study.checks import InputError, number, one_of, whole
-from hawkes_study.components import call_hook, shipped
+from hawkes_study.components import shipped
 from hawkes_study.estimators.fit import Fit
+from hawkes_study.inheritance import overrides
+from hawkes_study.kernels.arrays import Floats
 from hawkes_study.models.model import Model, Params
-from hawkes_study.starts import Start, uses_truth
+from hawkes_study.starts import Start, check_start, prepare_start, uses_truth
 from hawkes_study.starts.perturbed import MAX_FACTOR, scaled
-from hawkes_study.starts.sobol import sobol_integers, sobol_streams
+from hawkes_study.starts.uniforms import FromUniforms, sobol_points
 
 MAX_STARTS = 10_000
 TIE = 1e-6  # in log-likelihood
+
+# The inner start's draws, and uniform numbers [draw, parameter] to scatter them by.
+Draws = tuple[Sequence[Params | list[Params]], Floats]
 
 
 class Multistart:
@@ -33,7 +38,7 @@ class Multistart:
         points: str = "sobol",
         scatter: float = 10.0,
     ) -> None:
-        self.around: Any = shipped("start", around) if isinstance(around, str) else around
+        self.around: Start = shipped("start", around) if isinstance(around, str) else around
         if not callable(self.around) or isinstance(self.around, Multistart):
             given = "another multistart" if callable(self.around) else repr(around)
             raise InputError(f"around must name a start that gives one point, not {given}")
@@ -43,28 +48,53 @@ class Multistart:
         self.uses_truth = uses_truth(self.around)
 
     def check(self, model: Model) -> None:
-        call_hook(self.around, "check", model)
+        check_start(self.around, model)
 
     def prepare(self) -> None:
-        call_hook(self.around, "prepare")
+        prepare_start(self.around)
         if self.is_sobol:
-            sobol_integers(self.best_of)
+            import_module("scipy.stats")
 
     def __call__(
-        self, model: Model, path: Any, truth: Params | None, rng: np.random.Generator
+        self, model: Model, path: object, truth: Params | None, rng: np.random.Generator
     ) -> list[Params]:
-        streams: Any = sobol_streams(self.best_of, rng) if self.is_sobol else [rng] * self.best_of
-        points, powers = np.empty((2, self.best_of, len(model.parameters)))
-        for row, stream in enumerate(streams):
-            points[row] = model.point(self.around(model, path, truth, stream))
-            powers[row] = stream.uniform(-1, 1, len(model.parameters))
-        scattered = scaled(points[1:], self.scatter ** powers[1:], model.likelihood(path))
+        draw = self._sobol_draws if self.is_sobol else self._random_draws
+        starts, uniforms = draw(model, path, truth, rng)
+        points = np.array([model.point(start) for start in starts])  # type: ignore[arg-type]
+        factors = self.scatter ** (2 * uniforms[1:] - 1)
+        scattered = scaled(points[1:], factors, model.likelihood(path))
         points[1:] = np.where((points == points[0]).all(axis=0), scattered, points[1:])
         return [model.named(point) for point in points]
+
+    def _random_draws(
+        self, model: Model, path: object, truth: Params | None, rng: np.random.Generator
+    ) -> Draws:
+        starts, uniforms = [], np.empty((self.best_of, len(model.parameters)))
+        for row in uniforms:
+            starts.append(self.around(model, path, truth, rng))
+            rng.random(out=row)
+        return starts, uniforms
+
+    def _sobol_draws(
+        self, model: Model, path: object, truth: Params | None, rng: np.random.Generator
+    ) -> Draws:
+        """A start that draws from `rng` in its own way gets Sobol points for its scatter only."""
+        around, size = self.around, len(model.parameters)
+        if isinstance(around, FromUniforms) and not overrides(around, "__call__"):
+            points = sobol_points(self.best_of, around.dimension(model) + size, rng)
+            starts = [around.at(point[:-size], model, path, truth) for point in points]
+            return starts, points[:, -size:]
+        points = sobol_points(self.best_of, size, rng)
+        return [around(model, path, truth, rng) for _ in points], points
 
 
 def best_fit(fits: Sequence[Fit]) -> Fit:
     """The highest, at the cost of them all. One that converged wins a tie."""
+
+    if not fits:
+        raise InputError("a start must return at least one point, not an empty list")
+    if len(fits) == 1:
+        return fits[0]
 
     def height(fit: Fit) -> float:
         value = fit.log_likelihood

@@ -1,20 +1,21 @@
 """A start near the true parameters."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
-from hawkes_study.checks import number
+from hawkes_study.checks import InputError, number
 from hawkes_study.estimators.likelihood import Likelihood
 from hawkes_study.kernels.arrays import Floats
 from hawkes_study.models.model import Model, Params
+from hawkes_study.starts.uniforms import FromUniforms
 
 MAX_FACTOR = 1e12
 
 
 @dataclass(frozen=True)
-class Perturbed:
+class Perturbed(FromUniforms):
     """Each true value times its own factor, log-uniform from 1 / `factor` to `factor`."""
 
     factor: float = 2.0
@@ -23,8 +24,10 @@ class Perturbed:
     def __post_init__(self) -> None:
         number("factor", self.factor, 1, MAX_FACTOR)
 
-    def __call__(self, model: Model, path: Any, truth: Params, rng: np.random.Generator) -> Params:
-        factors = self.factor ** rng.uniform(-1, 1, len(model.parameters))
+    def at(self, uniforms: Floats, model: Model, path: object, truth: Params | None) -> Params:
+        if truth is None:
+            raise InputError("the perturbed start needs true values")
+        factors = self.factor ** (2 * uniforms - 1)
         return model.named(scaled(model.point(truth), factors, model.likelihood(path)))
 
 

@@ -1,12 +1,10 @@
 """A start at the true parameters."""
 
-from typing import Any
-
 from hawkes_study.models.model import Params
 
 
 class Truth:
     uses_truth = True
 
-    def __call__(self, model: object, path: Any, truth: Params, rng: object) -> Params:
+    def __call__(self, model: object, path: object, truth: Params, rng: object) -> Params:
         return truth

@@ -1,0 +1,24 @@
+"""Where an object's members come from, so that no shortcut bypasses a subclass's own version."""
+
+from functools import lru_cache
+
+
+def overrides(instance: object, *names: str) -> bool:
+    """Whether a class from outside this package gives the instance any of these members."""
+    return _overrides(type(instance).__mro__, names)
+
+
+@lru_cache(maxsize=1024)
+def _overrides(classes: tuple[type, ...], names: tuple[str, ...]) -> bool:
+    givers = (next((cls for cls in classes if name in vars(cls)), None) for name in names)
+    return any(cls and not cls.__module__.startswith("hawkes_study.") for cls in givers)
+
+
+def is_newer(cls: type, name: str, than: str) -> bool:
+    """Whether the member `name` comes from further down the class's ancestry than `than` does."""
+    for ancestor in cls.__mro__:
+        if than in vars(ancestor):
+            return False
+        if name in vars(ancestor):
+            return True
+    return False
