@@ -3,6 +3,10 @@
 from functools import lru_cache
 
 
+def is_shipped(cls: type) -> bool:
+    return cls.__module__.startswith("hawkes_study.")
+
+
 def overrides(instance: object, *names: str) -> bool:
     """Whether a class from outside this package gives the instance any of these members."""
     return _overrides(type(instance).__mro__, names)
@@ -11,7 +15,7 @@ def overrides(instance: object, *names: str) -> bool:
 @lru_cache(maxsize=1024)
 def _overrides(classes: tuple[type, ...], names: tuple[str, ...]) -> bool:
     givers = (next((cls for cls in classes if name in vars(cls)), None) for name in names)
-    return any(cls and not cls.__module__.startswith("hawkes_study.") for cls in givers)
+    return any(cls and not is_shipped(cls) for cls in givers)
 
 
 def is_newer(cls: type, name: str, than: str) -> bool:

@@ -48,7 +48,7 @@ def fits_many_at_once(estimator: object) -> bool:
 
 
 def claims_maximum(estimator: Estimator | Own, model: Model) -> bool:
-    """Whether its fits aim at the maximum of a likelihood, as those of a moment estimator do not."""
+    """Whether its fits aim at the maximum of a likelihood, unlike a moment estimator's."""
     return model.has_likelihood or not isinstance(estimator, Own)
 
 

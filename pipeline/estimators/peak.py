@@ -102,7 +102,7 @@ class End:
         return False
 
     def _has_no_way_up(self, idle: int, scale: float) -> bool:
-        """Whether this parameter has no effect at other sizes either, and frees none from a bound."""
+        """Whether it has no effect at other sizes either, and frees no other from a bound."""
         trial = self.point.copy()
         for factor in PLATEAU_FACTORS:
             trial[idle] = scale * factor

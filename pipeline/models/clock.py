@@ -19,5 +19,5 @@ def check_clock(beta: float, cluster_size: float, duration: float, events: float
         raise InputError(
             f"beta = {beta:g} is too large for a path that lasts about {duration:.3g}: float64 "
             f"times are then {step:.1g} apart, too coarse for 1 / beta = {1 / beta:.3g}, and "
-            "rounding would bias the estimates. Lower beta, raise the base rates or shorten the path"
+            "estimates would be biased. Lower beta, raise the base rates or shorten the path"
         )

@@ -1,4 +1,4 @@
-"""What a study asks of any model. A path's length is a `size` or a `duration`; the other is None."""
+"""What a study asks of any model. Of `size` and `duration`, one is always None."""
 
 import inspect
 from collections.abc import Callable
@@ -8,14 +8,14 @@ import numpy as np
 
 from hawkes_study.checks import InputError, whole
 from hawkes_study.estimators import Estimator, Own, prepare_estimator
-from hawkes_study.inheritance import overrides
+from hawkes_study.inheritance import is_shipped, overrides
 from hawkes_study.models import contract
 from hawkes_study.models.hawkes import HawkesModel
 from hawkes_study.models.model import MAX_EVENTS, Model, Params
 
 
 def flattened(model: Model, params: Params) -> dict[str, object]:
-    """The parameters with one name for each entry of an array. Nothing is checked to be a number."""
+    """The parameters with one name for each entry of an array. Values are not checked."""
     return model._flattened(params)
 
 
@@ -122,7 +122,7 @@ def _settings(model: Model) -> dict[str, object]:
         for name, member in vars(ancestor).items()
         if isinstance(member, cached_property)
     }
-    if isinstance(model, HawkesModel) and not overrides(model, "__module__"):
+    if isinstance(model, HawkesModel) and is_shipped(cls):
         ignored.update(model._simulation_settings)
     settings = {name: value for name, value in vars(model).items() if name not in ignored}
     return settings | {"bounds": model._limits}

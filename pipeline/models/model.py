@@ -39,7 +39,7 @@ class Model(ABC):
     """
 
     parameters: Sequence[str]
-    bounds: Bounds = {}  # None or no entry is no bound
+    bounds: Bounds = {}  # None or no entry is no bound  # noqa: RUF012
     always_reported_axes: ClassVar[tuple[str, ...]] = ()  # even where a study does not vary them
 
     # What a shipped model declares. It holds only while `_has_shipped_likelihood`.
