@@ -18,6 +18,7 @@ class Likelihood(ABC):
     lower: Floats  # the bounds of each parameter; the value at a bound may be -inf
     upper: Floats
     positive: Sequence[str] = ()  # parameters that must never be tried at their lower bound, 0
+    highest_maximum = np.inf  # a value above it shows that there is no maximum
 
     @property
     def must_be_positive(self) -> Flags:
@@ -56,19 +57,26 @@ class Likelihood(ABC):
         there then marks its parameters too.
         """
         names, fixed = self.parameters, on_boundary
+        hessian = self.hessian(point) if hessian is None else hessian
+        if unidentified is None:
+            unidentified = self._without_effect(point, hessian)
         if unidentified is not None:
             fixed = unidentified if fixed is None else fixed | unidentified
-        covariance, flat = covariance_of(self.hessian(point) if hessian is None else hessian, fixed)
+        covariance, flat = covariance_of(hessian, fixed)
         if unidentified is not None and flat is not None:
             unidentified = unidentified | flat
         return Fit(
             by_name(names, point),
             by_name(names, np.sqrt(covariance.diagonal())),
             float(value),
-            bool(converged),
+            bool(converged and not value > self.highest_maximum),
             flagged(names, on_boundary),
             flagged(names, unidentified),
             int(evaluations),
             int(gradient_evaluations),
             covariance,
         )
+
+    def _without_effect(self, point: Floats, hessian: Floats) -> Flags | None:
+        """Any parameters that are unidentified whatever the estimator knows."""
+        return None

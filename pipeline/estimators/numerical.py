@@ -11,7 +11,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from hawkes_study.checks import InputError, NoMaximumError
-from hawkes_study.estimators.fit import Fit, by_name
+from hawkes_study.estimators.fit import by_name
 from hawkes_study.estimators.likelihood import Likelihood
 from hawkes_study.kernels.arrays import Flags, Floats
 
@@ -44,8 +44,6 @@ class Parabola(NamedTuple, Generic[Change]):
 
 class NumericalLikelihood(Likelihood):
     """Steps follow the curvature, so no result depends on a parameter's unit or origin."""
-
-    highest_maximum = math.inf  # a value above it shows that there is no maximum
 
     def __init__(
         self,
@@ -103,31 +101,10 @@ class NumericalLikelihood(Likelihood):
             hessian[i, j] = hessian[j, i] = sum(twists) / 2
         return hessian
 
-    def fit_at(
-        self,
-        point: Floats,
-        value: float,
-        converged: bool,
-        evaluations: int = 0,
-        gradient_evaluations: int = 0,
-        *,
-        hessian: Floats | None = None,
-        on_boundary: Flags | None = None,
-        unidentified: Flags | None = None,
-    ) -> Fit:
+    def _without_effect(self, point: Floats, hessian: Floats) -> Flags | None:
         """A parameter that does not move the log-likelihood is unidentified, not at its start."""
-        hessian = self.hessian(point) if hessian is None else hessian
-        idle = ~hessian.any(axis=0) & (self.lower < point) & (point < self.upper)
-        return super().fit_at(
-            point,
-            value,
-            converged and value <= self.highest_maximum,
-            evaluations,
-            gradient_evaluations,
-            hessian=hessian,
-            on_boundary=on_boundary,
-            unidentified=idle if unidentified is None and idle.any() else unidentified,
-        )
+        idle: Flags = ~hessian.any(axis=0) & (self.lower < point) & (point < self.upper)
+        return idle if idle.any() else None
 
     def _row(self, point: Floats, value: float, gradient: Floats, i: int) -> Floats:
         """Of the Hessian, from differences of the given gradient."""

@@ -85,7 +85,8 @@ class BidAskHawkes(HawkesModel):
         return float((point[2] + point[3] + point[4]) / point[7])  # alpha_s1, _s2, _m and beta
 
     def _branching_gradient(self, point: Floats) -> Floats:
-        return np.array([0, 0, 1, 1, 1, 0, 0, -self._branching_ratio(point), 0]) / float(point[7])
+        slope = 1 / point[7]
+        return np.array([0, 0, slope, slope, slope, 0, 0, -self._branching_ratio(point) * slope, 0])
 
     def _stability_rule(self, params: Params, ratio: float) -> str:
         beta = params["beta"]

@@ -173,7 +173,7 @@ class Model(ABC):
     def point(self, params: Params) -> Floats:
         """The parameters as a vector, in the order of `parameters`."""
         if type(params) is dict and len(params) == len(self.parameters):  # the usual case, quickly
-            values = [*map(params.get, self.parameters)]
+            values = [params.get(name, math.nan) for name in self.parameters]
             if {*map(type, values)} <= {float, int} and math.isfinite(sum(values)):
                 return np.array(values, float)
         if not isinstance(params, Mapping):
