@@ -1,6 +1,7 @@
 """A likelihood as SciPy wants it: a function to minimise, in raw or log coordinates."""
 
 import math
+from itertools import compress
 
 import numpy as np
 
@@ -18,7 +19,7 @@ class Objective:
         self.likelihood = likelihood
         start = np.clip(start, likelihood.lower, likelihood.upper)
         self.logged = log & (likelihood.lower == 0) & (start > 0)
-        self.positive = self.logged | likelihood.must_be_positive
+        self.positive = (self.logged | likelihood.must_be_positive).tolist()
         self.start = self._coordinates(start)
         self.lower = self._coordinates(likelihood.lower)
         self.upper = self._coordinates(likelihood.upper)
@@ -78,4 +79,5 @@ class Objective:
 
     def _is_representable(self, point: Floats) -> bool:
         """A long step can make `exp` overflow or vanish, or reach a bound that is excluded."""
-        return math.isfinite(point.sum()) and bool(point[self.positive].all())
+        values = point.tolist()
+        return math.isfinite(sum(values)) and all(compress(values, self.positive))
