@@ -8,13 +8,14 @@ run: $(VENV)/run.installed  ## install, and run the laptop study
 	$(BIN)/hawkes-study run
 
 test: $(VENV)/test.installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2
 
-# mypy cannot follow the mapping from folders to packages, so it reads the built wheel.
+# mypy and import-linter cannot follow the mapping from folders to packages, so they read the wheel.
 lint: $(VENV)/lint.installed wheel
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	cd build/wheel && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml -p hawkes_study
+	cd build/wheel && $(abspath $(BIN))/lint-imports --no-cache --no-logo ../../pyproject.toml
 
 .PHONY: wheel
 wheel: $(VENV)/run.installed
