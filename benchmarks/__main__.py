@@ -7,7 +7,9 @@ import pkgutil
 import benchmarks
 
 MODULES = [module.name for module in pkgutil.iter_modules(benchmarks.__path__)]
-SUITES = [name for name in MODULES if name not in ("__main__", "baseline", "timing")]
+SUITES = [
+    name for name in MODULES if name not in ("__main__", "baseline", "first_release", "timing")
+]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))

@@ -10,7 +10,7 @@ from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 from benchmarks.timing import heading, race, row
 from hawkes_study.components import shipped
-from hawkes_study.plan.compose import compose
+from hawkes_study.config.plan import load_plan
 
 SIZES = (100, 10_000, 1_000_000)
 TOO_SLOW = {("ordered_probit", 1_000_000)}  # for statsmodels, in a benchmark of under a minute
@@ -19,7 +19,7 @@ TOO_SLOW = {("ordered_probit", 1_000_000)}  # for statsmodels, in a benchmark of
 def main():
     columns = ("observations", "simulation", "fit", "statsmodels", "ratio")
     heading("Baseline models, ms; fits include standard errors", "model", *columns)
-    for name, truth in compose(["study=baselines"])["parameter_sets"].items():
+    for name, truth in load_plan("baselines").config["parameter_sets"].items():
         for size in SIZES:
             with warnings.catch_warnings(action="ignore"):  # of statsmodels' optimisers
                 row(name, f"{size:,}", *measure(name, truth, size))

@@ -1,21 +1,20 @@
-"""Start-up, compilation, the commands that read a study, and where figure4's time goes."""
+"""Start-up, compilation, the commands that read a study, and what a second worker gains."""
 
-import contextlib
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from unittest.mock import patch
 
 import hawkes_study as hs
 from benchmarks.timing import command, heading, race, row, timed
-from hawkes_study import kernels
-from hawkes_study.plan.compose import compose
-from hawkes_study.plan.plan import plan_study
-from hawkes_study.runner.replicate import Task, run_task
 
 DEPENDENCIES = "import distributed, hydra, matplotlib.figure, numba, pandas, scipy, xarray, zarr"
-PREPARE = "import hawkes_study as hs; hs.BidAskHawkes().prepare()"
+PREPARE = """
+import hawkes_study as hs
+model = hs.BidAskHawkes()
+path = model.simulate(dict.fromkeys(model.parameters, 1) | {"beta": 9}, 50, seed=0)
+model.fit(path), model.fit(path, estimator="bfgs")
+"""
 FIGURE4 = ["study=figure4", "replications=100"]
 
 
@@ -35,7 +34,6 @@ def main():
     row("two workers, s", two)
     row("of which start-up and the report, s", idle)
     row("speed-up of the rest", (one - idle) / (two - idle))
-    row("kernels' share of a worker's time", kernel_share())
 
 
 def start_up(folder):
@@ -71,34 +69,3 @@ def reading(folder):
     quotes = folder / "quotes.csv"
     row("`simulate`, 10,000 events", timed(command, "simulate", "--output", quotes))
     row("`calibrate` on those", timed(command, "calibrate", quotes, "--output", folder / "fit"))
-
-
-def kernel_share(sample=5):
-    plan, inside = plan_study(compose(FIGURE4)), []
-    tasks = [Task(cell, 0, range(sample), plan.parameters, plan.quantities) for cell in plan.cells]
-    hs.BidAskHawkes().prepare()
-
-    def watched(kernel):
-        def call(*arguments):
-            results = []
-            inside.append(timed(lambda: results.append(kernel(*arguments))))
-            return results[0]
-
-        return call
-
-    with contextlib.ExitStack() as stack:
-        for module, name in [
-            *(
-                (kernels.bid_ask, "simulate"),
-                (kernels.bid_ask, "levels"),
-                (kernels.design, "arrange"),
-            ),
-            *(
-                (kernels.likelihood, "log_likelihood"),
-                (kernels.profile, "maximise"),
-                (kernels.bfgs, "ascend"),
-            ),
-        ]:
-            stack.enter_context(patch.object(module, name, watched(getattr(module, name))))
-        total = timed(lambda: list(map(run_task, tasks)))
-    return sum(inside) / total

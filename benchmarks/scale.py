@@ -1,24 +1,28 @@
-"""Large studies: time per fit, the driver's memory, and its ceiling in tasks a second."""
+"""Large studies: time per fit, the driver's memory, and its ceiling in fits a second."""
 
-import pickle
+import contextlib
+import io
 import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
 import psutil
+from distributed import Client, LocalCluster
 
 import hawkes_study as hs
+from benchmarks import first_release
 from benchmarks.timing import heading, row
-from hawkes_study.plan.compose import compose
-from hawkes_study.plan.plan import plan_study
-from hawkes_study.runner import schedule
-from hawkes_study.runner.local import local_cluster
-from hawkes_study.runner.replicate import Task, run_task
-from hawkes_study.store.variables import Block
-from hawkes_study.store.write import Store
+from hawkes_study.cluster.existing import Connected
+from hawkes_study.cluster.workers import Workers
+from hawkes_study.completion import Completion
+from hawkes_study.config.plan import load_plan
+from hawkes_study.runner import driver
+from hawkes_study.runner.tasks import Outcome
+from hawkes_study.store.variables import FIT, FIT_VARIABLES, STATUS, Block
 
 # The quickest of models, so that the pipeline's own costs show.
 QUICK = ["study=baselines", "model=poisson", "grid.sample_size=[20]"]
@@ -32,9 +36,15 @@ def main():
         fits = cells * replications
         name = f"{cells:,} cells x {replications:,} replications"
         row(name, seconds, 1e6 * seconds / fits, seconds / small / 10, peak / 1e6)
-    heading("The driver's ceiling", "Tasks a second", "Seconds a figure4 task", "Workers fed")
-    rate, seconds = ceiling(), figure4_task_seconds()
-    row(rate, seconds, round(rate * seconds))
+    heading("The driver's ceiling, in fits a second", "Study", "Now", "0.1.0", "Ratio")
+    # That release counts tasks of 500 fits, and its cost does not depend on the grid.
+    code = "from benchmarks.scale import ceiling; print(500 * ceiling())"
+    before = float(first_release.python("-c", code))
+    one_method = {"grid.beta0": 20, "grid.estimator": "bfgs"}
+    one_method["grid.beta"] = {"from": 400, "to": 1600, "count": 88}
+    for name, grid in {"44 methods a path": {}, "one method a path": one_method}.items():
+        now = ceiling(grid)
+        row(name, f"{now:,.0f}", f"{before:,.0f}", now / before)
 
 
 def whole_command(cells, replications):
@@ -43,62 +53,57 @@ def whole_command(cells, replications):
         grid = f"grid.rate={{from:1,to:2,count:{cells}}}"
         line = ["run", *QUICK, grid, f"replications={replications}", f"output={folder}"]
         began, peak = time.perf_counter(), 0
-        driver = psutil.Popen(
+        process = psutil.Popen(
             [sys.executable, "-m", "hawkes_study", *line],
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
-        while driver.poll() is None:
-            peak = max(peak, driver.memory_info().rss)
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
             time.sleep(0.02)
         seconds = time.perf_counter() - began
-        assert driver.returncode == 0
+        assert process.returncode == 0
         results = hs.open_results(folder)
         assert int((results["status"] == 1).sum()) == cells * replications
         assert abs((results["estimate"] / results["true"]).mean() - 1) < 0.07  # the bias is 1/19
     return seconds, peak
 
 
-def ceiling(replications=15_000):
-    """Tasks for each second of the driver's CPU, when workers answer at once with a full block.
+def ceiling(grid, replications=15_000):
+    """Fits for each second of the driver's CPU, when 500 workers answer at once.
 
     The driver does all that it does in a run: it schedules, gathers and stores.
     """
-    with tempfile.TemporaryDirectory() as folder:
-        overrides = ["study=figure4", f"replications={replications}", f"output={folder}"]
-        plan = plan_study(compose(overrides))
-        store = Store(plan)
-        store.grow()
-        unfinished = store.unfinished()
-        with (
-            local_cluster(workers=2) as client,
-            patch.object(schedule, "entry_point", instant_worker),
-            patch.object(client, "nthreads", lambda: {"all": 500}),  # to be fed as a large cluster
-        ):
-            began = time.process_time()
-            schedule.run_tasks(client, plan, unfinished, store.write)
-            seconds = time.process_time() - began
-        assert not any(store.unfinished().values())
-    return len(plan.cells) * replications / plan.paths_per_task / seconds
+    local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        LocalCluster(n_workers=2, **local) as cluster,
+        Client(cluster) as client,
+        patch.object(driver, "perform", answer_at_once),
+        patch.object(Workers, "_count", lambda self: 500),
+        contextlib.redirect_stderr(io.StringIO()),
+    ):
+        plan = load_plan("figure4", grid | {"replications": replications, "output": folder})
+        began = time.process_time()
+        Completion(replace(plan, cluster=Connected(client))).complete()
+        seconds = time.process_time() - began
+        assert (hs.open_results(folder)["status"] == 1).all()
+    return len(plan.study.cells) * replications / seconds
 
 
-def instant_worker():
-    def block_of(task):
-        sizes = {"parameter": len(task.parameters), "quantity": len(task.quantities)}
-        block, rng = Block.blank(task.position, task.replications, sizes), np.random.default_rng()
-        for values in block.values.values():
-            values[...] = rng.random(values.shape) if values.dtype.kind == "f" else 1
-        return block
-
-    return lambda orders: pickle.dumps([block_of(order.task) for order in pickle.loads(orders)])
-
-
-def figure4_task_seconds(sample=3):
-    """The mean over the study's cells, from a few replications of each."""
-    plan = plan_study(compose(["study=figure4"]))
-    tasks = [Task(cell, 0, range(sample), plan.parameters, plan.quantities) for cell in plan.cells]
-    hs.BidAskHawkes().prepare()
-    began = time.process_time()
-    for task in tasks:
-        run_task(task)
-    return (time.process_time() - began) / len(tasks) * plan.paths_per_task / sample
+def answer_at_once(setup, worker, call, seconds_a_fit=1e-3):
+    """Random numbers, which compress no better than estimates, and the time that fits take."""
+    rng, outcomes = np.random.default_rng(), []
+    sizes = {"parameter": len(setup.parameters), "quantity": len(setup.quantities)}
+    for index, task in enumerate(call.tasks):
+        cells = tuple(given.cell for given in task.assignments)
+        sizes |= {"cell": len(cells), "replication": len(task.replications)}
+        values = {STATUS: np.ones((len(cells), len(task.replications)), np.int8)}
+        for name, variable in FIT_VARIABLES.items():
+            values[name] = rng.random([sizes[d] for d in variable.dimensions]).astype(
+                variable.dtype
+            )
+        block = Block(FIT, cells, task.replications, FIT_VARIABLES, values)
+        seconds = seconds_a_fit * values[STATUS].size
+        outcomes.append(Outcome(index, task.replications, seconds, [block]))
+    return outcomes

@@ -10,6 +10,7 @@ output: results/${name}
 seed: 0
 replications: 500
 paths_per_task: 500
+time_limit: null # seconds for one simulation, fit or statistic; by default it follows the others' time
 success_threshold: 0.2 # on the root mean square of relative errors
 confidence: 0.95
 
@@ -17,6 +18,7 @@ parameter_sets: {} # true parameters, by name
 grid: {} # axes, all crossed
 parts: {} # several grids in one study; `grid` applies to each
 
+statistics: {} # your own functions of each path and its fit, by name
 # Definitions by name, for a grid to use beside the files of the config groups.
 starts: {}
 estimators: {}

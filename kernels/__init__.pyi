@@ -8,3 +8,4 @@ from . import lanes as lanes
 from . import likelihood as likelihood
 from . import profile as profile
 from . import regressors as regressors
+from . import seeding as seeding

@@ -28,5 +28,5 @@ from .report.figures import plot_rmse as plot_rmse
 from .report.figures import plot_standardised as plot_standardised
 from .report.files import write_report as write_report
 from .report.paths import plot_path as plot_path
+from .run import run_study as run_study
 from .store.read import open_results as open_results
-from .study import run_study as run_study

@@ -1,11 +1,11 @@
-"""Models, starts, estimators and clusters as plain data: a `_target_` and its options."""
+"""Models, starts, estimators, statistics and clusters as plain data: a `_target_` and options."""
 
 import inspect
-import json
 import pkgutil
+import sys
 import traceback
 from collections.abc import Callable, Mapping
-from functools import cache, lru_cache, partial, update_wrapper
+from functools import cache, partial, update_wrapper
 from importlib.resources import files
 from typing import Any
 
@@ -15,98 +15,108 @@ from hawkes_study.checks import InputError, one_of
 
 Spec = Mapping[str, Any]
 
+MARKERS = ("_target_", "_partial_")  # the keys of a spec that are not options
+
 
 def build(spec: Spec) -> Any:
     """Call the target with its options, or with Hydra's `_partial_: true` only bind them.
 
-    An option that is a spec itself is built first.
+    An option that is a spec itself is built first. A target that is an object is used as it is.
     """
-    factory, is_partial = target(spec), bool(spec.get("_partial_"))
-    options = {key: value for key, value in spec.items() if key not in ("_target_", "_partial_")}
-    _check_options(spec["_target_"], tuple(options), is_partial)
+    factory, options = target(spec), options_of(spec)
+    if not is_factory(factory):
+        return factory
+    is_partial = bool(spec.get("_partial_"))
+    _check_options(spec["_target_"], factory, tuple(options), is_partial)
     options |= {key: build(inner) for key, inner in nested(spec).items()}
-    return (
-        update_wrapper(partial(factory, **options), factory) if is_partial else factory(**options)
-    )
+    if is_partial:
+        return update_wrapper(partial(factory, **options), factory)
+    return factory(**options)
+
+
+def is_factory(found: object) -> bool:
+    """Whether this is a class or a function, which includes a decorated one."""
+    return inspect.isclass(found) or (inspect.isroutine(found) and not isinstance(found, partial))
 
 
 @cache
-def _check_options(name: str, options: tuple[str, ...], is_partial: bool) -> None:
-    signature = inspect.signature(_resolve(name))
+def _check_options(
+    name: str, factory: Callable[..., object], options: tuple[str, ...], is_partial: bool
+) -> None:
+    signature = inspect.signature(factory)
     if all(option.kind is not option.VAR_KEYWORD for option in signature.parameters.values()):
         for key in options:
             one_of(f"option of {name}", key, signature.parameters)
     try:
         (signature.bind_partial if is_partial else signature.bind)(**dict.fromkeys(options))
     except TypeError as error:
-        hint = ". If the function is itself the start or estimator, add _partial_: true"
-        raise InputError(f"{name}: {error}{hint * inspect.isfunction(_resolve(name))}") from None
+        raise InputError(f"{name}: {error}") from None
+
+
+def options_of(spec: Spec) -> dict[str, Any]:
+    return {key: value for key, value in spec.items() if key not in MARKERS}
 
 
 def nested(spec: Spec) -> dict[str, Spec]:
     """The options that are specs themselves, such as the start inside a multistart."""
-    return {
-        k: value for k, value in spec.items() if isinstance(value, dict) and "_target_" in value
-    }
+    return {key: value for key, value in spec.items() if is_spec(value)}
 
 
-def built(spec: Spec) -> Any:
-    """`build`, with one object shared by all equal specs."""
-    return _built(json.dumps(spec))
+def is_spec(value: object) -> bool:
+    return isinstance(value, dict) and "_target_" in value
 
 
-@lru_cache(maxsize=1024)
-def _built(text: str) -> Any:
-    return build(json.loads(text))
-
-
-def call_hook(component: object, name: str, *arguments: object) -> None:
-    """Call a method that a start or estimator need not have."""
-    if hook := getattr(component, name, None):
-        hook(*arguments)
-
-
-def forget() -> None:
-    """Drop what was imported and built, after a user's module has changed."""
-    for remembered in (_check_options, _built, _resolve, _defaults):
-        remembered.cache_clear()
-
-
-def target(spec: Spec) -> Callable[..., Any]:
+def target(spec: Spec) -> Any:
+    """Import what the spec names, without calling it."""
     if not isinstance(spec, Mapping) or not isinstance(spec.get("_target_"), str):
         raise InputError(f"{spec!r} needs a _target_, such as my_module.MyClass")
-    return _resolve(spec["_target_"])
+    return resolve(spec["_target_"])
 
 
 @cache
-def _resolve(name: str) -> Callable[..., Any]:
+def resolve(name: str) -> Any:
+    parts = name.replace(":", ".").split(".")
+    # Merely importing one of these can run a program.
+    if parts[0] in sys.stdlib_module_names or "__main__" in parts:
+        raise InputError(f"a _target_ must be ours or in a module of yours, and {name!r} is not")
     try:
-        factory: Callable[..., Any] = pkgutil.resolve_name(name)
-    except Exception as error:  # importing a user's module can raise anything
+        return pkgutil.resolve_name(name)
+    except (Exception, SystemExit) as error:  # importing a user's module can raise anything
         frames = traceback.extract_tb(error.__traceback__)
         places = [f" ({f.filename}, line {f.lineno})" for f in frames if f.name == "<module>"]
         raise InputError(
             f"cannot import _target_ {name!r}: {type(error).__name__}: {error}{''.join(places[:1])}"
         ) from error
-    if not callable(factory):
-        raise InputError(f"_target_ {name!r} must be a class or a function")
-    return factory
 
 
 def option_defaults(spec: Spec) -> dict[str, Any]:
     """Each option that the target takes, with its default."""
-    return _defaults(target(spec))
+    factory = target(spec)
+    return _defaults(factory) if is_factory(factory) else {}
 
 
 @cache
-def _defaults(factory: Callable[..., Any]) -> dict[str, Any]:
-    return {name: option.default for name, option in inspect.signature(factory).parameters.items()}
+def _defaults(factory: Callable[..., object]) -> dict[str, Any]:
+    try:
+        options = inspect.signature(factory).parameters
+    except ValueError:  # compiled code may have no signature
+        return {}
+    return {name: option.default for name, option in options.items()}
+
+
+def shipped_names(group: str) -> list[str]:
+    """The files of one of the package's config groups."""
+    folder = files("hawkes_study.conf") / group
+    return sorted(entry.name.removesuffix(".yaml") for entry in folder.iterdir())
+
+
+@cache
+def shipped_spec(group: str, name: str) -> Spec:
+    file = files("hawkes_study.conf") / group / f"{one_of(group, name, shipped_names(group))}.yaml"
+    return dict(yaml.safe_load(file.read_text(encoding="utf-8")))
 
 
 @cache
 def shipped(group: str, name: str) -> Any:
     """The component that the package's config group holds under this name."""
-    folder = files("hawkes_study.conf") / group
-    names = sorted(entry.name.removesuffix(".yaml") for entry in folder.iterdir())
-    text = (folder / f"{one_of(group, name, names)}.yaml").read_text(encoding="utf-8")
-    return build(yaml.safe_load(text))
+    return build(shipped_spec(group, name))

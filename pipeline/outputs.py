@@ -19,12 +19,13 @@ class OutputFolder:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser()
+        self.places: dict[str, Path] = {}  # where each name was written
         ledger = self.path / LEDGER
         self._written = set(ledger.read_bytes().splitlines() if ledger.exists() else ())
 
     def write(self, name: str, content: bytes) -> Path:
         """Write `name`, or `<stem>.new<suffix>` if the user has a file of that name."""
-        for file in self._places(name):
+        for file in self._candidates(name):
             if self._holds(file, content):
                 break
             if not os.path.lexists(file) or self._is_ours(file):
@@ -33,6 +34,7 @@ class OutputFolder:
                 break
         if file != self.path / name:
             say(f"{self.path / name} is yours and stays as it is: ours is {file.name}")
+        self.places[name] = file
         return file
 
     @contextmanager
@@ -50,7 +52,7 @@ class OutputFolder:
 
     def ours(self, names: Iterable[str]) -> list[Path]:
         """The unedited files that were written under any of these names."""
-        places = (file for name in names for file in itertools.islice(self._places(name), 10))
+        places = (file for name in names for file in itertools.islice(self._candidates(name), 10))
         return list(filter(self._is_ours, places))
 
     def claim(self, file: Path, content: bytes) -> None:
@@ -61,7 +63,7 @@ class OutputFolder:
                 ledger.write(entry + b"\n")
             self._written.add(entry)
 
-    def _places(self, name: str) -> Iterator[Path]:
+    def _candidates(self, name: str) -> Iterator[Path]:
         yield (file := self.path / name)
         for number in itertools.chain([""], itertools.count(2)):
             yield file.with_suffix(f".new{number}{file.suffix}")

@@ -1,96 +1,143 @@
 """Compute one stored replication again, in this process, and compare."""
 
-import json
+import faulthandler
 import pickle
 import traceback
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 
 from hawkes_study.checks import whole
-from hawkes_study.models.model import SimulationError
 from hawkes_study.models.paths import EventPath
 from hawkes_study.models.quotes import QuotePath
-from hawkes_study.plan.cell import Cell
-from hawkes_study.plan.modules import Source, install
+from hawkes_study.outputs import OutputFolder
+from hawkes_study.runner.agreement import COUNTS, Values, differences
+from hawkes_study.runner.records import Failure, block_of
 from hawkes_study.runner.replicate import Replicator
-from hawkes_study.store.chunks import causes, store_in
-from hawkes_study.store.read import axes_of, open_store
-from hawkes_study.store.variables import Status
+from hawkes_study.runner.tasks import Assignment, Setup, Task
+from hawkes_study.store.catalogue import Catalogue
+from hawkes_study.store.read import open_sections, store_in
+from hawkes_study.store.tiles import Section
+from hawkes_study.store.variables import FIT, STATUS, Status, array_name, is_final
+from hawkes_study.study.definition import Cell, Statistic
+from hawkes_study.study.modules import Source, install
+from hawkes_study.trust import Code, require_trust
 
 
-def replay(folder: Path, number: int, replication: int, output: Path | None = None) -> bool:
+def replay(
+    folder: Path, cell: int, replication: int, output: Path | None = None, trust: bool = False
+) -> bool:
     """Prints what it finds. False if the results differ, or the replication raises."""
     store = store_in(folder)
-    results = open_store(store)
-    whole("CELL", number, 0, results.sizes["cell"] - 1)
-    whole("REPLICATION", replication, 0, results.sizes["replication"] - 1)
-    stored = results.isel(cell=number, replication=replication).load()
-    status = Status(stored["status"].item())
-    axes = ", ".join(f"{name} = {stored[name].item()}" for name in axes_of(results))
-    print(f"cell {number} ({axes}), replication {replication}: {status.name.lower()}")
-    if status in (Status.SIMULATION_FAILED, Status.ERROR):
-        cause = next(text for *at, text in causes(store) if at == [number, replication])
-        print(f"stored cause: {cause}", flush=True)
+    catalogue, sections = open_sections(store)
+    whole("CELL", cell, 0, len(catalogue.cells) - 1)
+    whole("REPLICATION", replication, 0, catalogue.replications - 1)
+    replicator = _restored(store, catalogue, cell, range(replication, replication + 1), trust)
+    (assignment,) = replicator.task.assignments
+    stored = {name: _stored(sections[name], cell, replication) for name in assignment.sections}
+    axes = list(catalogue.cells.values())[cell]["axes"]
+    described = ", ".join(f"{name} = {value}" for name, value in axes.items() if value == value)
+    status = Status(int(stored[FIT][STATUS])).name.lower().replace("_", " ")
+    print(f"cell {cell} ({described}), replication {replication}: {status}")
+    for cause in dict.fromkeys(_cause(sections[name], cell, replication) for name in stored):
+        print(f"stored cause: {cause}\n" if cause else "", end="", flush=True)
 
-    replicator = Replicator(restored_cell(stored, store.parent.resolve()))
-    names = [tuple(stored[axis].values) for axis in ("parameter", "quantity")]
-    stem = (output or store.parent / "replays") / f"cell{number}_replication{replication}"
-    try:
-        keep_path(replicator.path(replication), stem)
-        record = replicator.record(replication, *names)
-    except Exception as error:
-        if isinstance(error, SimulationError) and status == Status.SIMULATION_FAILED:
-            print(f"confirmed: the simulation fails again: {error}")
-            return True
-        traceback.print_exc()
+    faulthandler.enable(2)  # so that a crash shows its traceback too
+    stem = f"cell{cell}_replication{replication}"
+    replicator.on_path = lambda path: _save(path, output or store.parent / "replays", stem)
+    results = {name: result for (name, _), result in replicator.replicate(replication).items()}
+    failures = [result for result in results.values() if isinstance(result, Failure)]
+    if any(failure.status == Status.ERROR for failure in failures):
         return False
+    if failures and failures[0].cause:
+        print(f"it fails: {failures[0].cause}")
+    replayed = {}
+    for name, result in results.items():
+        block = block_of(name, replicator.task.replications, {cell: [result]}, catalogue.sizes)
+        replayed[name] = {label: array[0, 0] for label, array in block.values.items() if array.size}
+    truth = {} if assignment.method.fit_model else replicator.task.scenario.truth
+    table = {
+        "true": truth,
+        "stored": stored[FIT]["estimate"],
+        "replayed": replayed[FIT]["estimate"],
+    }
+    print(pd.DataFrame(table, catalogue.parameters).to_string(float_format="{:.10g}".format))
+    return _confirm(stored, replayed)
 
-    table = {"true": stored["true"], "stored": stored["estimate"], "replayed": record["estimate"]}
-    print(pd.DataFrame(table, index=list(names[0])).to_string(float_format="{:.10g}".format))
-    if status in (Status.PENDING, Status.ERROR):
+
+def _restored(
+    store: Path, catalogue: Catalogue, position: int, replications: range, trust: bool
+) -> Replicator:
+    """With the user's modules as they were when the cell was computed."""
+    cell_id, is_current = list(catalogue.cells)[position], position in catalogue.study["cells"]
+    added_by = next(run for run in catalogue.runs if run["cells"] > position)
+    run = catalogue.runs[-1] if is_current else added_by
+    modules = {name: Source(**module) for name, module in run["modules"].items()}
+    if not trust:
+        code = (Code(f"{name}.py, from {store}", m.text, store) for name, m in modules.items())
+        require_trust(store.parent, code)
+    install(modules)
+    cell = Cell.from_record({"stream": catalogue.paths[cell_id]} | catalogue.cells[cell_id])
+    names = catalogue.study.get("statistics", {}) if is_current else {}
+    statistics = {
+        section: Statistic(name, catalogue.statistics[section]["spec"])
+        for name, section in names.items()
+    }
+    setup = Setup(tuple(catalogue.parameters), tuple(catalogue.quantities), statistics, modules)
+    assignment = Assignment(position, cell.method, (FIT, *statistics))
+    replicator = Replicator(setup, Task(cell.scenario, (assignment,), replications))
+    replicator.on_error = traceback.print_exc
+    return replicator
+
+
+def _stored(section: Section, cell: int, replication: int) -> Values:
+    values = section.read([cell], range(replication, replication + 1))
+    return {label: array[0, 0] for label, array in values.items()}
+
+
+def _cause(section: Section, cell: int, replication: int) -> str | None:
+    (tile,) = section.tiles_of([cell], range(replication, replication + 1))
+    return next((cause for *place, cause in tile.failures() if place == [cell, replication]), None)
+
+
+def _confirm(stored: Mapping[str, Values], replayed: Mapping[str, Values]) -> bool:
+    if not is_final(stored[FIT][STATUS]):
         print("the store has no estimate to compare with: run the study again to add it")
         return True
-    del record["seconds"]
-    differing = [k for k, v in record.items() if not np.array_equal(v, stored[k], equal_nan=True)]
-    if differing:
-        print(f"NOT confirmed: the store has other values of {', '.join(differing)}")
+
+    def differing(exactly: bool) -> list[str]:
+        return [
+            array_name(section, label)
+            for section, values in stored.items()
+            if is_final(values[STATUS])
+            for label in differences(values, replayed[section], exactly)
+        ]
+
+    if wrong := [name for name in differing(exactly=False) if name not in COUNTS]:
+        print(f"NOT confirmed: the store has other values of {', '.join(wrong)}")
+    elif inexact := differing(exactly=True):
+        print(
+            f"confirmed within rounding, but not exactly, as on another CPU: {', '.join(inexact)} "
+            "differ slightly"
+        )
     else:
-        print("confirmed: every stored value is identical")
-    return not differing
+        print("confirmed exactly: every stored value is identical")
+    return not wrong
 
 
-def restored_cell(stored: xr.Dataset, folder: Path) -> Cell:
-    """The cell, with the user's modules as they were when it was computed."""
-    spec, runs = json.loads(stored["spec"].item()), json.loads(stored.attrs["provenance"])
-    run = next(run for run in runs if run["cells"] > stored["cell"].item())  # the one that added it
-    modules = run["modules"].items()
-    install({name: Source(str((folder / m["file"]).resolve()), m["text"]) for name, m in modules})
-    cell = Cell(**spec)
-    if cell.id != stored["cell_id"].item():
-        print("note: the numerical code or its libraries have changed since this cell was computed")
-    return cell
-
-
-def keep_path(path: Any, stem: Path) -> None:
-    try:
-        print(f"the path is in {save_path(path, stem)}", flush=True)
-    except (OSError, pickle.PicklingError, AttributeError, TypeError) as error:
-        print(f"cannot save the path: {error}", flush=True)
-
-
-def save_path(path: Any, stem: Path) -> Path:
+def _save(path: object, folder: Path, stem: str) -> None:
     """As CSV where the path is a table, and else pickled."""
-    stem.parent.mkdir(parents=True, exist_ok=True)
     if isinstance(path, QuotePath):
         path = path.to_quotes()
     elif isinstance(path, EventPath):
         path = pd.DataFrame({"time": path.times, "type": path.types})
-    if isinstance(path, pd.DataFrame | pd.Series | np.ndarray) and path.ndim in (1, 2):
-        pd.DataFrame(path).to_csv(file := stem.with_suffix(".csv"), index=False)
-    else:
-        (file := stem.with_suffix(".pickle")).write_bytes(pickle.dumps(path))
-    return file
+    try:
+        if isinstance(path, pd.DataFrame | pd.Series | np.ndarray) and path.ndim in (1, 2):
+            name, content = f"{stem}.csv", pd.DataFrame(path).to_csv(index=False).encode()
+        else:
+            name, content = f"{stem}.pickle", pickle.dumps(path)
+        print(f"the path is in {OutputFolder(folder).write(name, content)}", flush=True)
+    except (OSError, pickle.PicklingError, AttributeError, TypeError) as error:
+        print(f"cannot save the path: {error}", flush=True)

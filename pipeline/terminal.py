@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 import sys
+from collections.abc import Iterable
 
 
 def say(message: str) -> None:
@@ -18,3 +19,16 @@ def command_line(*arguments: str | int | os.PathLike[str]) -> str:
         looks_like_option = isinstance(argument, os.PathLike) and str(argument).startswith("-")
         words.append(f".{os.sep}{argument}" if looks_like_option else str(argument))
     return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+
+
+def exit_at_once(signal_number: int, _: object) -> None:
+    """Handles Ctrl-C without an exception, which an import in progress would print or swallow."""
+    os.write(2, b"interrupted\n")
+    os._exit(128 + signal_number)
+
+
+def number_ranges(numbers: Iterable[int]) -> str:
+    """Such as "0-3, 8"."""
+    present = set(numbers)
+    firsts, lasts = ([n for n in sorted(present) if n + step not in present] for step in (-1, 1))
+    return ", ".join(f"{a}-{b}" if a < b else f"{a}" for a, b in zip(firsts, lasts, strict=True))

@@ -11,7 +11,8 @@ from scipy import stats
 
 import hawkes_study as hs
 from hawkes_study.components import build
-from hawkes_study.plan.compose import compose
+from hawkes_study.config.compose import compose
+from hawkes_study.config.overrides import parse
 
 SIZE, REPLICATIONS = 3000, 50
 NAMES = sorted(
@@ -31,7 +32,7 @@ pytestmark = pytest.mark.parametrize("name", NAMES)
 @cache
 def case(name):
     """The model, its true parameters, some data and their fit."""
-    config = compose(["study=baselines", f"model={name}"])
+    config = compose(parse(["study=baselines", f"model={name}"]))
     model = build(config["model"])
     truth = model.named(model.point((HAWKES | config["parameter_sets"])[name]))
     data = model.simulate(truth, SIZE, seed=1)

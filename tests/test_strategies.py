@@ -12,12 +12,14 @@ from cases import SET2
 from scipy import stats
 
 import hawkes_study as hs
+from hawkes_study.components import build
+from hawkes_study.config.plan import load_plan
 from hawkes_study.estimators.scipy_methods import Lbfgsb, NelderMead, TrustRegion
-from hawkes_study.plan.compose import compose
-from hawkes_study.plan.plan import plan_study
 from hawkes_study.runner.replicate import Replicator
+from hawkes_study.runner.streams import START
+from hawkes_study.runner.tasks import Assignment, Setup, Task
 from hawkes_study.starts.drawn import LogUniform, Uniform
-from hawkes_study.starts.multistart import Multistart
+from hawkes_study.starts.multistart import Multistart, best_fit
 from hawkes_study.starts.paper import Paper
 from hawkes_study.starts.perturbed import Perturbed
 
@@ -60,39 +62,53 @@ class Gated(hs.Model):
         )
 
 
-@pytest.fixture(scope="module", params=["hawkes", "users"])
-def config(request):
-    config = compose(["study=table1", "starts.multistart.best_of=2", "starts.fixed.point=0.5"])
-    if request.param == "users":
-        config["model"] = {"_target_": f"{__name__}.Gated"}
-        config["parameter_sets"] = {"set2": {"mean": -3, "variance": 4, "chance": 0.8}}
-    return config | {"grid": {"parameter_set": "set2", "sample_size": 300}}
+def replicator_of(overrides):
+    """Of a study of one cell, with the cell and its one fitting."""
+    small = {"grid.parameter_set": "set2", "grid.sample_size": 300}
+    study = load_plan("table1", small | overrides).study
+    (cell,) = study.cells
+    task = Task(cell.scenario, (Assignment(0, cell.method, ("",)),), range(1))
+    replicator = Replicator(Setup(study.parameters, study.quantities, {}, {}), task)
+    return replicator, cell, replicator.fittings.of_cell[0]
 
 
+def fits_of(replicator, fitting):
+    """From each of the start's points, one at a time."""
+    path, rng = replicator.simulate(0), replicator.streams.generator(START, 0)
+    truth = replicator.task.scenario.truth
+    starts = np.atleast_1d(
+        fitting.start(fitting.model, path, truth, rng) if fitting.start else None
+    )
+    return [fitting.model.fit_with(fitting.estimator, path, start) for start in starts]
+
+
+@pytest.mark.parametrize("is_hawkes", [True, False])
 @pytest.mark.parametrize("estimator", ESTIMATORS)
 @pytest.mark.parametrize("start", STARTS)
-def test_contract(config, start, estimator):
-    config = config | {"grid": config["grid"] | {"start": start, "estimator": estimator}}
-    is_hawkes = "variant" in config["model"]
+def test_contract(is_hawkes, start, estimator):
+    overrides = {"starts.multistart.best_of": 2, "starts.fixed.point": 0.5}
+    overrides |= {"grid.start": start, "grid.estimator": estimator}
+    if not is_hawkes:
+        overrides |= {"model": Gated(), "~parameter_sets.set2": None}
+        overrides["+parameter_sets.set2"] = {"mean": -3, "variance": 4, "chance": 0.8}
     if {start, estimator} & ({"own"} if is_hawkes else HAWKES_ONLY):
         with pytest.raises(hs.InputError, match=r"needs a Hawkes model|to define fit"):
-            plan_study(config)
+            replicator_of(overrides)
         return
-    (cell,) = plan_study(config).cells
-    replicator = Replicator(cell)
-    model, path = replicator.model, replicator.path(0)
+    replicator, cell, fitting = replicator_of(overrides)
+    model, path, truth = fitting.model, replicator.simulate(0), cell.scenario.truth
 
     def points(truth):
-        given = replicator.start(model, path, truth, np.random.default_rng(1))
+        given = build(cell.method.start)(model, path, truth, np.random.default_rng(1))
         return np.array([model.point(one) for one in np.atleast_1d(given)])
 
     likelihood = model.likelihood(path)
-    assert ((likelihood.lower < points(cell.truth)) & (points(cell.truth) < likelihood.upper)).all()
-    halved = {name: value / 2 for name, value in cell.truth.items()}
-    assert (points(cell.truth) != points(halved)).any() == (cell.axes.get("uses_truth") == "yes")
+    assert ((likelihood.lower < points(truth)) & (points(truth) < likelihood.upper)).all()
+    halved = {name: value / 2 for name, value in truth.items()}
+    assert (points(truth) != points(halved)).any() == (cell.axes.get("uses_truth") == "yes")
 
-    fit, best = replicator.fit(path, 0), model.fit(path)
-    assert repr(fit) == repr(Replicator(cell).fit(replicator.path(0), 0))
+    fit, best = best_fit(fits_of(replicator, fitting)), model.fit(path)
+    assert replicator.replicate(0)["", 0]["log_likelihood"] == fit.log_likelihood
     assert tuple(fit.params) == tuple(fit.std_errors) == tuple(model.parameters)
     assert fit.log_likelihood == pytest.approx(likelihood.value(model.point(fit.params)), abs=1e-6)
     assert all(math.isnan(fit.std_errors[name]) for name in fit.on_boundary)
@@ -189,18 +205,9 @@ def test_multistart_scatters_only_what_its_start_holds_fixed():
 
 
 def test_best_of_k_keeps_the_best_fit_and_adds_up_the_cost():
-    (cell,) = plan_study(
-        compose(
-            [
-                *("study=table1", "grid.parameter_set=set2", "grid.sample_size=300"),
-                *("grid.start=multistart", "grid.scatter=1000", "grid.estimator=bfgs"),
-            ]
-        )
-    ).cells
-    replicator, tried = Replicator(cell), []
-    bfgs = replicator.estimator
-    replicator.estimator = lambda *given: tried.append(bfgs(*given)) or tried[-1]
-    record = replicator.record(0, MODEL.parameters, ())
+    overrides = {"grid.start": "multistart", "grid.scatter": 1000, "grid.estimator": "bfgs"}
+    replicator, _, fitting = replicator_of(overrides)
+    record, tried = replicator.replicate(0)["", 0], fits_of(replicator, fitting)
     assert len({fit.log_likelihood for fit in tried}) == 8
     assert record["log_likelihood"] == max(fit.log_likelihood for fit in tried)
     assert record["evaluations"] == sum(fit.evaluations for fit in tried)

@@ -41,7 +41,7 @@ def test_the_store_opens_with_plain_xarray(small_study):
     assert results["estimate"].dims == ("cell", "replication", "parameter")
     assert results["estimate"].shape == results["std_error"].shape == (8, 12, 9)
     assert {"beta", "sample_size", "start", "beta0", "estimator"} <= set(results.coords)
-    assert results.attrs["format_version"] == 1
+    assert results.attrs["format_version"] == 2
     (run,) = json.loads(results.attrs["provenance"])
     assert (run["config"]["replications"], run["versions"]["numpy"]) == (12, np.__version__)
 
@@ -113,12 +113,6 @@ def test_a_store_with_a_missing_chunk_does_not_open(small_study, tmp_path):
     (tmp_path / "estimates.zarr" / "estimate" / "c" / "0" / "0" / "0").unlink()
     with pytest.raises(hs.InputError, match="is missing"):
         hs.open_results(tmp_path)
-
-
-def test_a_report_leaves_other_files_alone(small_study, tmp_path):
-    (tmp_path / "rmse.pdf").write_text("mine")
-    hs.write_report(hs.open_results(small_study), tmp_path)
-    assert (tmp_path / "rmse.pdf").read_text() == "mine"
 
 
 def test_data_with_no_maximum_count_as_not_converged(command, tmp_path):

@@ -1,5 +1,5 @@
 # A Dask scheduler that is already running. Give its address or its scheduler file.
-_target_: hawkes_study.runner.existing.existing_cluster
+_target_: hawkes_study.cluster.existing.Existing
 address: null # such as tls://head-node:8786
 scheduler_file: null
 tls_ca_file: null

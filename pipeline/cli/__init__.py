@@ -4,18 +4,22 @@ They import the pipeline only when they run, so that `--help` is quick.
 """
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pkgutil import iter_modules
 
 from hawkes_study.checks import InputError
+from hawkes_study.terminal import say
 
 COMMANDS = {m.name: import_module(f"{__name__}.{m.name}") for m in iter_modules(__path__)}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a "†" or a user's name
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(
         prog="hawkes-study",
         description="Monte Carlo studies of Hawkes models of bid and ask prices.",
@@ -35,8 +39,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return int(COMMANDS[arguments[0]].main(options))
     except (InputError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        say(f"error: {error}")
         return 2
-    except KeyboardInterrupt:
-        print("interrupted", file=sys.stderr)
-        return 130

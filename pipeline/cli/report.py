@@ -30,13 +30,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> int:
+    from hawkes_study.folder import take_over_version1
     from hawkes_study.report.files import write_report
-    from hawkes_study.store.chunks import store_in
-    from hawkes_study.store.read import open_results
+    from hawkes_study.store.read import open_results, store_in
 
     store = store_in(options.folder)
+    results = open_results(store)
+    if options.output is None:
+        take_over_version1(store.parent)
     summary = write_report(
-        open_results(store),
+        results,
         (options.output or store.parent).expanduser(),
         success_threshold=options.threshold,
         confidence=options.confidence,

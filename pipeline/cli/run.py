@@ -15,15 +15,17 @@ in an error, and 2 for bad input.
 
 import argparse
 import gc
-import sys
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hawkes_study.checks import InputError
+from hawkes_study.terminal import say
 
 if TYPE_CHECKING:
-    from hawkes_study.plan.plan import Plan
+    from hawkes_study.config.plan import Plan
+
+TRUST_HELP = "run the code that came inside a result folder which another account made"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -42,6 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="a folder of your own configs",
     )
     add("-cn", "--config-name", help="a whole config in that folder, such as a run's config.yaml")
+    add("--trust", action="store_true", help=TRUST_HELP)
     conf = files("hawkes_study.conf")
     groups = {
         group: sorted(entry.name.removesuffix(".yaml") for entry in (conf / group).iterdir())
@@ -52,57 +55,43 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> int:
-    from omegaconf import OmegaConf
+    from hawkes_study.config.compose import to_yaml
+    from hawkes_study.config.overrides import jobs, parse
+    from hawkes_study.config.plan import Request
 
-    from hawkes_study.plan.compose import compose
-    from hawkes_study.plan.plan import config_folders, plan_study
-    from hawkes_study.plan.sweep import jobs
-
-    file, overrides = split_file(options)
-    configs = []
-    for folder, job in (jobs(overrides) if options.multirun else {"": overrides}).items():
-        config = compose(job, options.config_dir, file)
-        if folder:
-            config["output"] = f"{config['output']}/{folder}"
-        configs.append(config)
+    file, arguments = split_file(options)
+    overrides = jobs(arguments) if options.multirun else {"": parse(arguments)}
+    requests = [Request(file, job, options.config_dir, folder) for folder, job in overrides.items()]
     if options.cfg:
-        print("---\n".join(OmegaConf.to_yaml(config) for config in configs), end="")
+        print("---\n".join(to_yaml(request.config()[0]) for request in requests), end="")
         return 0
-    plans = [plan_study(config, config_folders(options.config_dir, file)) for config in configs]
+    plans = [request.plan(options.trust) for request in requests]
     return describe(plans) if options.dry_run else run(plans)
 
 
 def describe(plans: "list[Plan]") -> int:
-    from hawkes_study.components import build
-
     for plan in plans:
-        print(f"{plan}, into {plan.output}", file=sys.stderr)
-        if job_script := getattr(build(plan.cluster), "job_script", None):
-            print(job_script(), end="")
+        plan.cluster.check_memory(plan.memory_needed)
+        say(f"{plan.study}, into {plan.output}")
+        print(plan.cluster.job_script(), end="")
     return 0
 
 
 def run(plans: "list[Plan]") -> int:
-    from hawkes_study.components import target
-    from hawkes_study.runner import local
-    from hawkes_study.runner.signals import Terminated
-
-    if target(plans[0].cluster) is local.local_cluster:
-        local.warm_up()  # the workers' imports overlap with the next line's
-
-    from hawkes_study.study import execute
+    from hawkes_study.run import execute
+    from hawkes_study.runner.signals import Interrupted
 
     gc.freeze()  # collecting among the imports' objects would slow the run and its exit
     status = 0
     for plan in plans:
         try:
-            outcome = execute(plan)
-        except KeyboardInterrupt as stop:
-            print("stopped: finished work is kept, and the same command goes on", file=sys.stderr)
-            return 128 + int(stop.args[0]) if isinstance(stop, Terminated) else 130
-        print(outcome.summary)
-        if outcome.errors:
-            print(f"error: {outcome.errors}", file=sys.stderr)
+            finished = execute(plan)
+        except Interrupted as stop:
+            say("stopped: finished work is kept, and the same command goes on")
+            return 128 + int(stop.args[0])
+        print(finished.summary)
+        if finished.errors:
+            say(f"error: {finished.errors}")
             status = 1
     return status
 
@@ -114,8 +103,6 @@ def split_file(options: argparse.Namespace) -> tuple[Path | None, list[str]]:
     if options.config_name:
         name = f"{options.config_name.removesuffix('.yaml')}.yaml"
         named.append((options.config_dir or Path()) / name)
-    if stray := next((o for o in overrides if "=" not in o and not o.startswith("~")), None):
-        raise InputError(f"{stray!r} is neither a YAML file nor KEY=VALUE, such as study={stray}")
     if len(named) > 1:
         raise InputError(f"give one config file, not {' and '.join(map(str, named))}")
     return (Path(named[0]) if named else None), overrides

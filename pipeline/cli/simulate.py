@@ -14,7 +14,8 @@ import argparse
 from pathlib import Path
 
 from hawkes_study.checks import InputError, whole
-from hawkes_study.cli.run import split_file
+from hawkes_study.cli.run import TRUST_HELP, split_file
+from hawkes_study.terminal import command_line
 
 MAX_DAYS = 10_000
 
@@ -29,42 +30,42 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--days", type=int, default=1, help="day k, from 0, uses seed + k (default: 1)")
     add("--seed", type=int, help="by default the study's")
     add("--force", action="store_true", help="replace the file if it exists")
+    add("--trust", action="store_true", help=TRUST_HELP)
     parser.set_defaults(config_name=None, config_dir=None)
 
 
 def main(options: argparse.Namespace) -> int:
-    from hawkes_study.plan.compose import compose
-    from hawkes_study.plan.plan import config_folders, plan_study
+    from hawkes_study.config.overrides import parse
+    from hawkes_study.config.plan import Request
 
     if options.output.exists() and not options.force:
         raise InputError(f"{options.output} exists: give --force to replace it")
     file, overrides = split_file(options)
-    config = compose(overrides if file else ["study=table1", *overrides], None, file)
-    cells = plan_study(config, config_folders(None, file)).cells
-    cell = cells[whole("--cell", options.cell, 0, len(cells) - 1)]
+    request = Request(file, parse(overrides if file else ["study=table1", *overrides]))
+    cells = request.plan(options.trust).study.cells
+    scenario = cells[whole("--cell", options.cell, 0, len(cells) - 1)].scenario
     size, duration = options.events, options.duration
     if size is None and duration is None:
-        size, duration = cell.sample_size, cell.duration
-    first = cell.seed if options.seed is None else options.seed
+        size, duration = scenario.sample_size, scenario.duration
+    first = scenario.seed if options.seed is None else options.seed
     seeds = range(first, first + whole("--days", options.days, high=MAX_DAYS))
 
-    from hawkes_study.calibration.handover import command_line
     from hawkes_study.calibration.synthetic import write_quotes
-    from hawkes_study.components import built
     from hawkes_study.models.bid_ask import BidAskHawkes
     from hawkes_study.models.model import SimulationError
+    from hawkes_study.study.targets import build_cached
 
-    model = built(cell.model)
+    model = build_cached("model", scenario.model)
     if not isinstance(model, BidAskHawkes):
         raise InputError(f"{type(model).__name__} has no prices: quotes need the bid-ask model")
     try:
-        paths = [model.simulate(cell.truth, size, seed, duration=duration) for seed in seeds]
+        paths = [model.simulate(scenario.truth, size, seed, duration=duration) for seed in seeds]
     except SimulationError as error:
         raise InputError(f"the simulation failed: {error}") from error
     needed = write_quotes(paths, options.output)
     if model.level_scale != BidAskHawkes.level_scale:
         needed += ["--level-scale", str(model.level_scale)]
-    truth = ", ".join(f"{name} = {value:g}" for name, value in cell.truth.items())
+    truth = ", ".join(f"{name} = {value:g}" for name, value in scenario.truth.items())
     print(f"Wrote {sum(map(len, paths)):,} events with {truth}. To fit them, run:")
     print(command_line("calibrate", options.output, *needed, "--output", "calibration"))
     return 0

@@ -11,17 +11,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def main(options: argparse.Namespace) -> int:
     import numpy as np
 
-    from hawkes_study.store.chunks import store_in
-    from hawkes_study.store.folder import is_running
-    from hawkes_study.store.read import commonest_causes, open_results, study_of
-    from hawkes_study.store.variables import Status
+    from hawkes_study.folder import is_running
+    from hawkes_study.store.read import (
+        commonest_causes,
+        open_results,
+        statuses_of,
+        store_in,
+        study_of,
+    )
+    from hawkes_study.store.variables import Status, is_final
 
     store = store_in(options.folder)
     running = is_running(store.parent)
     results = open_results(store)
     status = results["status"].values
     counts = {kind: int(np.count_nonzero(status == kind)) for kind in Status}
-    left = (status == Status.PENDING) | (status == Status.ERROR)
+    left = ~np.all([is_final(results[name].values) for name in statuses_of(results)], axis=0)
     state = (
         "running" if running else "stopped: run it again to finish" if left.any() else "finished"
     )

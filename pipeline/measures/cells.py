@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from hawkes_study.digests import digest
 from hawkes_study.kernels.arrays import Integers
-from hawkes_study.plan.axes import stored_name
-from hawkes_study.plan.cell import digest
 from hawkes_study.store.read import axes_of, study_of
+from hawkes_study.store.variables import TRUTH_MARK, axis_name
 
 SIZE_AXES = ("sample_size", "duration")
-TRUTH_MARK = "uses_truth"
 AXIS_PREFIX = "grid."
 
 
@@ -28,9 +27,7 @@ class Cells:
         specs = [json.loads(spec) for spec in results["spec"].values]
 
         def axes_in(*parts: str) -> list[str]:
-            keys = {
-                stored_name(key) for spec in specs for part in parts for key in spec[part] or ()
-            }
+            keys = {axis_name(key) for spec in specs for part in parts for key in spec[part] or ()}
             return [axis for axis in self.names if axis in keys]
 
         self.true_axes, options = axes_in("truth"), axes_in("model", "fit_model")

@@ -14,11 +14,11 @@ from hawkes_study.report.figures import has_intervals, plot_coverage, plot_rmse,
 from hawkes_study.report.findings import failures, findings, scope, table_notes
 from hawkes_study.report.formats import Panel, as_latex, as_markdown, as_text, write_csv
 from hawkes_study.report.labels import DAGGER, DAGGER_NOTE
+from hawkes_study.report.names import OPTIONAL_TABLES, OUTPUTS
 from hawkes_study.report.page import page
 from hawkes_study.report.style import save
 
 MAX_PRINTED, MAX_PRINTED_ROWS = 8, 16  # cells in full, and lines of other tables
-OPTIONAL_TABLES = ("paired", "strategies", "slopes", "selection")
 # Each figure, and whether it applies to a study.
 FIGURES: dict[str, tuple[Callable[[Analysis], Figure], Callable[[Analysis], bool]]] = {
     "convergence": (plot_convergence, lambda _: True),
@@ -27,17 +27,16 @@ FIGURES: dict[str, tuple[Callable[[Analysis], Figure], Callable[[Analysis], bool
     "coverage": (plot_coverage, has_intervals),
     "rmse": (plot_rmse, lambda analysis: not analysis.slopes.empty),
 }
-OPTIONAL_FILES = {f"{name}.csv" for name in OPTIONAL_TABLES} | {
-    f"{name}.{kind}" for name in FIGURES for kind in ("png", "pdf")
-}
 
 
 def write_report(results: xr.Dataset, folder: Path | str, **settings: float | None) -> str:
     """Returns a summary to print. Each file appears whole, and those that no longer apply go."""
     analysis = Analysis(results, **settings)
-    with OutputFolder(folder).drafts(replacing=OPTIONAL_FILES) as drafts:
+    outputs = OutputFolder(folder)
+    with outputs.drafts(replacing=OUTPUTS) as drafts:
         _write(analysis, drafts)
-    return f"{summary(analysis)}\n\nResults are in {folder}: start with report.html"
+    first = outputs.places["report.html"].name
+    return f"{summary(analysis)}\n\nResults are in {folder}: start with {first}"
 
 
 def _write(analysis: Analysis, folder: Path) -> None:

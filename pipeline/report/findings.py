@@ -9,9 +9,10 @@ from hawkes_study.measures.accuracy import replications_needed
 from hawkes_study.measures.convergence import FAILURES
 from hawkes_study.measures.performance import normal_quantile
 from hawkes_study.report.analysis import Analysis
-from hawkes_study.report.labels import DAGGER_NOTE, RATES, counted, figure, level, percent, runs
+from hawkes_study.report.labels import DAGGER_NOTE, RATES, counted, figure, level, percent
 from hawkes_study.report.tables import Row, rate, records
 from hawkes_study.store.read import study_of
+from hawkes_study.terminal import number_ranges
 
 TARGET_ERROR = 0.01  # of a rate
 MAX_CONTESTS = 4
@@ -29,7 +30,7 @@ def scope(analysis: Analysis) -> list[str]:
         )
     if [cells, replications] != list(stored):
         notes.append(
-            f"This covers {counted(cells, 'cell')} ({runs(analysis.cells.numbers)}) at "
+            f"This covers {counted(cells, 'cell')} ({number_ranges(analysis.cells.numbers)}) at "
             f"{counted(replications, 'replication')}. With earlier runs, the store holds "
             f"{counted(stored[0], 'cell')} of up to {stored[1]:,}."
         )

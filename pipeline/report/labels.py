@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import unquote
 
-from hawkes_study.measures.cells import AXIS_PREFIX, TRUTH_MARK, Cells
+from hawkes_study.measures.cells import AXIS_PREFIX, Cells
+from hawkes_study.store.variables import TRUTH_MARK
 
 DAGGER = "†"
 DAGGER_NOTE = f"{DAGGER} The start uses the true parameters, which real users do not have."
@@ -103,10 +104,3 @@ def bracketed(value: str, *details: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (int(count) != 1)}"
-
-
-def runs(numbers: Iterable[int]) -> str:
-    """Such as "0-3, 8"."""
-    present = set(numbers)
-    firsts, lasts = ([n for n in sorted(present) if n + step not in present] for step in (-1, 1))
-    return ", ".join(f"{a}-{b}" if a < b else f"{a}" for a, b in zip(firsts, lasts, strict=True))

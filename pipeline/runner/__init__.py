@@ -1,1 +1,1 @@
-"""Tasks, and running them. Only this package knows Dask."""
+"""Cuts a study into tasks, and says what a task computes."""

@@ -1,133 +1,182 @@
-"""What a worker does: simulate and fit one cell's replications."""
+"""One replication: simulate a path, fit it by each method, and compute each statistic."""
 
+import copy
 import math
 import time
-from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
+from collections.abc import Callable, Sequence, Sized
+from typing import TypeVar, cast
 
 from hawkes_study.checks import InputError, NoMaximumError
-from hawkes_study.components import built, shipped
-from hawkes_study.estimators import needs_start, prepare_estimator
+from hawkes_study.cluster.sandbox import mark
+from hawkes_study.estimators import fit_from_each
 from hawkes_study.estimators.fit import Fit
 from hawkes_study.estimators.own import Own
-from hawkes_study.models.model import Model, SimulationError
-from hawkes_study.plan.cell import Cell
-from hawkes_study.starts import prepare_start
+from hawkes_study.models import for_study
+from hawkes_study.models.model import Params, SimulationError
+from hawkes_study.models.paths import EventPath
+from hawkes_study.runner import streams
+from hawkes_study.runner.methods import Fitting, Fittings
+from hawkes_study.runner.records import Failure, Record, fit_record, statistic_record
+from hawkes_study.runner.tasks import Setup, Task
 from hawkes_study.starts.multistart import best_fit
-from hawkes_study.store.variables import Block, Status
+from hawkes_study.store.variables import FIT, STATUS, Status
+from hawkes_study.study.identity import runs_user_code
+from hawkes_study.study.targets import build_cached
 
-PATH_STREAM, START_STREAM = range(2)
-MAX_REMEMBERED = 200_000
-
-# Cells that share paths share their maxima, so a worker finds each one once.
-_maxima: dict[tuple[str, Model, int], float] = {}
-
-
-@dataclass(frozen=True)
-class Task:
-    cell: Cell
-    position: int  # of the cell in the store
-    replications: range
-    parameters: tuple[str, ...]
-    quantities: tuple[str, ...]
-
-
-def run_task(task: Task) -> Block:
-    """A replication that fails is recorded with its cause, and the others go on."""
-    names = {"parameter": task.parameters, "quantity": task.quantities}
-    block = Block.blank(task.position, task.replications, {k: len(v) for k, v in names.items()})
-    replicator = Replicator(task.cell)
-    for row, replication in enumerate(task.replications):
-        try:
-            record = replicator.record(replication, task.parameters, task.quantities)
-        except NoMaximumError:
-            record = {"status": Status.NOT_CONVERGED}
-        except Exception as error:
-            expected = isinstance(error, SimulationError)
-            record = {"status": Status.SIMULATION_FAILED if expected else Status.ERROR}
-            block.messages[replication] = f"{type(error).__name__}: {error}"
-        for name, value in record.items():
-            block.values[name][row] = value
-    return block
+Result = TypeVar("Result")
+Fitted = tuple[Fit, Record]
 
 
 class Replicator:
-    """Any replication of one cell, from its number alone."""
+    """Any replication of a task, from its number alone.
 
-    def __init__(self, cell: Cell) -> None:
-        self.cell = cell
-        self.model: Model = built(cell.model)
-        self.fitted: Model = built(cell.fit_model or cell.model)
-        self.start, self.estimator = built(cell.start), built(cell.estimator)
-        prepare_start(self.start)
-        prepare_estimator(self.estimator)
+    The work is done in steps. A step that fails is recorded with its cause, and fails only the
+    results that rest on it.
+    """
 
-    def path(self, replication: int) -> Any:
-        model: Any = self.model
-        rng = self._stream(PATH_STREAM, replication)
-        if self.cell.duration is None:
-            return model.simulate(self.cell.truth, self.cell.sample_size, rng)
-        return model.simulate(self.cell.truth, seed=rng, duration=self.cell.duration)
+    def __init__(self, setup: Setup, task: Task) -> None:
+        self.setup, self.task = setup, task
+        # For a replay, which saves the path and shows the exception that is being handled.
+        self.on_path: Callable[[object], None] = lambda path: None
+        self.on_error: Callable[[], None] = lambda: None
+        scenario = task.scenario
+        model = build_cached("model", scenario.model)
+        self.draw = for_study.simulator(
+            model, scenario.truth, scenario.sample_size, scenario.duration
+        )
+        self.fittings = Fittings(scenario, task.assignments)
+        self.batches = self.fittings.batches()
+        sections = {section for given in task.assignments for section in given.sections} - {FIT}
+        specs = {section: setup.statistics[section].spec for section in sections}
+        self.statistics = {k: build_cached("statistic", spec) for k, spec in specs.items()}
+        methods = (spec for given in task.assignments for spec in given.method.specs)
+        self.has_user_code = any(map(runs_user_code, [scenario.model, *methods, *specs.values()]))
+        self.streams = streams.Streams(scenario.stream, self.has_user_code)
+        self.replication = self.step = 0
 
-    def fit(self, path: Any, replication: int) -> Fit:
-        if not needs_start(self.estimator):
-            return self.fitted.fit_with(self.estimator, path)
-        truth = None if self.cell.fit_model else dict(self.cell.truth)
-        start = self.start(self.fitted, path, truth, self._stream(START_STREAM, replication))
-        if start is None:  # which would pass for the model's guess
-            raise InputError(f"a start must return parameters by name, not {start!r}")
-        if isinstance(start, list):
-            return best_fit([self.fitted.fit_with(self.estimator, path, one) for one in start])
-        return self.fitted.fit_with(self.estimator, path, start)
+    def simulate(self, replication: int) -> object:
+        return self.draw(self.streams.generator(streams.PATH, replication))
 
-    def record(
-        self, replication: int, parameters: tuple[str, ...], quantities: tuple[str, ...]
-    ) -> dict[str, Any]:
-        """The replication's value of each stored variable."""
-        path = self.path(replication)
-        began = time.perf_counter()
-        fit = self.fit(path, replication)
-        seconds = time.perf_counter() - began
-        estimates = {k: value for k, value in fit.params.items() if k not in fit.unidentified}
-        # A model's own fit, by moments say, may have no likelihood.
-        has_none = isinstance(self.estimator, Own) and math.isnan(fit.log_likelihood)
-        finite = all(map(math.isfinite, estimates.values()))
-        finite &= has_none or math.isfinite(fit.log_likelihood)
-        derived, derived_errors = self.fitted.derived_estimates(fit) if finite else ({}, {})
-        tested = self.cell.tests_residuals and fit.converged and finite
+    def replicate(self, replication: int) -> dict[tuple[str, int], Record | Failure]:
+        """The results by section and cell."""
+        self.replication, self.step = replication, 0
+        assignments = self.task.assignments
+        path = self._attempt(assignments[0].cell, lambda: self.simulate(replication))
+        if isinstance(path, Failure):
+            return {
+                (section, given.cell): path for given in assignments for section in given.sections
+            }
+        self.on_path(path)
+        fitted: dict[Fitting, Fitted | Failure] = {}
+        for batch in self.batches:
+            fitted |= zip(batch, self._fit_batch(batch, path), strict=True)
+        results = {
+            (section, fitting): self._statistic(section, fitting, path, outcome)
+            for fitting, outcome in fitted.items()
+            for section in fitting.statistics
+        }
+        results |= {(FIT, fitting): _with_maximum(fitting, fitted) for fitting in fitted}
         return {
-            "estimate": [estimates.get(name, math.nan) for name in parameters],
-            "std_error": [fit.std_errors.get(name, math.nan) for name in parameters],
-            "on_boundary": [name in fit.on_boundary for name in parameters],
-            "derived_estimate": [derived.get(name, math.nan) for name in quantities],
-            "derived_std_error": [derived_errors.get(name, math.nan) for name in quantities],
-            "log_likelihood": fit.log_likelihood,
-            "max_log_likelihood": self._maximum(path, replication, fit),
-            "residual_p_value": self.fitted.residual_p_value(fit.params, path)
-            if tested
-            else math.nan,
-            "observations": self.cell.sample_size or len(path),
-            "evaluations": fit.evaluations,
-            "gradient_evaluations": fit.gradient_evaluations,
-            "seconds": seconds,
-            "status": Status.CONVERGED if fit.converged and finite else Status.NOT_CONVERGED,
+            (section, given.cell): results[section, self.fittings.of_cell[given.cell]]
+            for given in assignments
+            for section in given.sections
         }
 
-    def _maximum(self, path: Any, replication: int, fit: Fit) -> float:
-        exact = self.fitted.exact_estimator
-        if exact is None:
-            return math.nan
-        if self.estimator == shipped("estimator", exact):
-            return fit.log_likelihood
-        key = (self.cell.path_key, self.fitted, replication)
-        if (maximum := _maxima.get(key)) is None:
-            if len(_maxima) >= MAX_REMEMBERED:
-                _maxima.clear()
-            maximum = _maxima[key] = self.fitted.fit_with(exact, path).log_likelihood
-        return maximum
+    def _fit_batch(self, batch: Sequence[Fitting], path: object) -> Sequence[Fitted | Failure]:
+        outcome = self._attempt(batch[0].cell, lambda: self._fit(batch, path))
+        if not isinstance(outcome, Failure):
+            return outcome
+        if len(batch) == 1:
+            return [outcome]
+        return [self._fit_batch([fitting], path)[0] for fitting in batch]  # to find the guilty
 
-    def _stream(self, purpose: int, replication: int) -> np.random.Generator:
-        seed = np.random.SeedSequence(int(self.cell.path_key, 16), spawn_key=(purpose, replication))
-        return np.random.Generator(np.random.SFC64(seed))
+    def _fit(self, batch: Sequence[Fitting], path: object) -> list[Fitted]:
+        model, estimator, path = batch[0].model, batch[0].estimator, self._own_copy(path)
+        began = time.perf_counter()
+        if batch[0].start is None:
+            self.streams.seed_globals(streams.FIT, self.replication)
+            fits = [model.fit_with(estimator, path)]
+        else:
+            starts = [self._starts(fitting, path) for fitting in batch]
+            self.streams.seed_globals(streams.FIT, self.replication)
+            found = iter(fit_from_each(model, estimator, path, [s for own in starts for s in own]))
+            fits = [best_fit([next(found) for _ in own]) for own in starts]
+        seconds = time.perf_counter() - began
+        # Fits that were made together share their time by their numbers of evaluations.
+        each = seconds / sum(fit.evaluations + 1 for fit in fits)
+        return [
+            (fit, self._record(fitting, path, fit, each * (fit.evaluations + 1)))
+            for fitting, fit in zip(batch, fits, strict=True)
+        ]
+
+    def _starts(self, fitting: Fitting, path: object) -> list[Params]:
+        assert fitting.start is not None
+        truth = dict(self.task.scenario.truth) if fitting.knows_truth else None
+        rng = self.streams.generator(streams.START, self.replication)
+        drawn = fitting.start(fitting.model, path, truth, rng)
+        if isinstance(drawn, list) and not drawn:
+            raise InputError("a start must return parameters by name, not an empty list")
+        return drawn if isinstance(drawn, list) else [drawn]
+
+    def _record(self, fitting: Fitting, path: object, fit: Fit, seconds: float) -> Record:
+        # A model's own fit, by moments say, may have no likelihood.
+        needs_likelihood = not isinstance(fitting.estimator, Own)
+        names = self.setup.parameters, self.setup.quantities
+        record = fit_record(fit, fitting.model, *names, needs_likelihood)
+        record["observations"] = self.task.scenario.sample_size or len(cast(Sized, path))
+        record["seconds"] = seconds
+        if fitting.tests_residuals and record[STATUS] == Status.CONVERGED:
+            record["residual_p_value"] = fitting.model.residual_p_value(fit.params, path)
+        return record
+
+    def _statistic(
+        self, section: str, fitting: Fitting, path: object, fitted: Fitted | Failure
+    ) -> Record | Failure:
+        if isinstance(fitted, Failure):
+            return fitted
+        fit, record = fitted
+        if record[STATUS] != Status.CONVERGED:
+            return Failure(Status.NOT_CONVERGED)
+        statistic = self.setup.statistics[section]
+
+        def compute() -> Record:
+            data, own_fit = self._own_copy(path), copy.deepcopy(fit)
+            rng = self.streams.generator(streams.STATISTIC, self.replication, statistic.stream)
+            return statistic_record(statistic.name, self.statistics[section](data, own_fit, rng))
+
+        return self._attempt(fitting.cell, compute)
+
+    def _own_copy(self, path: object) -> object:
+        """A user's code may change its data in place, which must not reach the next step."""
+        is_only_use = len(self.batches) == 1 and not self.statistics
+        if is_only_use or not self.has_user_code or isinstance(path, EventPath):  # it is frozen
+            return path
+        try:
+            return copy.deepcopy(path)
+        except TypeError:  # such as a generator
+            return self.simulate(self.replication)
+
+    def _attempt(self, cell: int, step: Callable[[], Result]) -> Result | Failure:
+        self.step += 1
+        if cause := self.task.fatal_steps.get((self.replication, self.step)):
+            return Failure(Status.ERROR, cause)
+        mark((self.replication, self.step, cell))
+        try:
+            return step()
+        except NoMaximumError:
+            return Failure(Status.NOT_CONVERGED)
+        except SimulationError as error:
+            return Failure(Status.SIMULATION_FAILED, f"SimulationError: {error}")
+        except (Exception, SystemExit) as error:
+            self.on_error()
+            return Failure(Status.ERROR, f"{type(error).__name__}: {error}")
+
+
+def _with_maximum(fitting: Fitting, fitted: dict[Fitting, Fitted | Failure]) -> Record | Failure:
+    own, exact = fitted[fitting], fitting.exact and fitted[fitting.exact]
+    if isinstance(own, Failure):
+        return own
+    if isinstance(exact, Failure) and exact.status == Status.ERROR:
+        return exact
+    own[1]["max_log_likelihood"] = exact[0].log_likelihood if isinstance(exact, tuple) else math.nan
+    return own[1]

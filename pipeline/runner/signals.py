@@ -1,33 +1,49 @@
-"""Make SIGTERM and a lost terminal stop a run as Ctrl-C does."""
+"""Let Ctrl-C, SIGTERM and a lost terminal stop a run at a point where it can keep its work."""
 
 import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from hawkes_study.terminal import exit_at_once
 
-class Terminated(KeyboardInterrupt):
+_received: list[int] = []
+
+
+class Interrupted(KeyboardInterrupt):
     """Its argument is the signal's number."""
 
 
+def raise_if_interrupted() -> None:
+    if _received:
+        raise Interrupted(_received[0])
+
+
 @contextmanager
-def interruptible() -> Iterator[None]:
-    """A signal that the caller handles or ignores, as under nohup, is left alone."""
+def deferred_interrupts() -> Iterator[None]:
+    """A first signal waits for `raise_if_interrupted`. A second is handled as it was before.
 
-    def stop(number: int, _: object) -> None:
-        raise Terminated(number)
-
-    ours = [
-        number
+    One that the caller handles or ignores, as under nohup, is left alone.
+    """
+    handlers = {
+        number: handler
         for number in signal.Signals
-        if number.name in ("SIGTERM", "SIGHUP")
-        and signal.getsignal(number) == signal.SIG_DFL
+        if number.name in ("SIGINT", "SIGTERM", "SIGHUP")
+        and (handler := signal.getsignal(number))
+        in (signal.SIG_DFL, signal.default_int_handler, exit_at_once)
         and threading.current_thread() is threading.main_thread()
-    ]
-    for number in ours:
-        signal.signal(number, stop)
+    }
+
+    def note(number: int, _: object) -> None:
+        _received.append(number)
+        signal.signal(number, handlers[signal.Signals(number)])
+
+    for number in handlers:
+        signal.signal(number, note)
     try:
         yield
+        raise_if_interrupted()
     finally:
-        for number in ours:
-            signal.signal(number, signal.SIG_DFL)
+        _received.clear()
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

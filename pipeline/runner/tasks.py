@@ -1,68 +1,66 @@
-"""Cut a study's unfinished replications into tasks."""
+"""What the driver sends to a worker, and what comes back."""
 
-import heapq
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import groupby, islice
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-from hawkes_study.components import built
-from hawkes_study.estimators import needs_start
-from hawkes_study.plan.cell import Cell
-from hawkes_study.plan.plan import Plan
-from hawkes_study.runner.replicate import Task
-from hawkes_study.store.chunks import CELLS
-
-MIN_TASKS_PER_THREAD = 2
-THREADS_PER_BUNDLED_TASK, MAX_BUNDLE = 100, 4
+from hawkes_study.checks import InputError
+from hawkes_study.components import Spec
+from hawkes_study.store.variables import Block
+from hawkes_study.study.definition import Method, Scenario, Statistic
+from hawkes_study.study.identity import installation
+from hawkes_study.study.modules import Modules
 
 
-def tasks_of(
-    plan: Plan, unfinished: Mapping[int, Sequence[range]], threads: Callable[[], int]
-) -> Iterator[Task]:
-    """Costly cells come first, and tasks shrink where there are too few for every thread.
+@dataclass(frozen=True)
+class Setup:
+    """What all the tasks of a run share."""
 
-    `unfinished` is by position in the store, in the order of the plan's cells.
-    """
-    cells = dict(zip(unfinished, plan.cells, strict=True))
-    fits = fits_in(unfinished)
+    parameters: tuple[str, ...]
+    quantities: tuple[str, ...]
+    statistics: Mapping[str, Statistic]  # by section
+    modules: Modules
+    code: tuple[tuple[Spec, list[str]], ...] = ()  # what the driver finds behind each user's spec
+    installation: str = field(default_factory=installation)
+    memory_needed: int = 0
+    time_limit: float | None = None
 
-    def of_cell(position: int) -> Iterator[Task]:
-        for span in unfinished[position]:
-            while span:
-                share = -(-fits // (MIN_TASKS_PER_THREAD * max(threads(), 1)))
-                size = min(plan.paths_per_task, share)
-                yield Task(cells[position], position, span[:size], plan.parameters, plan.quantities)
-                span = span[size:]
-
-    def batch(position: int) -> tuple[float, int]:
-        return -cost(cells[position]), position // CELLS
-
-    # Cells that share the store's chunks advance together, so that they are written together.
-    for _, neighbours in groupby(sorted(cells, key=batch), batch):
-        yield from heapq.merge(*map(of_cell, neighbours), key=lambda task: task.replications.start)
+    def require_same_installation(self) -> None:
+        if installation() != self.installation:
+            raise InputError(f"it has {installation()}, and the driver has {self.installation}")
 
 
-def bundles_of(
-    plan: Plan, unfinished: Mapping[int, Sequence[range]], threads: Callable[[], int]
-) -> Iterator[list[Task]]:
-    """Dask's cost for each call would starve a large cluster, so there a call has several tasks."""
-    tasks, whole_tasks = (
-        tasks_of(plan, unfinished, threads),
-        fits_in(unfinished) // plan.paths_per_task,
-    )
+@dataclass(frozen=True)
+class Assignment:
+    """What is still to do for one cell."""
 
-    def size() -> int:
-        to_spare = whole_tasks // (MIN_TASKS_PER_THREAD * max(threads(), 1))
-        return max(1, min(threads() // THREADS_PER_BUNDLED_TASK, to_spare, MAX_BUNDLE))
-
-    while bundle := list(islice(tasks, size())):
-        yield bundle
+    cell: int  # its position in the store
+    method: Method
+    sections: tuple[str, ...]
 
 
-def fits_in(unfinished: Mapping[int, Sequence[range]]) -> int:
-    return sum(len(span) for spans in unfinished.values() for span in spans)
+@dataclass(frozen=True)
+class Task:
+    """A block of one scenario's replications, with every method that is still to do."""
+
+    scenario: Scenario
+    assignments: tuple[Assignment, ...]
+    replications: range
+    seconds_each: float | None = None  # of a replication, as far as the driver knows
+    # Steps that ended their process or ran out of time, with the cause, by replication and step.
+    fatal_steps: Mapping[tuple[int, int], str] = field(default_factory=dict)
 
 
-def cost(cell: Cell) -> float:
-    """A rough guess: an optimiser that needs a start is several times slower."""
-    fits = 5 * cell.start.get("best_of", 1) if needs_start(built(cell.estimator)) else 1
-    return float(fits * (cell.sample_size or cell.duration or 0))
+@dataclass(frozen=True)
+class Outcome:
+    task: int  # its place in the call
+    replications: range  # those that were computed
+    seconds: float  # without compiling
+    blocks: list[Block]
+
+
+@dataclass(frozen=True)
+class Call:
+    """Tasks that travel together. What is not begun within `seconds` is handed back undone."""
+
+    tasks: list[Task]
+    seconds: float

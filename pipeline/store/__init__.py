@@ -1,1 +1,1 @@
-"""The result store. Only this package knows zarr."""
+"""Keeps the declared variables of a study in zarr. It knows no model."""

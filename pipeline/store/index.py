@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 import xarray as xr
-from xarray.core.indexing import IndexSelResult
+from xarray import IndexSelResult
 
 from hawkes_study.kernels.arrays import Flags
 

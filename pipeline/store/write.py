@@ -1,88 +1,107 @@
 """Create, grow, mend and fill a store. The driver is its only writer."""
 
 import shutil
+import time
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import asdict, replace
+from pathlib import Path
 
 import numpy as np
 
 from hawkes_study.checks import InputError
-from hawkes_study.plan.plan import Plan
-from hawkes_study.store.chunks import CELLS, REPLICATIONS, DamageError, Tile, tiles
-from hawkes_study.store.layout import Catalogue, publish
-from hawkes_study.store.variables import STORE_NAME, Block, Status
+from hawkes_study.store.catalogue import Catalogue
+from hawkes_study.store.layout import Layout
+from hawkes_study.store.mend import Mender
+from hawkes_study.store.tiles import Section, Tile
+from hawkes_study.store.variables import BOOKKEEPING, FIT_VARIABLES, Block, array_name
+
+WRITING_SHARE = 0.02  # of the time, as far as the next two limits allow
+MAX_PAUSE = 2.0  # seconds
+MAX_BUFFERED = 50_000_000  # bytes
 
 
 class Store:
-    """The plan's store. Nothing on disk changes before `mend` or `grow`."""
+    """A store as a catalogue describes it. Readers see that catalogue once it is published."""
 
-    def __init__(self, plan: Plan) -> None:
-        self.path = plan.output / STORE_NAME
-        self.before = Catalogue.of(self.path, plan)
-        self.catalogue = self.before.with_plan(plan)
-        self.positions: list[int] = self.catalogue.study["cells"]
+    def __init__(self, path: Path, catalogue: Catalogue) -> None:
+        self.path = path
+        self._lay_out(catalogue)
 
-    def mend(self) -> int:
-        """Make the replications of damaged chunks pending again, and count those chunks."""
-        damaged = 0
-        for tile in tiles(self.path, self.before.sizes):
-            try:
-                tile.verify()
-            except DamageError:
-                tile.clear()
-                damaged += 1
-        return damaged
-
-    def unfinished(self) -> dict[int, list[range]]:
-        """The replications left to compute, by position of the cell."""
-        wanted = self.catalogue.study["replications"]
-        result: dict[int, list[range]] = {position: [] for position in self.positions}
-        for tile in tiles(self.path, self.catalogue.sizes | {"replication": wanted}):
-            status = tile.read("status")[:, : wanted - tile.left]
-            missing = (status == Status.PENDING) | (status == Status.ERROR)
-            for position, row in enumerate(missing, tile.top):
-                if position in result:
-                    edges = tile.left + np.flatnonzero(np.diff(row, prepend=False, append=False))
-                    for begin, end in edges.reshape(-1, 2).tolist():
-                        extend(result[position], begin, end)
-        return result
-
-    def require_space(self) -> None:
-        """For the replications that the plan adds."""
-        study, before = self.catalogue.study, self.before
-        known = sum(position < len(before.cells) for position in self.positions)
-        fits = len(self.positions) * study["replications"]
-        fits -= known * min(before.replications, study["replications"])
-        one = Block.blank(0, range(1), self.catalogue.sizes)
-        needed = fits * sum(values.nbytes for values in one.values.values())
-        if needed > (free := shutil.disk_usage(self.path.parent).free):
-            raise InputError(
-                f"{fits:,} fits need up to {needed / 1e6:,.1f} MB, and the disk of "
-                f"{self.path.parent} has {free / 1e6:,.1f} MB free"
-            )
-
-    def grow(self) -> None:
-        """Make room for the plan's cells and replications, and record this run."""
+    def mend(self, mender: Mender) -> None:
+        """Do this before publishing, since growth may uncover chunks of another study."""
         if self.path.exists():
-            publish(self.path, self.catalogue)
+            for section in self.sections.values():
+                for tile in section.tiles():
+                    mender.mend(tile)
+
+    def publish(self) -> None:
+        if self.path.exists():
+            self._layout.publish(self.path)
         else:
-            draft = self.path.with_name(f".{STORE_NAME}.draft")
+            draft = self.path.with_name(f".{self.path.name}.draft")
             shutil.rmtree(draft, ignore_errors=True)
-            publish(draft, self.catalogue)
+            self._layout.publish(draft)
             draft.rename(self.path)
 
     def write(self, blocks: Iterable[Block]) -> None:
-        """Blocks that share chunks are written together."""
-        neighbours = defaultdict(list)
+        """Blocks that share a tile are written together."""
+        blocks = list(blocks)
         for block in blocks:
-            last = block.first + len(block) - 1
-            for column in range(block.first // REPLICATIONS, last // REPLICATIONS + 1):
-                neighbours[block.cell // CELLS, column].append(block)
-        for (row, column), group in neighbours.items():
-            Tile(self.path, row, column, self.catalogue.sizes).write(group)
+            self._declare_variables(block)
+        by_tile: dict[Tile, list[Block]] = defaultdict(list)
+        for block in blocks:
+            for tile in self.sections[block.section].tiles_of(block.cells, block.replications):
+                by_tile[tile].append(block)
+        for tile, parts in by_tile.items():
+            tile.write(parts)
+
+    def _declare_variables(self, block: Block) -> None:
+        """A user's statistic shows the names of its numbers only by returning them."""
+        if not (new := block.variables.keys() - self.catalogue.variables(block.section).keys()):
+            return
+        for label in new:  # which a copy from another store may have left here
+            shutil.rmtree(self.path / array_name(block.section, label), ignore_errors=True)
+        entry = self.catalogue.statistics[block.section]
+        added = {label: asdict(variable) for label, variable in block.variables.items()}
+        grown = {block.section: entry | {"variables": entry["variables"] | added}}
+        self._lay_out(replace(self.catalogue, statistics=self.catalogue.statistics | grown))
+        self.publish()
+
+    def _lay_out(self, catalogue: Catalogue) -> None:
+        self.catalogue, self._layout = catalogue, Layout(catalogue)
+        group = self._layout.group
+        self.sections = {s: Section(self.path, group, catalogue, s) for s in catalogue.sections}
 
 
-def extend(ranges: list[range], begin: int, end: int) -> None:
-    if ranges and ranges[-1].stop == begin:
-        begin = ranges.pop().start
-    ranges.append(range(begin, end))
+class Buffer:
+    """Gathers blocks for a moment, since each write rewrites whole tiles."""
+
+    def __init__(self, store: Store) -> None:
+        self.store, self.blocks = store, list[Block]()
+        self.size, self.due = 0, 0.0
+
+    def add(self, blocks: list[Block]) -> None:
+        self.blocks += blocks
+        self.size += sum(array.nbytes for block in blocks for array in block.values.values())
+        if self.blocks and (time.monotonic() > self.due or self.size > MAX_BUFFERED):
+            self.flush()
+
+    def flush(self) -> None:
+        blocks, self.blocks, self.size, began = self.blocks, [], 0, time.thread_time()
+        self.store.write(blocks)
+        pause = (time.thread_time() - began) / WRITING_SHARE
+        self.due = time.monotonic() + min(pause, MAX_PAUSE)
+
+
+def require_space(folder: Path, catalogue: Catalogue, fits: int) -> None:
+    """For this many more fits."""
+    needed = fits * sum(
+        np.dtype(variable.dtype).itemsize * catalogue.sizes.get(variable.last_dimension or "", 1)
+        for variable in (FIT_VARIABLES | BOOKKEEPING).values()
+    )
+    if needed > (free := shutil.disk_usage(folder).free):
+        raise InputError(
+            f"{fits:,} fits need up to {needed / 1e6:,.1f} MB, and the disk of {folder} has "
+            f"{free / 1e6:,.1f} MB free"
+        )

@@ -120,13 +120,13 @@ class Toy:
         )
 
     def start_held(self, *overrides):
-        """A command that has stored half of the study, and waits there until `release`."""
+        """A command that has stored part of the study, and waits there until `release`."""
         (self.control / "hold").touch()
         driver = self.start(*overrides)
 
         def halfway():
             assert driver.poll() is None, driver.stderr.read()
-            return self.held_workers() and self.finished() == 500
+            return self.held_workers() and self.finished()
 
         until(halfway)
         return driver

@@ -8,10 +8,11 @@ import time
 import psutil
 import pytest
 from distributed import Security
-from runs import Cluster, contents, listening, until
+from runs import Cluster, contents, have_ended, listening, until
 
 import hawkes_study as hs
 from hawkes_study.cli import main
+from hawkes_study.cluster.jobs import Jobs
 
 needs_slurm = pytest.mark.skipif(
     "SLURM_CONF" not in os.environ or not shutil.which("sbatch"),
@@ -22,13 +23,6 @@ needs_slurm = pytest.mark.skipif(
 def test_one_block_uses_every_worker(toy):
     toy.run("grid.mean=[1]", "grid.sample_size=[20]", "replications=500", "paths_per_task=500")
     assert len(set(toy.fits())) == 2
-
-
-def test_tasks_bundled_for_a_large_cluster_give_the_same_store(toy, undisturbed, monkeypatch):
-    monkeypatch.setattr("hawkes_study.runner.tasks.THREADS_PER_BUNDLED_TASK", 1)
-    toy.run("paths_per_task=30")
-    assert len(toy.fits()) == 1000
-    assert contents(toy.out) == contents(undisturbed)
 
 
 def test_tls_a_late_worker_and_workers_that_are_unfit(toy, undisturbed, tmp_path):
@@ -42,8 +36,8 @@ def test_tls_a_late_worker_and_workers_that_are_unfit(toy, undisturbed, tmp_path
     for fault, message in [
         ("import sys\nsys.modules['hawkes_study'] = None", "cannot import hawkes-study"),
         (
-            "from hawkes_study.plan import cell\ncell.NUMERICS['kernels'] = 'jit.py'",
-            "kernels.* differ",
+            "from hawkes_study.study import identity\nidentity.NUMERICAL_PACKAGES = ()",
+            "it has hawkes-study source .* and the driver has",
         ),
     ]:
         (tmp_path / "fault.py").write_text(fault)
@@ -68,7 +62,8 @@ def test_a_lost_scheduler_is_a_clear_error_and_fails_no_replication(toy, tmp_pat
     said = driver.stderr.read()
     assert "error: lost the connection to the scheduler" in said, said
     assert "Traceback" not in said
-    assert toy.finished() == 500
+    assert 0 < toy.finished() < 1000
+    assert not (hs.open_results(toy.out)["status"] == 4).any()
 
 
 @pytest.mark.parametrize(
@@ -87,7 +82,13 @@ def test_a_dry_run_prints_the_job_script(system, lines, capsys, tmp_path):
     assert main(["run", "--dry-run", *study, *(f"cluster.{option}" for option in options)]) == 0
     *script, worker = capsys.readouterr().out.strip().splitlines()
     assert {*lines, "module load python"} <= set(script)
-    for part in ("--nworkers 8", "--interface ib0", "--lifetime 93300s", "--tls-key"):
+    for part in (
+        "--nthreads 8",
+        "--memory-limit 8.00GiB",
+        "--interface ib0",
+        "--lifetime 93300s",
+        "--tls-key",
+    ):
         assert part in worker
     assert not (tmp_path / "out").exists()
 
@@ -99,6 +100,8 @@ def test_a_dry_run_prints_the_job_script(system, lines, capsys, tmp_path):
         (["cluster=slurm", "cluster.memory=8"], "needs a unit"),
         (["cluster=slurm", "cluster.queue='a; b'"], "goes into a job script"),
         (["cluster=slurm", "+cluster.colour=red"], "colour"),
+        (["cluster=slurm", "cluster.cores=12", "cluster.memory=2GiB"], "raise cluster.memory"),
+        (["grid.sample_size=2e7", "cluster.memory=1GiB"], "the largest task needs about"),
         (["cluster=existing"], "either cluster.address or"),
         (["cluster=existing", "cluster.scheduler_file=nowhere"], "does not exist"),
     ],
@@ -106,6 +109,21 @@ def test_a_dry_run_prints_the_job_script(system, lines, capsys, tmp_path):
 def test_bad_cluster_options(overrides, message, capsys):
     assert main(["run", "--dry-run", "study=table1", *overrides]) == 2
     assert message in capsys.readouterr().err
+
+
+def test_lsf_may_fail_to_say_that_there_are_no_jobs(tmp_path):
+    jobs = Jobs.__new__(Jobs)
+    for message, expected in [("No unfinished job found", set()), ("LSF is down", None)]:
+        (tmp_path / "bjobs").write_text(f"echo {message} >&2; exit 255")
+        jobs.listing = f"sh {tmp_path / 'bjobs'}"
+        assert jobs.list_jobs() == expected
+
+
+def test_no_work_outlives_a_driver_on_an_existing_cluster(toy):
+    driver = toy.start_held(*toy.on_cluster)
+    held = [psutil.Process(pid) for pid in toy.held_workers()]
+    driver.kill()
+    until(lambda: have_ended(held), seconds=30)
 
 
 def on_slurm(folder, *options):
@@ -124,6 +142,7 @@ def jobs(folder):
 def test_a_cancelled_job_is_replaced(toy, undisturbed):
     driver = toy.start_held(*on_slurm(toy.folder, "cores=2"))
     worker = psutil.Process(toy.held_workers()[0])
+    worker = worker.parent()
     assert "tls" in worker.parent().cmdline()
     assert {a.ip for a in listening([psutil.Process(driver.pid), worker])} == {"127.0.0.1"}
     (key,) = toy.folder.glob("keys/*/key.pem")
@@ -138,6 +157,19 @@ def test_a_cancelled_job_is_replaced(toy, undisturbed):
     assert contents(toy.out) == contents(undisturbed)
     until(lambda: not jobs(toy.folder))
     assert not list(toy.folder.glob("keys/*"))
+
+
+@needs_slurm
+def test_the_scheduler_may_use_another_interface_than_the_workers(toy):
+    options = ["interface=only-on-nodes", "job_extra_directives=['--hold']", "dashboard=false"]
+    overrides = [*on_slurm(toy.folder, *options), f"output={toy.out}"]
+    with pytest.raises(hs.InputError, match=r"set cluster\.scheduler_interface"):
+        hs.run_study(toy.folder / "conf/toy.yaml", overrides)
+    driver = toy.start(*overrides, "cluster.scheduler_interface=lo")
+    until(lambda: jobs(toy.folder))
+    assert {address.ip for address in listening([psutil.Process(driver.pid)])} == {"127.0.0.1"}
+    driver.terminate()
+    assert driver.wait(timeout=60) == 128 + 15
 
 
 @needs_slurm

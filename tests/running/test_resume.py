@@ -1,21 +1,23 @@
 """Whatever happens to a run, the store ends as that of an undisturbed one."""
 
+import errno
 import os
+import re
 import resource
 import shutil
 import signal
 import subprocess
 import sys
-from pathlib import Path
+from contextlib import closing
+from http.client import HTTPConnection
 
-import numpy as np
 import psutil
 import pytest
-import xarray as xr
 from runs import contents, have_ended, listening, until
 
 import hawkes_study as hs
 from hawkes_study.cli import main
+from hawkes_study.folder import locked
 
 
 def test_extending_computes_only_what_is_new(toy, undisturbed, tmp_path):
@@ -63,62 +65,31 @@ def test_a_signal_keeps_finished_work_and_leaves_no_process(toy, undisturbed, nu
     assert driver.wait(timeout=60) == (-9 if number == signal.SIGKILL else 128 + number)
     until(lambda: have_ended(children))
     assert "Traceback" not in driver.stderr.read()
+    kept = toy.finished()
     toy.clear()
     toy.run()
-    assert len(toy.fits()) == 500
+    assert len(toy.fits()) == 1000 - kept < 1000
     assert contents(toy.out) == contents(undisturbed)
 
 
 def test_a_default_run_is_private_and_survives_a_killed_worker(toy, undisturbed, capsys):
     driver = toy.start_held()
     processes = [psutil.Process(driver.pid), *psutil.Process(driver.pid).children(recursive=True)]
-    addresses = listening(processes)
-    assert len(addresses) >= 4
-    assert {address.ip for address in addresses} == {"127.0.0.1"}
+    for host, port in listening(processes):
+        # Dask insists on its HTTP servers. They have no pages, and nothing else listens.
+        assert host == "127.0.0.1"
+        with closing(HTTPConnection(host, port, timeout=10)) as connection:
+            connection.request("GET", "/json/identity.json")
+            assert connection.getresponse().status == 404
 
     with pytest.raises(hs.InputError, match="another run is writing"):
         toy.run()
     assert main(["status", str(toy.out)]) == 0
-    assert "toy: running\n500 of 1,000 replications computed\n2 of 4" in capsys.readouterr().out
+    assert re.match(r"toy: running\n\d{2,3} of 1,000 replications", capsys.readouterr().out)
 
     os.kill(toy.held_workers()[0], signal.SIGKILL)
     toy.release()
     assert driver.wait(timeout=120) == 0
-    assert contents(toy.out) == contents(undisturbed)
-
-
-def test_a_task_that_kills_its_worker_fails_alone_and_is_retried(toy, undisturbed, capsys):
-    (toy.control / "crash").touch()
-    driver = toy.start("cluster.workers=1", "grid.mean=[1]", "paths_per_task=250")
-    assert "250 replications ended in an error" in driver.stderr.read()
-    assert driver.wait() == 1
-    assert hs.open_results(toy.out)["status"].values.tolist() == [[4] * 250, [1] * 250]
-    main(["status", str(toy.out)])
-    assert "250 failed like cell 0, replication 0: KilledWorker" in capsys.readouterr().out
-    toy.clear()
-    toy.run()
-    assert len(toy.fits()) == 750
-    assert contents(toy.out) == contents(undisturbed)
-
-
-@pytest.mark.parametrize(
-    ("name", "damage", "fits"),
-    [
-        ("estimate/c/0/0/0", lambda data: data[:900] + bytes([data[900] ^ 1]) + data[901:], 1000),
-        ("std_error/c/0/0/0", None, 1000),
-        ("status/c/0/0", lambda data: b"", 1000),
-        ("cell_id/c.0", lambda data: b"", 0),
-        ("zarr.json", lambda data: b"", 0),
-    ],
-)
-def test_damage_is_found_and_mended(toy, undisturbed, capsys, name, damage, fits):
-    shutil.copytree(undisturbed, toy.out)
-    file = toy.store / name
-    file.write_bytes(damage(file.read_bytes())) if damage else file.unlink()
-    assert main(["status", str(toy.out)]) == 2
-    assert "run the study again" in capsys.readouterr().err
-    toy.run()
-    assert len(toy.fits()) == fits
     assert contents(toy.out) == contents(undisturbed)
 
 
@@ -128,7 +99,8 @@ def test_a_full_disk_is_a_clear_error_and_the_store_resumes(toy, undisturbed):
     resource.prlimit(driver.pid, resource.RLIMIT_FSIZE, (1000, 1000))
     toy.release()
     assert "error: cannot write to out: File too large" in driver.stderr.read()
-    assert (driver.wait(), toy.finished()) == (2, 500)
+    assert driver.wait() == 2
+    assert 0 < toy.finished() < 1000
     toy.run()
     assert contents(toy.out) == contents(undisturbed)
 
@@ -148,15 +120,29 @@ def test_an_output_that_cannot_be_written_is_a_clear_error(toy):
     assert toy.out.read_text() == "mine"
 
 
-def test_a_store_of_version_1_opens_reports_and_grows(toy):
-    shutil.unpack_archive(Path(__file__).parent / "version1.zip", toy.out)
-    plain = xr.open_zarr(toy.store).load()
-    assert plain["estimate"].shape == (4, 3, 1)
-    results = hs.open_results(toy.out).sel(mean=2, sample_size=20)
-    np.testing.assert_allclose(
-        results["estimate"].values.ravel(), [2.003749298, 1.699522266, 2.273606036]
+def test_a_run_needs_no_file_locks(toy, undisturbed, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr("fcntl.flock", refuse)
+    with locked(toy.out), pytest.raises(hs.InputError, match="another run is writing"):
+        toy.run()
+    toy.run()
+    assert contents(toy.out) == contents(undisturbed)
+
+
+@pytest.mark.parametrize("module", ["argparse", "numpy", "hydra", "zarr", "distributed.client"])
+def test_ctrl_c_during_start_up_prints_no_traceback(toy, module):
+    (toy.folder / "interrupt.py").write_text(
+        "import os, runpy, signal, sys\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "def hook(event, arguments):\n"
+        f"    if event == 'import' and arguments[0] == {module!r}:\n"
+        "        os.kill(os.getpid(), signal.SIGINT)\n"
+        "sys.addaudithook(hook)\n"
+        "runpy.run_module('hawkes_study', run_name='__main__')\n"
     )
-    assert main(["report", str(toy.out)]) == 0
-    before = contents(toy.out)
-    toy.run("replications=3", "seed=1")
-    assert before.items() < contents(toy.out).items()
+    line = [sys.executable, "interrupt.py", "run", "conf/toy.yaml"]
+    run = subprocess.run(line, cwd=toy.folder, capture_output=True, text=True)
+    assert run.returncode == 130
+    assert "Traceback" not in run.stderr

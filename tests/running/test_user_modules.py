@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+import zarr
 from runs import contents
 
 import hawkes_study as hs
@@ -22,7 +23,7 @@ def test_editing_an_imported_module_makes_new_cells(toy, undisturbed, capsys):
 
     for cell in ("0", "4"):  # each with the code that made it
         assert main(["replay", str(toy.out), cell, "5"]) == 0
-        assert "confirmed: every stored value is identical" in capsys.readouterr().out
+        assert "confirmed exactly: every stored value is identical" in capsys.readouterr().out
     path = pd.read_csv(toy.out / "replays/cell0_replication5.csv")
     assert path.values.mean() == pytest.approx(first[0, 5, 0])
 
@@ -68,11 +69,13 @@ def test_an_exception_is_recorded_replayed_and_retried(toy, undisturbed, capsys,
     assert contents(toy.out) == contents(undisturbed)
 
 
-def test_replay_notices_a_changed_estimate(toy, undisturbed, capsys):
-    import zarr
-
+@pytest.mark.parametrize(
+    ("factor", "status", "verdict"),
+    [(1 + 1e-14, 0, "confirmed within rounding, but not exactly"), (1.0001, 1, "NOT confirmed")],
+)
+def test_replay_tells_rounding_from_a_change(toy, undisturbed, capsys, factor, status, verdict):
     shutil.copytree(undisturbed, toy.out)
-    zarr.open_array(toy.store / "estimate", mode="r+")[1, 2, 0] = 0
-    assert main(["replay", str(toy.out), "1", "2"]) == 1
-    assert "other values of estimate" in capsys.readouterr().out
+    zarr.open_array(toy.store / "estimate", mode="r+")[1, 2, 0] *= factor
+    assert main(["replay", str(toy.out), "1", "2"]) == status
+    assert verdict in capsys.readouterr().out
     assert main(["replay", str(toy.out), "4", "2"]) == 2

@@ -1,7 +1,6 @@
 """A quick model for the tests of runs. Files in the folder TOY_CONTROL make it misbehave."""
 
 import os
-import signal
 import time
 from pathlib import Path
 
@@ -24,13 +23,10 @@ class Mean(hs.Model):
 
 
 def obey(control, data):
-    if len(data) == 10:  # the smallest size, which is computed last
-        while (control / "hold").exists():
-            (control / "holding" / str(os.getpid())).touch()
-            time.sleep(0.05)
-        if (control / "raise").exists():
-            raise ZeroDivisionError("as asked")
-        if (control / "crash").exists():
-            os.kill(os.getpid(), signal.SIGKILL)
+    while (control / "hold").exists() and len((control / "fits").read_text().split()) >= 500:
+        (control / "holding" / str(os.getpid())).touch()
+        time.sleep(0.05)
+    if (control / "raise").exists() and len(data) == 10:
+        raise ZeroDivisionError("as asked")
     with (control / "fits").open("a") as fits:
         print(os.getpid(), file=fits)

@@ -1,0 +1,1 @@
+"""Starts Dask clusters, and maps a function over inputs on one. It knows nothing of studies."""

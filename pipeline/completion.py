@@ -1,0 +1,224 @@
+"""Bring a store up to a plan: mend it, check what is in doubt, and compute what it lacks."""
+
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from functools import cached_property
+
+import numpy as np
+
+from hawkes_study import trust
+from hawkes_study.checks import InputError
+from hawkes_study.cluster.workers import Workers
+from hawkes_study.config.plan import Plan
+from hawkes_study.config.result_folder import cluster_text
+from hawkes_study.folder import save_config, set_aside, take_over_version1, writing_to
+from hawkes_study.outputs import OutputFolder
+from hawkes_study.provenance import provenance
+from hawkes_study.report.names import OUTPUTS
+from hawkes_study.runner.agreement import differences
+from hawkes_study.runner.backlog import Backlog
+from hawkes_study.runner.driver import work_through
+from hawkes_study.runner.resume import Placement
+from hawkes_study.runner.signals import deferred_interrupts
+from hawkes_study.runner.tasks import Setup
+from hawkes_study.store import version1
+from hawkes_study.store.catalogue import Catalogue
+from hawkes_study.store.mend import Mender
+from hawkes_study.store.variables import FIT, STATUS, STORE_NAME, Block, Status, is_final
+from hawkes_study.store.write import Buffer, Store, require_space
+from hawkes_study.study.identity import code_of, runs_user_code
+from hawkes_study.study.modules import install
+from hawkes_study.terminal import command_line, number_ranges, say
+
+CHECKED = 10  # replications of each doubtful cell that are computed again
+
+
+class Completion:
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.study, self.path = plan, plan.study, plan.output / STORE_NAME
+        install(plan.study.modules)
+        self.mender = Mender(self.path)
+        with writing_to(plan.output):
+            self.before = self._catalogue_so_far()
+        self.placement = Placement(plan.study, self.before)
+        self.errors: dict[tuple[int, int], str] = {}  # by cell and replication
+        self._stack = ExitStack()
+
+    def complete(self) -> str:
+        """Returns a message about errors, if there were any."""
+        with self._stack:
+            self._check_doubtful_cells()
+            with writing_to(self.plan.output):
+                store = self._open_for_study()
+            missing = {
+                section: ~is_final(store.sections[section].statuses()[:, : self.study.replications])
+                for section in [FIT, *self.placement.statistics]
+            }
+            backlog = Backlog(self.placement.cells, missing, self.plan.paths_per_task)
+            say(f"{self.study}, {backlog.fits:,} to compute")
+            self._compute(backlog, Buffer(store))
+        if not self.errors:
+            return ""
+        (cell, replication), cause = min(self.errors.items())
+        return (
+            f"{len(self.errors):,} replications ended in an error, and the next run retries them. "
+            f"One is cell {cell}, replication {replication}: {cause}\n"
+            f"For its traceback: {command_line('replay', self.plan.output, cell, replication)}"
+        )
+
+    def _catalogue_so_far(self) -> Catalogue:
+        names = list(self.study.parameters), list(self.study.quantities)
+        if not self.path.exists():
+            return Catalogue(*names)
+        stored = Catalogue.read(self.path)
+        if (stored.parameters, stored.quantities) != names:
+            raise InputError(
+                f"{self.plan.output} holds a study of other parameters "
+                f"({', '.join(stored.parameters + stored.quantities)}): choose another output"
+            )
+        take_over_version1(self.plan.output)
+        is_old = stored.format_version == 1
+        return version1.migrated(self.path, stored, self.mender) if is_old else stored
+
+    def _check_doubtful_cells(self) -> None:
+        """A new release, library or data file may or may not change a cell's numbers."""
+        if not (doubtful := list(self.placement.doubtful())):
+            return
+        store = Store(self.path, self.before)
+        with writing_to(self.plan.output):
+            store.mend(self.mender)
+        sample = {}
+        for section in sorted({section for _, section in doubtful}):
+            final = is_final(store.sections[section].statuses())
+            rows = [position for position, own in doubtful if own == section]
+            sample[section] = np.zeros_like(final)
+            sample[section][rows] = final[rows] & (final[rows].cumsum(axis=1) <= CHECKED)
+        cells = {position: self.placement.cells[position] for position, _ in doubtful}
+        if not (backlog := Backlog(cells, sample, self.plan.paths_per_task)):
+            return
+        say(
+            f"{len(cells):,} stored cells were made with another release, library or data: "
+            f"checking that {backlog.fits:,} of their fits come out the same"
+        )
+        changed: set[int] = set()
+        self._work_through(
+            backlog, lambda blocks: changed.update(*(_changed(store, b) for b in blocks))
+        )
+        if changed:
+            say(f"{len(changed):,} of those cells give other numbers now, and are computed anew")
+        self.placement.start_anew(changed)
+
+    def _open_for_study(self) -> Store:
+        plan, before, run = self.plan, self.before, provenance(self.plan)
+        catalogue = self.placement.catalogue(run)
+        known = sum(position < len(before.cells) for position in self.placement.cells)
+        stored = known * min(before.replications, self.study.replications)
+        fits = len(self.study.cells) * self.study.replications
+        require_space(plan.output, catalogue, fits - stored)
+        store = Store(self.path, catalogue)
+        store.mend(self.mender)
+        self._report_damage()
+        if before.runs and before.study != catalogue.study:
+            self._report_cells_left_out()
+            set_aside(plan.output, OutputFolder(plan.output).ours(OUTPUTS), before.runs[-1])
+        store.publish()
+        texts = [source.text for source in self.study.modules.values()]
+        trust.remember(plan.output, [*texts, cluster_text(plan.config)])
+        save_config(plan.output, run)
+        return store
+
+    def _report_damage(self) -> None:
+        mender, ours = self.mender, self.placement.cells
+        if not mender.tiles:
+            return
+        say(
+            f"found damage in {mender.tiles:,} of the store's chunks: this study's part of them is "
+            f"computed again, and what was there is kept in {mender.keep_in}"
+        )
+        lost = {
+            (cell, replication)
+            for cell, replication in mender.lost
+            if cell < len(self.before.cells)
+            and replication < self.before.replications
+            and not (cell in ours and replication < self.study.replications)
+        }
+        if lost:
+            say(
+                f"the damage also lost {len(lost):,} replications of earlier runs, in cells "
+                f"{number_ranges(cell for cell, _ in lost)}: run their config again to restore them"
+            )
+
+    def _report_cells_left_out(self) -> None:
+        records = list(self.before.cells.values())
+        if left_out := set(self.before.study["cells"]) - set(self.placement.cells):
+            settings = {cell.settings for cell in self.study.cells}
+            same = all(records[cell].get("settings") in settings for cell in left_out)
+            is_older = any("settings" not in records[cell] for cell in left_out)
+            cause = "other code" if same else "other settings" + " or code" * is_older
+            say(
+                f"{len(left_out):,} cells of the last run were made with {cause}: they stay in "
+                "the store, but not in the tables"
+            )
+
+    def _compute(self, backlog: Backlog, buffer: Buffer) -> None:
+        def keep(blocks: list[Block]) -> None:
+            for block in blocks:
+                self.errors |= _errors_in(block)
+            with writing_to(self.plan.output):
+                buffer.add(blocks)
+
+        try:
+            if backlog:
+                self._work_through(backlog, keep)
+        finally:
+            with writing_to(self.plan.output):
+                buffer.flush()
+
+    def _work_through(self, backlog: Backlog, keep: Callable[[list[Block]], None]) -> None:
+        work_through(backlog, self._setup, self._workers, keep)
+
+    @cached_property
+    def _workers(self) -> Workers:
+        self._stack.enter_context(deferred_interrupts())
+        return self._stack.enter_context(self.plan.cluster.connect(self.plan.memory_needed))
+
+    @cached_property
+    def _setup(self) -> Setup:
+        study = self.study
+        specs = [statistic.spec for statistic in study.statistics]
+        specs += (
+            spec for cell in study.cells for spec in [cell.scenario.model, *cell.method.specs]
+        )
+        users = {spec["_target_"]: spec for spec in specs}.values()
+        return Setup(
+            study.parameters,
+            study.quantities,
+            self.placement.statistics,
+            study.modules,
+            tuple((spec, code_of(spec)) for spec in users if runs_user_code(spec)),
+            memory_needed=self.plan.memory_needed,
+            time_limit=self.plan.time_limit,
+        )
+
+
+def _changed(store: Store, block: Block) -> set[int]:
+    """The block's cells that differ from the store's."""
+    stored = store.sections[block.section].read(block.cells, block.replications)
+    return {
+        cell
+        for row, cell in enumerate(block.cells)
+        for column in range(len(block.replications))
+        if differences(
+            {label: array[row, column] for label, array in stored.items()},
+            {label: array[row, column] for label, array in block.values.items() if array.size},
+        )
+    }
+
+
+def _errors_in(block: Block) -> Mapping[tuple[int, int], str]:
+    rows, first = {cell: row for row, cell in enumerate(block.cells)}, block.replications.start
+    return {
+        (cell, replication): cause
+        for (cell, replication), cause in block.causes.items()
+        if block.values[STATUS][rows[cell], replication - first] == Status.ERROR
+    }

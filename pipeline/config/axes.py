@@ -1,0 +1,55 @@
+"""The values of one grid axis, and parameters given as multiples of others."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from hawkes_study.checks import InputError, number, one_of, positive, whole
+
+MAX_CELLS = 100_000
+
+NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+MULTIPLE = re.compile(rf"(?:({NUMBER})\*)?([A-Za-z_]\w*)(?:\*({NUMBER}))?(?:/({NUMBER}))?")
+RANGE_KEYS = ("from", "to", "count", "scale")
+
+
+def axis_values(name: str, given: Any) -> list[Any]:
+    """A list, a single value, or a range such as {from: 1, to: 1000, count: 4, scale: log}."""
+    if isinstance(given, Mapping) and not set(given).isdisjoint(RANGE_KEYS):
+        return range_values(f"grid.{name}", given, name == "sample_size")
+    values = given if isinstance(given, list) else [given]
+    if not values or given is None:
+        raise InputError(f"the grid is empty: grid.{name} needs at least one value")
+    return values
+
+
+def range_values(name: str, given: Mapping[str, Any], counts: bool) -> list[float]:
+    for key in given:
+        one_of(f"key of the range {name}", key, RANGE_KEYS)
+    log = one_of(f"scale of {name}", given.get("scale", "linear"), ["linear", "log"]) == "log"
+    low, high = ((positive if log else number)(f"{name}.{k}", given.get(k)) for k in ("from", "to"))
+    count = whole(f"{name}.count", given.get("count"), high=MAX_CELLS)
+    values = np.geomspace(low, high, count) if log else np.linspace(low, high, count)
+    # Rounding makes 100.00000000000001 the same cell as 100.
+    return [round(value) if counts else float(f"{value:.12g}") for value in values]
+
+
+def resolve_multiples(params: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """Work out values such as `beta / 4` or `0.25 * beta`, and name the parameters they use."""
+    resolved, used = dict(params), []
+    for name, value in params.items():
+        if not isinstance(value, str):
+            continue
+        match = MULTIPLE.fullmatch(value.replace(" ", ""))
+        if not match or match[2] not in params or isinstance(params[match[2]], str):
+            raise InputError(
+                f"{name} = {value!r} must be a number, or a multiple such as 'beta / 4' of a "
+                "parameter that is a number"
+            )
+        before, other, after, divisor = match.groups("1")
+        product = float(before) * number(other, params[other]) * float(after)
+        resolved[name] = product / positive(f"the divisor in {name}", float(divisor))
+        used.append(other)
+    return resolved, used

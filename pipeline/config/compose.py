@@ -1,0 +1,148 @@
+"""Config files and overrides become one plain dict."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import yaml
+from hydra.core.hydra_config import HydraConfig
+from hydra.errors import HydraException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from hawkes_study.checks import InputError, one_of, unknown
+from hawkes_study.components import is_spec
+from hawkes_study.config.files import read_file
+from hawkes_study.config.groups import Groups
+from hawkes_study.config.limits import check_references
+from hawkes_study.config.overrides import CHOICES, Override
+from hawkes_study.config.python_values import escaped
+from hawkes_study.config.result_folder import as_saved_run
+
+Config = dict[str, Any]
+
+# Groups whose files a grid names. Their definitions are copied into these sections of the config.
+CATALOGUES = {"start": "starts", "estimator": "estimators", "model": "models"}
+OPEN = ("grid", "parts", "statistics", *CATALOGUES.values())  # where a new key needs no +
+
+
+def compose(
+    overrides: Sequence[Override] = (),
+    config_dir: Path | None = None,
+    study: Path | Mapping[str, Any] | None = None,
+) -> Config:
+    """The resolved config. `study`, a file or a dict of plain data, replaces `study=NAME`."""
+    with _readable_errors():
+        groups = Groups(config_dir)
+        choices = [o for o in overrides if o.key in CHOICES and isinstance(o.value, str)]
+        config = _chosen(groups, {choice.key: choice.value for choice in choices}, study)
+        for override in overrides:
+            if override not in choices:
+                _apply(override, config)
+        check_references(OmegaConf.to_container(config))
+        here = study.parent if isinstance(study, Path) else Path()
+        OmegaConf.register_new_resolver("here", lambda *_: str(here), replace=True)
+        resolved: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+        _add_definitions(groups, resolved)
+        return dict(resolved)
+
+
+def to_yaml(config: Mapping[str, Any]) -> str:
+    """Text that composes to this resolved config again."""
+
+    def as_text(value: object) -> object:
+        if isinstance(value, Mapping):
+            return {key: as_text(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return list(map(as_text, value))
+        return escaped(value) if isinstance(value, str) else value
+
+    return OmegaConf.to_yaml(as_text(config))
+
+
+def _chosen(
+    groups: Groups, chosen: dict[str, str], study: Path | Mapping[str, Any] | None
+) -> DictConfig:
+    """The defaults, merged with the study and the chosen model and cluster."""
+    if study is not None and "study" in chosen:
+        given = study if isinstance(study, Path) else "a dict"
+        raise InputError(f"give either {given} or study={chosen['study']}, not both")
+    config = groups.composed(chosen, with_study=study is None)
+    OmegaConf.set_struct(config, False)
+    HydraConfig.instance().set_config(config)  # this lets ${hydra:runtime.choices.model} resolve
+    if isinstance(study, Path):
+        name, own = study.stem, as_saved_run(read_file(study), study)
+        if "defaults" in own:
+            raise InputError(
+                f"{study} has a defaults list: put it in DIR/study and use --config-dir DIR"
+            )
+    elif study is None:
+        # A study file without Hydra's `@package _global_` header lands under its group's name.
+        name, own = config.hydra.runtime.choices.study, config.pop("study", {})
+    else:
+        name, own = "study", OmegaConf.create(dict(study))
+    del config["hydra"]
+    for group in CHOICES[1:]:
+        if isinstance(own.get(group), DictConfig) and "_target_" in own[group]:
+            del (own if group in chosen else config)[group]
+    config.merge_with(own)
+    for group in CHOICES[1:]:
+        if not isinstance(config[group], DictConfig | None):  # such as `model: absolute`
+            config[group] = groups.definition(group, chosen.get(group, config[group]))
+    config.name = escaped(name) if config.name is None else config.name
+    return config
+
+
+def _apply(override: Override, config: DictConfig) -> None:
+    """Set, add or delete one key. A grid axis or a component is replaced whole."""
+    path = override.key.split(".")
+    if len(path) == 1 and path[0] in OPEN and isinstance(override.value, dict):
+        for key, value in override.value.items():
+            _apply(Override(f"{override.key}.{key}", value), config)
+        return
+    parent: Any = config
+    for depth, key in enumerate(path):
+        if isinstance(parent, DictConfig) and key in parent.keys():  # noqa: SIM118 (sees ??? too)
+            if depth == len(path) - 1 and override.deletes:
+                del parent[key]
+                return
+            parent = parent.get(key) if depth < len(path) - 1 else None
+        elif override.deletes or not (override.adds or path[0] in OPEN):
+            above = "".join(f"{part}." for part in path[:depth])
+            known = [above + str(name) for name in parent] if isinstance(parent, DictConfig) else []
+            if depth == 0 and key in config.grid:
+                known = [f"grid.{key}"]
+            raise unknown("key", f"{above}{key}", known)
+    merge = path[0] not in ("grid", "parts") and not is_spec(override.value)
+    OmegaConf.update(config, override.key, override.value, merge=merge)
+
+
+def _add_definitions(groups: Groups, config: Config) -> None:
+    """Put every file of the start, estimator and model groups beneath the config's own entries."""
+    for group, section in CATALOGUES.items():
+        own, files = config[section], groups.files(group)
+        if not isinstance(own, dict):
+            raise InputError(f"{section} must map names to definitions, not {own!r}")
+        for name, entry in own.items():
+            if not is_spec(entry):
+                one_of(f"name without a _target_ in {section}:", name, files)
+        for name in files:
+            entry = own.get(name, {})
+            if isinstance(entry, dict) and not is_spec(entry):
+                own[name] = groups.definition(group, name) | entry
+
+
+@contextmanager
+def _readable_errors() -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except UnicodeError as error:
+        raise InputError(f"cannot read the config: save it as UTF-8 ({error})") from error
+    except RecursionError as error:
+        raise InputError("cannot read the config: it is nested too deeply") from error
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError, OSError, ValueError) as error:
+        message = str(error).split("\nSee http")[0].split("\nConfig search path")[0].strip()
+        raise InputError(f"cannot read the config: {message}") from error

@@ -1,0 +1,111 @@
+"""The result folder around the store: its lock, its config, and what earlier runs left."""
+
+import errno
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+from filelock import FileLock, SoftFileLock, Timeout
+
+from hawkes_study.checks import InputError
+from hawkes_study.config.compose import to_yaml
+from hawkes_study.outputs import LEDGER, OutputFolder
+from hawkes_study.report.names import OUTPUTS
+from hawkes_study.store.catalogue import Catalogue, Record
+from hawkes_study.store.variables import STORE_NAME
+from hawkes_study.study.modules import SAVED, Source
+from hawkes_study.terminal import say
+
+LOCK, SOFT_LOCK = ".lock", ".lock-holder"
+NO_FLOCK = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """The lock ends with its process, however that ends."""
+    with writing_to(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = _acquire(folder, timeout=0.5)  # `is_running` takes it briefly
+        except Timeout as error:
+            hint = f". If there is none, delete {error.lock_file}" * (SOFT_LOCK in error.lock_file)
+            raise InputError(f"another run is writing to {folder}{hint}") from None
+    with lock:
+        yield
+
+
+def is_running(folder: Path) -> bool:
+    try:
+        if (folder / LOCK).exists() or (folder / SOFT_LOCK).exists():
+            with _acquire(folder, timeout=0.1):
+                pass
+    except OSError as error:  # or the folder is somebody else's, and there is no telling
+        return isinstance(error, Timeout)
+    return False
+
+
+def _acquire(folder: Path, timeout: float) -> AbstractContextManager[object]:
+    try:
+        return FileLock(folder / LOCK, fallback_to_soft=False).acquire(timeout)
+    except OSError as error:
+        if error.errno not in NO_FLOCK:
+            raise
+    # Some network file systems have no locks. This one is a file that names its process.
+    return SoftFileLock(folder / SOFT_LOCK).acquire(timeout)
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"cannot write to {folder}: {error.strerror or error}. What is stored is kept: "
+            "mend this, and the same command goes on from there"
+        ) from error
+
+
+def save_config(folder: Path, run: Record) -> None:
+    """With the user's modules, so that the folder is enough to run the study again."""
+    outputs = OutputFolder(folder)
+    for name, content in _config_files(run).items():
+        outputs.write(name, content)
+
+
+def _config_files(run: Record) -> Mapping[str, bytes]:
+    files = {"config.yaml": to_yaml(run["config"]).encode()}
+    for name, module in run["modules"].items():
+        stem = "/".join([SAVED, *name.split(".")])
+        is_package = Source(**module).is_package
+        files[f"{stem}/__init__.py" if is_package else f"{stem}.py"] = module["text"].encode()
+    return files
+
+
+def set_aside(folder: Path, files: Iterable[Path], run: Record) -> None:
+    """Keep a run's tables and figures, with the config that made them, in a new subfolder."""
+    places = (folder / "earlier" / str(number) for number in itertools.count(1))
+    place = next(place for place in places if not place.exists())
+    save_config(place, run)
+    for file in files:
+        file.rename(place / file.name)
+    say(f"the earlier config, tables and figures are kept in {place}")
+
+
+def take_over_version1(folder: Path) -> None:
+    """A folder of format version 1 has no ledger to say which files are ours and unedited.
+
+    Its config is known from the store. The page was written last, so a table or figure that is no
+    newer is very likely unedited; those are moved, not replaced.
+    """
+    if (folder / LEDGER).exists() or (
+        catalogue := Catalogue.read(folder / STORE_NAME)
+    ).format_version > 1:
+        return
+    outputs, page = OutputFolder(folder), folder / "report.html"
+    for name, content in _config_files(catalogue.runs[-1]).items():
+        outputs.claim(folder / name, content)
+    if page.exists():
+        files = filter(Path.is_file, (folder / name for name in OUTPUTS))
+        older = [file for file in files if file.stat().st_mtime <= page.stat().st_mtime]
+        set_aside(folder, older, catalogue.runs[-1])

@@ -1,1 +1,0 @@
-"""From Hydra configs to a checked study: its settings and cells."""

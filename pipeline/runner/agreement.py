@@ -1,0 +1,35 @@
+"""Whether a replication that is computed again gives what was stored, to within rounding."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Values = Mapping[str, NDArray[Any]]
+
+COUNTS = ("evaluations", "gradient_evaluations")
+# In standard errors. Rounding can send an optimiser along another route, which shows in its
+# counts, and it then ends anywhere within its own tolerance.
+SAME_ROUTE, OTHER_ROUTE = 1e-5, 1e-2
+
+
+def differences(stored: Values, computed: Values, exactly: bool = False) -> list[str]:
+    """The variables that differ, timings aside."""
+    same_route = all(stored[name] == computed[name] for name in COUNTS if name in stored)
+    slack = SAME_ROUTE if same_route else OTHER_ROUTE
+    differing = []
+    for name in sorted((stored.keys() | computed.keys()) - {"seconds"}):
+        old, new = (np.asarray(values.get(name, np.nan), float) for values in (stored, computed))
+        if exactly or name in ("status", "on_boundary", "observations", *COUNTS):
+            relative, absolute = 0.0, np.zeros(())
+        elif name.endswith("estimate"):
+            errors = stored.get(name.replace("estimate", "std_error"), np.zeros(()))
+            relative, absolute = 1e-8, slack * np.nan_to_num(errors)
+        elif name.endswith("log_likelihood"):
+            relative, absolute = 1e-10, np.array(slack / 100)
+        else:
+            relative, absolute = slack * 10, np.zeros(())
+        if not np.allclose(new, old, relative, absolute, equal_nan=True):
+            differing.append(name)
+    return differing

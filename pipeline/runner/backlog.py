@@ -1,0 +1,174 @@
+"""The work that is left, cut into tasks as the workers' speed becomes known."""
+
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hawkes_study.estimators import needs_start
+from hawkes_study.runner.tasks import Assignment, Call, Outcome, Task
+from hawkes_study.study.definition import Cell, Scenario
+from hawkes_study.study.targets import build_cached
+
+CALL_SECONDS = 2.0  # about what a kill loses on each core
+CORES_PER_CALL_SECOND = 50  # on a larger cluster calls are longer, so that the driver keeps up
+FIRST_CALL_SECONDS = 0.5  # while nothing is known about the speed
+SHORTEST_CALL = 0.1
+CALLS_PER_CORE = 2  # at least, of what is left, so that all cores finish together
+FIXED_COST = 200  # of a fit, in observations
+
+Missing = Mapping[str, NDArray[np.bool_]]  # by section: [cell's position, replication]
+
+
+@dataclass(frozen=True)
+class Span:
+    """Consecutive replications that lack the same results."""
+
+    assignments: tuple[Assignment, ...]
+    replications: range
+    cost: float  # a rough guess for each replication, in a unit of its own
+
+
+@dataclass(eq=False)
+class ScenarioWork:
+    scenario: Scenario
+    spans: deque[Span]  # not yet handed out
+    cost_left: float = field(init=False)  # with what is running
+    cost_done: float = 0.0
+    seconds: float = 0.0
+
+    def __post_init__(self) -> None:
+        self.cost_left = sum(span.cost * len(span.replications) for span in self.spans)
+
+
+class Backlog:
+    """Every scenario gets one task early on, to measure it. Then the costliest go first."""
+
+    def __init__(self, cells: Mapping[int, Cell], missing: Missing, paths_per_task: int) -> None:
+        by_scenario: dict[str, dict[int, Cell]] = {}
+        for position, cell in cells.items():
+            by_scenario.setdefault(cell.scenario.id, {})[position] = cell
+        works = [
+            ScenarioWork(next(iter(own.values())).scenario, spans)
+            for own in by_scenario.values()
+            if (spans := deque(_spans(own, missing)))
+        ]
+        works.sort(key=lambda work: -work.spans[0].cost)
+        self.paths_per_task = paths_per_task
+        self.fits = sum(len(s.assignments) * len(s.replications) for w in works for s in w.spans)
+        self._unbegun, self._begun = deque(works), deque[ScenarioWork]()
+        self._running: dict[int, list[tuple[ScenarioWork, Span]]] = {}  # by the id of the call
+        self._cost_done = self._seconds_done = 0.0
+        self._unmeasured_cost, self._measured_seconds = sum(w.cost_left for w in works), 0.0
+
+    def __bool__(self) -> bool:
+        return bool(self._unbegun or self._begun or self._running)
+
+    def seconds_left(self) -> float | None:
+        """On one core. None until some task has finished."""
+        if not self._cost_done:
+            return None
+        guessed = self._unmeasured_cost * self._seconds_done / self._cost_done
+        return max(self._measured_seconds + guessed, 0.0)
+
+    def next_call(self, cores: int) -> Call | None:
+        share = 1 / (CALLS_PER_CORE * cores)
+        longest = max(CALL_SECONDS, cores / CORES_PER_CALL_SECOND)
+        left = self.seconds_left()
+        seconds = min(max((left or 0) * share, SHORTEST_CALL), longest)
+        taken: list[tuple[ScenarioWork, Span]] = []
+        tasks, planned = [], 0.0
+        while planned < seconds / 2 and (queue := self._unbegun or self._begun):
+            work = queue.popleft()
+            span = work.spans.popleft()
+            each = None if left is None else span.cost * self._rate(work)
+            wanted = self._unmeasured_cost * share / span.cost if each is None else seconds / each
+            size = min(math.ceil(wanted), self.paths_per_task)
+            if rest := span.replications[size:]:
+                work.spans.appendleft(Span(span.assignments, rest, span.cost))
+            if work.spans:
+                (self._begun.appendleft if queue is self._begun else self._begun.append)(work)
+            taken.append((work, Span(span.assignments, span.replications[:size], span.cost)))
+            tasks.append(Task(work.scenario, span.assignments, span.replications[:size], each))
+            planned += math.inf if each is None else each * len(tasks[-1].replications)
+        if not tasks:
+            return None
+        call = Call(tasks, FIRST_CALL_SECONDS if left is None else 2 * longest)
+        self._running[id(call)] = taken
+        return call
+
+    def finish(self, call: Call, outcomes: Sequence[Outcome]) -> int:
+        """Take back what the call left undone, and return the number of fits that it made."""
+        taken, fits = self._running.pop(id(call)), 0
+        done: list[list[range]] = [[] for _ in taken]
+        for outcome in outcomes:
+            work, span = taken[outcome.task]
+            self._measure(work, span.cost * len(outcome.replications), outcome.seconds)
+            done[outcome.task].append(outcome.replications)
+            fits += len(span.assignments) * len(outcome.replications)
+        for (work, span), parts in zip(taken, done, strict=True):
+            for gap in _gaps(span.replications, parts):
+                if not work.spans:
+                    self._begun.appendleft(work)
+                work.spans.appendleft(Span(span.assignments, gap, span.cost))
+        return fits
+
+    def _rate(self, work: ScenarioWork) -> float:
+        """Seconds for a unit of cost."""
+        if work.cost_done:
+            return work.seconds / work.cost_done
+        return self._seconds_done / self._cost_done
+
+    def _measure(self, work: ScenarioWork, cost: float, seconds: float) -> None:
+        if work.cost_done:
+            self._measured_seconds -= work.cost_left * self._rate(work)
+        else:
+            self._unmeasured_cost -= work.cost_left
+        work.cost_left -= cost
+        work.cost_done += cost
+        work.seconds += seconds
+        self._cost_done += cost
+        self._seconds_done += seconds
+        self._measured_seconds += work.cost_left * self._rate(work)
+
+
+def _spans(cells: Mapping[int, Cell], missing: Missing) -> Iterator[Span]:
+    """Of one scenario's cells."""
+    lacks = np.stack([flags[list(cells)] for flags in missing.values()], axis=1)
+    changes = np.flatnonzero((lacks[..., 1:] != lacks[..., :-1]).any(axis=(0, 1))) + 1
+    for first, stop in pairwise([0, *changes.tolist(), lacks.shape[2]]):
+        assignments = tuple(
+            Assignment(
+                position,
+                cell.method,
+                tuple(s for s, lack in zip(missing, own, strict=True) if lack),
+            )
+            for (position, cell), own in zip(cells.items(), lacks[..., first].tolist(), strict=True)
+            if any(own)
+        )
+        if assignments:
+            scenario = cells[assignments[0].cell].scenario
+            yield Span(assignments, range(first, stop), _cost(scenario, assignments))
+
+
+def _cost(scenario: Scenario, assignments: Iterable[Assignment]) -> float:
+    """An optimiser that needs a start is several times slower than one that does not."""
+    fits = 1 + sum(
+        2 * given.method.start.get("best_of", 1)
+        for given in assignments
+        if needs_start(build_cached("estimator", given.method.estimator))
+    )
+    return float(fits * (FIXED_COST + (scenario.sample_size or scenario.duration or 0)))
+
+
+def _gaps(whole: range, parts: Iterable[range]) -> Iterator[range]:
+    """What the parts leave of the whole, last first."""
+    stop = whole.stop
+    for part in [*sorted(parts, key=lambda part: -part.start), whole[:0]]:
+        if part.stop < stop:
+            yield range(part.stop, stop)
+        stop = part.start

@@ -1,0 +1,45 @@
+"""A sandbox's side of a task: take on the driver's code, prove that it is the same, and compute."""
+
+import time
+from collections import defaultdict
+
+from hawkes_study.checks import InputError
+from hawkes_study.runner.records import Failure, Record, block_of
+from hawkes_study.runner.replicate import Replicator
+from hawkes_study.runner.tasks import Setup, Task
+from hawkes_study.store.variables import Block
+from hawkes_study.study import modules
+from hawkes_study.study.identity import code_of
+
+
+def compute(setup: Setup, task: Task, seconds: float) -> tuple[range, float, list[Block]]:
+    """The replications that were begun within `seconds`, their time, and their results."""
+    try:
+        if not modules.installed_version():  # a sandbox serves only one run
+            _take_on(setup)
+        replicator = Replicator(setup, task)
+        replicator.fittings.prepare()
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{type(error).__name__}: {error}") from None
+
+    results: dict[str, dict[int, list[Record | Failure]]] = defaultdict(lambda: defaultdict(list))
+    began = time.perf_counter()
+    for replication in task.replications:
+        for (section, cell), result in replicator.replicate(replication).items():
+            results[section][cell].append(result)
+        if time.perf_counter() - began > seconds:
+            break
+    done = range(task.replications.start, replication + 1)
+    sizes = {"parameter": len(setup.parameters), "quantity": len(setup.quantities)}
+    blocks = [block_of(section, done, by_cell, sizes) for section, by_cell in results.items()]
+    return done, time.perf_counter() - began, blocks
+
+
+def _take_on(setup: Setup) -> None:
+    setup.require_same_installation()
+    modules.install(setup.modules)
+    for spec, code in setup.code:
+        if code_of(spec) != code:
+            raise InputError(f"its copy of {spec['_target_']} differs from the driver's")

@@ -1,0 +1,106 @@
+"""A Dask worker's side of a call: run its tasks in a sandbox, and narrow down what goes wrong."""
+
+import math
+import time
+from dataclasses import replace
+from functools import partial
+
+from hawkes_study.checks import InputError
+from hawkes_study.cluster.base import require_memory
+from hawkes_study.cluster.sandbox import NOWHERE, Place, SandboxDied
+from hawkes_study.cluster.worker import Worker
+from hawkes_study.runner import sandboxed
+from hawkes_study.runner.tasks import Call, Outcome, Setup, Task
+
+MAX_FALSE_STARTS = 3
+# A step is named, and later stopped, after these seconds and these multiples of the usual time.
+NAMED_AFTER, NAMED_FACTOR = 10.0, 20
+STOPPED_AFTER, STOPPED_FACTOR = 120.0, 200
+NAMED_WITHOUT_COMPARISON = 60.0
+
+
+class OutOfTime(SandboxDied):
+    pass
+
+
+def require_compatible_worker(setup: Setup, worker: Worker) -> None:
+    setup.require_same_installation()
+    if worker.memory is not None:
+        require_memory(setup.memory_needed, worker.memory, "raise its limit, or lower its threads")
+
+
+def perform(setup: Setup, worker: Worker, call: Call) -> list[Outcome]:
+    """A death may be a leak's doing, or an outsider's. So a step is blamed only if it kills again,
+    when its replication runs alone in a new sandbox.
+    """
+    require_compatible_worker(setup, worker)
+    waiting = [(index, task, False) for index, task in enumerate(call.tasks)][::-1]
+    outcomes: list[Outcome] = []
+    seconds_left, false_starts = call.seconds, 0
+    while waiting and seconds_left > 0:
+        index, task, is_suspect = waiting.pop()
+        work = partial(sandboxed.compute, setup, task, seconds_left)
+        try:
+            done = worker.in_sandbox(work, Watch(setup, worker, task), fresh=is_suspect)
+        except SandboxDied as death:
+            if death.place == NOWHERE:
+                if (false_starts := false_starts + 1) == MAX_FALSE_STARTS:
+                    raise InputError(f"it cannot begin a task, because {death}") from None
+                waiting.append((index, task, is_suspect))
+                continue
+            replication, step, _ = death.place
+            if is_suspect or isinstance(death, OutOfTime):
+                task = replace(
+                    task, fatal_steps={**task.fatal_steps, (replication, step): str(death)}
+                )
+            first, stop = task.replications.start, task.replications.stop
+            for part in filter(None, [range(replication + 1, stop), range(first, replication)]):
+                waiting.append((index, replace(task, replications=part), False))
+            alone = range(replication, replication + 1)
+            waiting.append((index, replace(task, replications=alone), True))
+        else:
+            outcomes.append(Outcome(index, *done))
+            seconds_left -= outcomes[-1].seconds
+    return outcomes
+
+
+class Watch:
+    """Names a step that takes far longer than its neighbours, and stops it at the time limit."""
+
+    def __init__(self, setup: Setup, worker: Worker, task: Task) -> None:
+        self.limit, self.worker, self.task = setup.time_limit, worker, task
+        self.usual = task.seconds_each  # None until some replication has been seen to finish
+        self.place, self.checked = NOWHERE, time.monotonic()
+        self.seconds, self.longest, self.is_named = 0.0, 0.0, False
+
+    def __call__(self, place: Place) -> None:
+        now = time.monotonic()
+        # A long gap between checks means that the machine or the run was suspended.
+        self.seconds, self.checked = self.seconds + min(now - self.checked, 1), now
+        if place != self.place:
+            self.longest = max(self.longest, self.seconds * (self.place != NOWHERE))
+            self.place, self.seconds, self.is_named = place, 0.0, False
+        if place != NOWHERE:
+            self._judge(place)
+
+    def _judge(self, place: Place) -> None:
+        replication, _, cell = place
+        if self.usual is None and replication == self.task.replications.start:
+            named_after, limit = NAMED_WITHOUT_COMPARISON, self.limit or math.inf
+        else:
+            usual = max(self.usual or 0, self.longest)
+            named_after = max(NAMED_AFTER, NAMED_FACTOR * usual)
+            limit = self.limit or max(STOPPED_AFTER, STOPPED_FACTOR * usual)
+        if self.seconds > limit:
+            raise OutOfTime(f"it passed the time_limit of {limit:,.4g} s", place)
+        if self.seconds > named_after and not self.is_named:
+            self.is_named = True
+            ending = (
+                f"It becomes an error after {limit:,.0f} s: set time_limit to change that"
+                if limit < math.inf
+                else "If it is stuck, run again with time_limit=SECONDS"
+            )
+            self.worker.say(
+                f"cell {cell}, replication {replication} is still running after "
+                f"{self.seconds:,.0f} s. {ending}"
+            )

@@ -1,0 +1,121 @@
+"""What a store holds beside its results. The coordinates and metadata are all made from this."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import zarr
+
+from hawkes_study.checks import InputError
+from hawkes_study.store.variables import FIT, FIT_VARIABLES, FORMAT_VERSION, Variable
+
+RECORDS = "run-records"  # a subgroup for what is not an array
+CATALOGUE = f"{RECORDS}/zarr.json"
+FITS_PER_CHUNK = 4000
+UNREADABLE = (OSError, RuntimeError, ValueError, KeyError, TypeError)
+
+Record = dict[str, Any]  # JSON
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """Cells, replications and statistics are only ever added."""
+
+    parameters: list[str]
+    quantities: list[str]
+    format_version: int = FORMAT_VERSION
+    chunks: tuple[int, int] = (8, 500)  # cells and replications
+    cells: dict[str, Record] = field(default_factory=dict)  # by id, in the store's order
+    paths: dict[str, str] = field(default_factory=dict)  # the path id of each
+    replications: int = 0
+    statistics: dict[str, Record] = field(
+        default_factory=dict
+    )  # id, spec and variables, by section
+    study: Record = field(default_factory=dict)  # what the latest run covers
+    runs: list[Record] = field(default_factory=list)
+
+    @classmethod
+    def read(cls, store: Path) -> Self:
+        """From its own file or, if that is lost, from what was made of it."""
+        try:
+            attributes = json.loads((store / CATALOGUE).read_bytes())["attributes"]
+            require_known_version(store, attributes["format_version"])
+            return cls(**attributes)
+        except InputError:
+            raise
+        except UNREADABLE:
+            pass
+        try:
+            return cls.published_in(store, zarr.open_group(store, mode="r"))
+        except InputError:
+            raise
+        except UNREADABLE as error:
+            raise InputError(
+                f"{store} has lost both {CATALOGUE} and its coordinates ({error}), so its results "
+                "cannot be told apart: choose another output"
+            ) from None
+
+    @classmethod
+    def published_in(cls, store: Path, group: zarr.Group) -> Self:
+        """As readers see it."""
+        attributes: Mapping[str, Any] = group.attrs
+        require_known_version(store, attributes.get("format_version"))
+        arrays = dict(group.arrays())
+
+        def whole(name: str) -> list[Any]:
+            if arrays[name].nchunks_initialized < arrays[name].nchunks and arrays[name].size:
+                raise ValueError(f"a chunk of {name} is missing")
+            return list(arrays[name][...].tolist())  # type: ignore[union-attr]
+
+        labels = {name: whole(name) for name, array in arrays.items() if not is_result(array)}
+        ids, (rows, columns) = labels["cell_id"], arrays["status"].chunks
+        return cls(
+            parameters=labels["parameter"],
+            quantities=labels["quantity"],
+            format_version=attributes["format_version"],
+            chunks=(rows, columns),
+            cells=dict(zip(ids, map(json.loads, labels["spec"]), strict=True)),
+            paths=dict(zip(ids, labels["path_id"], strict=True)),
+            replications=len(labels["replication"]),
+            statistics=json.loads(attributes.get("statistics", "{}")),
+            study=json.loads(attributes["study"]),
+            runs=json.loads(attributes["provenance"]),
+        )
+
+    @property
+    def sections(self) -> list[str]:
+        return [FIT, *self.statistics]
+
+    def variables(self, section: str) -> dict[str, Variable]:
+        if section == FIT:
+            return FIT_VARIABLES
+        declared = self.statistics[section]["variables"]
+        return {label: Variable(**fields) for label, fields in declared.items()}
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        return {
+            "cell": len(self.cells),
+            "replication": self.replications,
+            "parameter": len(self.parameters),
+            "quantity": len(self.quantities),
+        }
+
+
+def is_result(array: "zarr.Array[Any]") -> bool:
+    return tuple(array.metadata.dimension_names or ())[:2] == ("cell", "replication")  # type: ignore[union-attr]
+
+
+def require_known_version(store: Path, version: object) -> None:
+    if version not in range(1, FORMAT_VERSION + 1):
+        raise InputError(
+            f"{store} has format version {version}, and this release reads 1 to {FORMAT_VERSION}"
+        )
+
+
+def chunks_for(cells: int, replications: int) -> tuple[int, int]:
+    """8 cells by 500 replications, unless most of every chunk would stay empty."""
+    columns = 500 if cells <= 256 else min(max(replications, 20), 500)
+    return FITS_PER_CHUNK // columns, columns

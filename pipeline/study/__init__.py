@@ -1,0 +1,1 @@
+"""What a study is: scenarios and methods as checked data, and what identifies their results."""

@@ -1,0 +1,131 @@
+"""A study as frozen, plain data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+from hawkes_study.components import Spec
+from hawkes_study.digests import digest
+from hawkes_study.study.identity import code_of, without_defaults
+from hawkes_study.study.modules import Modules
+
+Label = str | float
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    """What defines paths."""
+
+    seed: int
+    model: Spec
+    truth: Mapping[str, float]
+    derived: Mapping[str, float]  # the true values of derived quantities
+    sample_size: int | None  # exactly one of these two is set
+    duration: float | None
+    stream: str  # seeds the paths and starts. No edit to code changes it
+
+    @staticmethod
+    def stream_of(
+        seed: int, model: Spec, truth: Mapping[str, float], size: int | None, duration: float | None
+    ) -> str:
+        return digest(seed, without_defaults(model), truth, size, duration)
+
+    @cached_property
+    def code(self) -> list[str]:
+        return code_of(self.model)
+
+    @cached_property
+    def id(self) -> str:
+        """Scenarios with the same id have the same paths."""
+        return digest(self.stream, self.code) if self.code else self.stream
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    """What is done with a path."""
+
+    fit_model: Spec | None  # None where the simulated model is fitted
+    start: Spec
+    estimator: Spec
+    tests_residuals: bool
+
+    @property
+    def specs(self) -> list[Spec]:
+        return [spec for spec in (self.fit_model, self.start, self.estimator) if spec]
+
+    @cached_property
+    def settings(self) -> str:
+        """A digest of the method as it is defined, whatever the code behind it."""
+        return digest([without_defaults(spec) for spec in self.specs], self.tests_residuals)
+
+    @cached_property
+    def code(self) -> list[str]:
+        return [part for spec in self.specs for part in code_of(spec)]
+
+
+@dataclass(frozen=True, eq=False)
+class Statistic:
+    """Numbers that are computed from a path and its fit, and stored beside the estimates."""
+
+    name: str
+    spec: Spec
+
+    @cached_property
+    def stream(self) -> int:
+        """Tells its random numbers from those of other statistics."""
+        return int(digest(without_defaults(self.spec))[:8], 16)
+
+    @cached_property
+    def id(self) -> str:
+        return digest(without_defaults(self.spec), code_of(self.spec))
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """One scenario with one method."""
+
+    scenario: Scenario
+    method: Method
+    axes: Mapping[str, Label]  # labels for people; they decide nothing
+
+    @property
+    def fitted_model(self) -> Spec:
+        return self.method.fit_model or self.scenario.model
+
+    @cached_property
+    def settings(self) -> str:
+        return digest(self.scenario.stream, self.method.settings)
+
+    @cached_property
+    def key(self) -> str:
+        """Cells with the same key have the same results, in the same environment."""
+        return digest(self.settings, self.scenario.code + self.method.code)
+
+    def to_record(self) -> dict[str, Any]:
+        """As the store keeps it."""
+        scenario = {name: getattr(self.scenario, name) for name in Scenario.__annotations__}
+        method = {name: getattr(self.method, name) for name in Method.__annotations__}
+        return scenario | method | {"axes": self.axes, "settings": self.settings, "key": self.key}
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> Self:
+        scenario = Scenario(**{name: record[name] for name in Scenario.__annotations__})
+        method = Method(**{name: record[name] for name in Method.__annotations__})
+        return cls(scenario, method, record["axes"])
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    name: str
+    cells: tuple[Cell, ...]
+    statistics: tuple[Statistic, ...]
+    replications: int
+    success_threshold: float
+    confidence: float
+    parameters: tuple[str, ...]  # of every fitted model
+    quantities: tuple[str, ...]  # derived from them
+    modules: Modules  # the user's own
+
+    def __str__(self) -> str:
+        return f"{self.name}: {len(self.cells):,} cells x {self.replications:,} replications"

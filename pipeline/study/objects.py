@@ -1,0 +1,115 @@
+"""Turn a model, start, estimator or statistic that is given as a Python object into a spec.
+
+What a worker could not import is pickled by value into a small module. From there on it travels,
+is saved and is replayed as the user's other modules are.
+"""
+
+import base64
+import inspect
+import io
+import pickle
+import sys
+import textwrap
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from functools import cached_property, lru_cache, partial
+from types import ModuleType
+from typing import Any
+
+import cloudpickle
+
+from hawkes_study.checks import InputError
+from hawkes_study.components import Spec, is_factory
+from hawkes_study.study.fingerprints import fingerprint
+from hawkes_study.study.modules import PICKLED, Source, is_ours, is_users_module
+
+TEMPLATE = '''\
+"""{name} from a Python session, pickled by value. It uses:"""
+
+{imports}
+component = pickle.loads(base64.b64decode("""
+{data}
+"""))
+'''
+CachedFunction = type(lru_cache(abs))
+
+
+def spec_of(value: object, modules: dict[str, Source]) -> Spec:
+    """Any module that the spec needs is added to `modules`."""
+    factory, options = _taken_apart(value)
+    spec: dict[str, Any] = {}
+    if is_factory(factory) and is_ours(factory):
+        spec["_target_"] = f"{factory.__module__}.{factory.__qualname__}"
+    else:
+        name, source = _pickled(factory)
+        modules[name], spec["_target_"] = source, f"{name}.component"
+    if is_factory(factory) and not inspect.isclass(factory):
+        spec["_partial_"] = True
+    return spec | options
+
+
+def _taken_apart(value: Any) -> tuple[Any, dict[str, Any]]:
+    """A class or function with plain options, which can be grid axes; or else the object whole."""
+    if isinstance(value, partial) and not value.args and _is_plain(value.keywords):
+        return value.func, dict(value.keywords)
+    if not is_factory(value):
+        with suppress(Exception):  # the class need not keep its arguments
+            options = {
+                name: vars(value)[name] for name in inspect.signature(type(value)).parameters
+            }
+            if _is_plain(options) and fingerprint(type(value)(**options)) == fingerprint(value):
+                return type(value), options
+    return value, {}
+
+
+def _is_plain(value: object) -> bool:
+    if type(value) is dict:
+        return all(type(key) is str and _is_plain(item) for key, item in value.items())
+    if type(value) is list:
+        return all(map(_is_plain, value))
+    return value is None or type(value) in (bool, int, float, str)
+
+
+def _pickled(value: Any) -> tuple[str, Source]:
+    found = fingerprint(value)
+    loaded = {name: sys.modules[name] for name in found.modules if name in sys.modules}
+    own = {name: module for name, module in loaded.items() if is_users_module(module)}
+    name = value.__name__ if is_factory(value) else type(value).__name__
+    data = base64.b64encode(_by_value(name, value, list(own.values()))).decode()
+    packages = {module.partition(".")[0] for module in loaded.keys() - own.keys()}
+    text = TEMPLATE.format(
+        name=name,
+        imports="".join(f"import {p}\n" for p in sorted(packages | {"base64", "pickle"})),
+        data=textwrap.fill(data, 100),
+    )
+    module = f"{PICKLED}{found.digest}"
+    return module, Source(f"{module}.py", text, {"component": value})
+
+
+def _by_value(name: str, value: object, modules: list[ModuleType]) -> bytes:
+    already = cloudpickle.list_registry_pickle_by_value()
+    with ExitStack() as stack, io.BytesIO() as stream:
+        for module in modules:
+            if module.__name__ not in already:
+                cloudpickle.register_pickle_by_value(module)
+                stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        try:
+            _Pickler(stream).dump(value)
+        except (pickle.PicklingError, TypeError, AttributeError) as error:
+            raise InputError(f"{name} cannot be sent to the workers: {error}") from error
+        return stream.getvalue()
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """cloudpickle cannot send functools' caches by value."""
+
+    def reducer_override(self, value: Any) -> object:
+        if isinstance(value, cached_property):
+            return cached_property, (value.func,), {"attrname": value.attrname}
+        if isinstance(value, CachedFunction) and is_users_module(sys.modules[value.__module__]):
+            return _cached, (value.__wrapped__, value.cache_parameters())
+        return super().reducer_override(value)
+
+
+def _cached(function: Callable[..., object], settings: dict[str, Any]) -> object:
+    return lru_cache(**settings)(function)

@@ -1,0 +1,101 @@
+"""A store that was damaged, mixed with another, or written by release 0.1.0."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import xarray as xr
+from runs import contents
+
+import hawkes_study as hs
+from hawkes_study.cli import main
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "fits"),
+    [
+        ("estimate/c/0/0/0", lambda data: data[:900] + bytes([data[900] ^ 1]) + data[901:], 1000),
+        ("std_error/c/0/0/0", None, 1000),
+        ("seconds/c/0/0", None, 1000),
+        ("checksum/c/0/0", None, 1000),
+        ("status/c/0/0", None, 1000),
+        ("status/c/0/0", lambda data: b"", 1000),
+        ("cell_id/c.0", lambda data: b"", 0),
+        ("zarr.json", lambda data: b"", 0),
+    ],
+)
+def test_damage_is_found_and_mended(toy, undisturbed, capsys, name, damage, fits):
+    shutil.copytree(undisturbed, toy.out)
+    file = toy.store / name
+    file.write_bytes(damage(file.read_bytes())) if damage else file.unlink()
+    assert main(["status", str(toy.out)]) == 2
+    assert "run the study again" in capsys.readouterr().err
+    toy.run()
+    assert len(toy.fits()) == fits
+    assert contents(toy.out) == contents(undisturbed)
+
+
+def test_a_store_without_its_run_records_resumes(toy, undisturbed):
+    toy.run("replications=100")
+    shutil.rmtree(toy.store / "run-records")
+    toy.run()
+    assert len(toy.fits()) == 1000
+    assert contents(toy.out) == contents(undisturbed)
+
+
+def test_mending_names_the_cells_that_it_cannot_restore(toy, undisturbed, capsys):
+    shutil.copytree(undisturbed, toy.out)
+    toy.run("seed=1")
+    intact = (toy.store / "estimate/c/0/0/0").read_bytes()
+    (toy.store / "std_error/c/0/0/0").write_bytes(b"")
+    toy.run("seed=1")
+    assert "lost 1,000 replications of earlier runs, in cells 0-3" in capsys.readouterr().err
+    assert (toy.store / "run-records/damaged/1/estimate/c/0/0/0").read_bytes() == intact
+
+
+def test_another_study_under_a_copied_folder_never_passes_as_this_one(toy, undisturbed):
+    larger = ["replications=600", "grid.mean=[1,2,3,4,5]"]
+    toy.run("replications=600", "grid.mean=[11,12,13,14,15]")
+    shutil.copytree(undisturbed, toy.out, dirs_exist_ok=True)
+    toy.run(*larger)
+    toy.run(*larger, f"output={toy.folder / 'at_once'}")
+    assert contents(toy.out) == contents(toy.folder / "at_once")
+
+
+def test_one_chunk_of_another_study_is_refused(toy, undisturbed):
+    toy.run("seed=1")
+    shutil.copy(undisturbed / "estimates.zarr/estimate/c/0/0/0", toy.store / "estimate/c/0/0/0")
+    with pytest.raises(hs.InputError, match="not those computed for their cells"):
+        hs.open_results(toy.out)
+
+
+def test_version_1_opens_reports_and_grows(toy):
+    shutil.unpack_archive(Path(__file__).parent / "version1.zip", toy.out)
+    plain = xr.open_zarr(toy.store).load()
+    results = hs.open_results(toy.out).sel(mean=2, sample_size=20)
+    np.testing.assert_allclose(
+        results["estimate"].values.ravel(), [2.003749298, 1.699522266, 2.273606036]
+    )
+    assert main(["report", str(toy.out)]) == 0
+    toy.run("replications=3", "seed=1")
+    grown = hs.open_results(toy.out, all_cells=True)
+    assert (grown.attrs["format_version"], grown.sizes["cell"]) == (2, 8)
+    for name in plain.data_vars:
+        np.testing.assert_array_equal(grown[name][:4], plain[name])
+
+
+def test_a_shipped_study_of_version_1_resumes_where_it_lies(tmp_path, cluster, capsys):
+    """The folder holds two of Table 1's cells, with 12 paths of 300 events, as 0.1.0 left it."""
+    old, new = tmp_path / "renamed", tmp_path / "new"
+    shutil.unpack_archive(Path(__file__).parent / "version1_table1.zip", old)
+    before = hs.open_results(old).load()
+    assert main(["replay", str(old), "1", "5"]) == 0
+    grown = hs.run_study(old / "config.yaml", ["replications=20"], client=cluster.client)
+    assert "16 to compute" in capsys.readouterr().err
+    assert len(json.loads(grown.attrs["provenance"])) == 2
+    np.testing.assert_array_equal(grown["seconds"][:, :12], before["seconds"])
+    anew = hs.run_study(old / "config.yaml", {"output": new}, client=cluster.client)
+    np.testing.assert_allclose(grown["estimate"], anew["estimate"], rtol=1e-7)
+    assert not list(old.glob("*.new.*"))

@@ -1,0 +1,75 @@
+"""Finished work survives whatever leaves its numbers alone, and nothing else."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from runs import contents
+
+import hawkes_study as hs
+
+
+def edit(file, old, new):
+    assert old in file.read_text()
+    file.write_text(file.read_text().replace(old, new))
+
+
+def test_comments_layout_names_and_unused_code_keep_every_cell(toy, undisturbed):
+    shutil.copytree(undisturbed, toy.out)
+    module = (toy.folder / "conf/toy.py").rename(toy.folder / "conf/renamed.py")
+    edit(toy.folder / "conf/toy.yaml", "toy.Mean", "renamed.Mean")
+    edit(module, 'parameters = ("mean",)', '"""New."""\n\n    parameters = (\n"mean",  # why\n)')
+    edit(module, "import os\n", "import os\nimport json\n\nLAGS = 3\ndef other(): json, LAGS\n")
+    toy.run()
+    assert not toy.fits()
+    assert contents(toy.out) == contents(undisturbed)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("data.mean()", "np.median(data)"),
+        ("from toy_shift import SHIFT", "SHIFT = 1"),
+        ("def obey(control, data):", "np.seterr(all='raise')\ndef obey(control, data):"),
+    ],
+)
+def test_an_edit_to_code_in_use_makes_new_cells_on_the_same_paths(toy, undisturbed, old, new):
+    shutil.copytree(undisturbed, toy.out)
+    edit(toy.folder / "conf/toy.py", old, new)
+    results = toy.run("replications=50")
+    assert results["cell"].values.tolist() == [4, 5, 6, 7]
+    first = hs.open_results(undisturbed)["estimate"].values[:, :50]
+    assert np.corrcoef(results["estimate"].values[0, :, 0], first[0, :, 0])[0, 1] > 0.6
+
+
+def test_changed_data_makes_new_cells(toy, capsys):
+    (toy.folder / "conf/toy_shift.py").write_text(
+        "from pathlib import Path\nSHIFT = int(Path(__file__).with_name('shift.txt').read_text())"
+    )
+    for shift in (0, 5, 0):
+        (toy.folder / "conf/shift.txt").write_text(str(shift))
+        results = toy.run("replications=30")
+        assert abs((results["estimate"] - results["true"]).mean() - shift) < 0.2
+    assert "4 of those cells give other numbers now" in capsys.readouterr().err
+    assert results["cell"].values.tolist() == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("change", "fits"), [("", 40), ("numpy.random.SFC64 = numpy.random.PCG64", 1000)]
+)
+def test_an_upgraded_library_is_judged_by_its_numbers(toy, undisturbed, change, fits):
+    shutil.copytree(undisturbed, toy.out)
+    (metadata := toy.folder / "site/scipy-9.9.dist-info").mkdir(parents=True)
+    (metadata / "METADATA").write_text("Name: scipy\nVersion: 9.9\n")
+    (metadata.parent / "sitecustomize.py").write_text(f"import numpy.random\n{change}")
+    environment = os.environ | {"PYTHONPATH": str(metadata.parent)}
+    line = [sys.executable, "-m", "hawkes_study", "run", "conf/toy.yaml", "replications=260"]
+    for expected in [f"{fits + 40 * bool(change):,} to compute", " 0 to compute"]:
+        run = subprocess.run(line, cwd=toy.folder, env=environment, capture_output=True, text=True)
+        assert expected in run.stderr
+    assert "checking" not in run.stderr
+    stored = hs.open_results(toy.out, all_cells=True)["estimate"][:4, :250]
+    np.testing.assert_array_equal(stored, hs.open_results(undisturbed)["estimate"])
