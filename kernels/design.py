@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hawkes_study.kernels.arrays import Floats, Integers
+from hawkes_study.kernels.arrays import Flags, Floats, Integers
 from hawkes_study.kernels.jit import kernel
 from hawkes_study.kernels.lanes import WIDTH
 
@@ -44,14 +44,17 @@ class Design(NamedTuple):
     sources: Integers  # [column, j]: where regressor j + 1 is in its tile's [event, sum] history
     cuts: Integers  # [tile + 1, block]: where each tile's columns begin in each block
     edges: Integers  # [block + 1]: where each block's columns begin, a multiple of WIDTH
-    counts: Integers  # [block]
+    counts: Integers  # [block]: its scored events
 
 
 @kernel
 def arrange(
-    rules: Rules, times: Floats, end: float, kinds: Integers, base: Floats
+    rules: Rules, times: Floats, end: float, kinds: Integers, base: Floats, scored: Flags
 ) -> tuple[Floats, Floats, Integers, Integers, Integers, Integers]:
-    """The last six fields of a `Design`, given each event's base regressor."""
+    """The last six fields of a `Design`, given each event's base regressor.
+
+    An event that is not scored gets no column, and so adds no log-intensity term.
+    """
     events, blocks, reads = len(times), len(rules.readers), len(rules.regressors) - 1
     gaps = np.zeros(events + WIDTH)
     for i in range(events - 1):
@@ -68,7 +71,7 @@ def arrange(
         for i in range(np.uint64(tile * TILE), np.uint64(min((tile + 1) * TILE, events))):
             block = rules.block[kinds[i]]
             ranks[i] = counts[block]
-            counts[block] += 1
+            counts[block] += scored[i]
         for b in range(blocks):
             cuts[tile + 1, b] = counts[b]
     for b in range(blocks):
@@ -78,6 +81,8 @@ def arrange(
 
     arranged, sources = np.zeros(edges[blocks]), np.empty((edges[blocks], reads), np.uint16)
     for i in range(events):
+        if not scored[i]:
+            continue
         kind = kinds[i]
         column = np.uint64(edges[rules.block[kind]] + ranks[i])
         arranged[column] = base[i]

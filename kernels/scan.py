@@ -41,6 +41,7 @@ def scan(design: Design, work: Workspace, low: float) -> Probes:
     for bits in design.gaps[: len(design.kinds)].view(np.uint64):
         shorter[bits >> np.uint64(52)] += 1
     # At a peak, 1 / beta is at least the mean delay of the excited events, and so the least gap.
+    # A gap of 0, which has the exponent 0, leads to an unscored event and sets no limit.
     high = math.log(2 / design.duration)
     for power in range(1, len(shorter)):
         if shorter[power]:

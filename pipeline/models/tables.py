@@ -20,7 +20,8 @@ def design_of(
     base: Floats,
     base_integral: Floats,
 ) -> kernels.design.Design:
-    layout = kernels.design.arrange(rules, path.elapsed, path.duration, kinds, base)
+    scored = np.ones(len(path), bool) if path.scored is None else np.array(path.scored, bool)
+    layout = kernels.design.arrange(rules, path.elapsed, path.duration, kinds, base, scored)
     return kernels.design.Design(rules, kinds, marks, base_integral, path.duration, *layout)
 
 
