@@ -1,3 +1,4 @@
+from . import batch as batch
 from . import bfgs as bfgs
 from . import bid_ask as bid_ask
 from . import book as book

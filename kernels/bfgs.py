@@ -2,87 +2,196 @@
 
 It minimises the negative log-likelihood in the raw parameters, with no scaling and no bounds
 (J. C. Nash, Compact Numerical Methods for Computers, algorithm 21).
+
+Searches from several starts share each pass along the path. So a search cannot call the
+likelihood: it names a trial point, and waits for its value and then, if need be, its gradient.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hawkes_study.kernels.arrays import Floats
+from hawkes_study.kernels.arrays import Floats, Integers
+from hawkes_study.kernels.batch import POINTS, Batch, backward, forward
 from hawkes_study.kernels.design import Design
-from hawkes_study.kernels.jit import kernel, subroutine
-from hawkes_study.kernels.likelihood import evaluate
-from hawkes_study.kernels.regressors import workspace
+from hawkes_study.kernels.jit import inlined, kernel, subroutine
 
 SHRINK = 0.2
 ARMIJO = 1e-4
 
+STATE = np.dtype(
+    [
+        ("value", float),  # at the point
+        ("slope", float),  # the gradient times the step
+        ("evaluations", np.int64),
+        ("gradient_evaluations", np.int64),
+        ("age", np.int64),  # gradients since the inverse Hessian was the identity
+        ("passes", np.int64),
+        ("doubtful", bool),
+        ("chosen", bool),
+        ("ended", bool),
+        ("converged", bool),
+    ],
+    align=True,
+)
+
+
+class Searches(NamedTuple):
+    """The first index of each array is the search."""
+
+    states: NDArray[np.void]
+    points: Floats
+    gradients: Floats
+    steps: Floats
+    trials: Floats  # point + step
+    inverses: Floats  # of the Hessian of the negative log-likelihood
+    tolerance: float
+    max_iterations: int
+
+
+def searches_from(starts: Floats, tolerance: float, max_iterations: int) -> Searches:
+    """Searches that wait for the value at their starts, which are [start, parameter]."""
+    count, size = starts.shape
+    points, gradients, steps, trials = np.zeros((4, count, size))
+    points[:] = trials[:] = starts
+    states, inverses = np.zeros(count, STATE), np.empty((count, size, size))
+    return Searches(states, points, gradients, steps, trials, inverses, tolerance, max_iterations)
+
 
 @kernel
-def ascend(
-    design: Design, start: Floats, tolerance: float, max_iterations: int, room: Floats
-) -> tuple[Floats, float, bool, int, int]:
-    """The last point, its log-likelihood, whether it converged, and the evaluation counts."""
-    size = len(start)
-    work, no_hessian = workspace(design, room), np.empty((0, 0))
-    point, gradient, following = start.copy(), np.empty(size), np.empty(size)
-    trial, step, inverse = np.empty(size), np.empty(size), np.empty((size, size))
-    value = evaluate(design, point, 1, work, gradient, no_hessian)
-    values = gradients = 1
-    age = 0  # gradients since the inverse Hessian was the identity
-    trials = 0  # in the last line search
-    while math.isfinite(value) and gradients < max_iterations:
-        if age == 0:
+def ascend(design: Design, searches: Searches, batch: Batch) -> None:
+    """Run every search to its end. They take turns, so that lanes stay full for longest."""
+    count, size = searches.points.shape
+    members, accepted = np.empty(POINTS, np.int64), np.empty(POINTS, np.bool_)
+    change, image = np.empty(size), np.empty(size)
+    while True:
+        used = choose(searches.states, members)
+        if used == 0:
+            return
+        for lane in range(POINTS):
             for j in range(size):
-                for k in range(size):
-                    inverse[j, k] = j == k
-        multiply(inverse, gradient, step)
-        before, slope = value, inner(step, gradient)
+                batch.points[j, lane] = searches.trials[members[lane % used], j]
 
-        # One full step is usually followed by another, so its gradient is taken in the same pass.
-        order, trials = int(trials == 1 and age > 0), 0
-        while 0 < slope < math.inf and move(point, step, trial):
-            trials += 1
-            reached = evaluate(design, trial, order, work, following, no_hessian)
-            if math.isfinite(reached) and reached >= value + ARMIJO * slope:
-                point, trial, value = trial, point, reached
-                break
-            order, slope = 0, slope * SHRINK
-            for j in range(size):
-                step[j] *= SHRINK
-        values += trials
-
-        if abs(value - before) <= tolerance * (abs(before) + tolerance):
-            if age == 0:
-                return point, value, True, values, gradients
-            age = 0
-            continue
-        if order == 0:
-            evaluate(design, point, 1, work, following, no_hessian)
-        gradients += 1
-        for j in range(size):
-            gradient[j], following[j] = following[j], gradient[j] - following[j]
-        age = age + 1 if update(inverse, step, following) and age < 2 * size else 0
-    return point, value, False, values, gradients
+        finished, wanted = forward(design, batch), False
+        for lane in range(used):
+            value, accepted[lane] = batch.values[lane], False
+            searches.states[members[lane]].passes += finished
+            if finished or value == -math.inf:
+                accepted[lane] = take_value(searches, members[lane], value)
+                wanted |= accepted[lane]
+        if wanted:
+            backward(design, batch)
+        for lane in range(used):
+            if accepted[lane]:
+                k = members[lane]
+                for j in range(size):
+                    change[j] = searches.gradients[k, j] - batch.gradients[j, lane]
+                    searches.gradients[k, j] = batch.gradients[j, lane]
+                take_gradient(searches, k, change, image)
 
 
 @subroutine
-def move(point: Floats, step: Floats, trial: Floats) -> bool:
-    """Set the trial point, and say whether the step was large enough to change anything."""
+def choose(states: NDArray[np.void], members: Integers) -> int:
+    """Fill `members` with the searches for the next pass, and return how many there are.
+
+    A pass whose trials all fail needs no gradient, so doubtful trials wait until they fill one.
+    Otherwise the searches that are furthest behind go first, which keeps the lanes full for longest.
+    """
+    doubtful = 0
+    for k in range(len(states)):
+        states[k].chosen = states[k].ended
+        doubtful += states[k].doubtful and not states[k].ended
+    for lane in range(POINTS):
+        least = math.inf
+        for k in range(len(states)):
+            rank = states[k].passes + 1e12 * (states[k].doubtful != (doubtful >= POINTS))
+            if rank < least and not states[k].chosen:
+                least, members[lane] = rank, k
+        if least == math.inf:
+            return lane
+        states[members[lane]].chosen = True
+    return POINTS
+
+
+@subroutine
+def take_value(searches: Searches, k: int, value: float) -> bool:
+    """Go on from the value at search k's trial point, and say whether it needs the gradient too."""
+    state = searches.states[k]
+    state.evaluations += 1
+    if state.evaluations == 1:
+        state.value, state.gradient_evaluations = value, 1
+        state.ended = not math.isfinite(value)
+        return not state.ended
+
+    if math.isfinite(value) and value >= state.value + ARMIJO * state.slope:
+        before, state.value = state.value, value
+        for j in range(searches.points.shape[1]):
+            searches.points[k, j] = searches.trials[k, j]
+        if abs(value - before) > searches.tolerance * (abs(before) + searches.tolerance):
+            state.gradient_evaluations += 1
+            return True
+    else:
+        # A parabola through this value says whether the shorter step will fail too.
+        state.doubtful = -math.inf < value < state.value - (1 / SHRINK - 1) * state.slope
+        state.slope *= SHRINK
+        for j in range(searches.points.shape[1]):
+            searches.steps[k, j] *= SHRINK
+        if set_trial(searches, k):
+            return False
+    begin_line_search(searches, k, np.bool_(True))
+    return False
+
+
+@inlined
+def take_gradient(searches: Searches, k: int, change: Floats, image: Floats) -> None:
+    """Go on from the gradient at search k's new point, which fell by `change` in the step."""
+    state = searches.states[k]
+    if state.gradient_evaluations > 1:
+        updated = update(searches.inverses[k], searches.steps[k], change, image)
+        state.age = state.age + 1 if updated and state.age < 2 * len(change) else 0
+    if state.gradient_evaluations >= searches.max_iterations:
+        state.ended = True
+    else:
+        begin_line_search(searches, k, np.bool_(False))
+
+
+@subroutine
+def begin_line_search(searches: Searches, k: int, stalled: bool) -> None:
+    """Propose a full step. A search that stalls retries from the identity, or ends if it had."""
+    state, inverse, step = searches.states[k], searches.inverses[k], searches.steps[k]
+    while not (stalled and state.age == 0):
+        if stalled or state.age == 0:
+            state.age = 0
+            for i in range(len(step)):
+                for j in range(len(step)):
+                    inverse[i, j] = i == j
+        multiply(inverse, searches.gradients[k], step)
+        state.slope = inner(step, searches.gradients[k])
+        state.doubtful = state.age < 2
+        stalled = not set_trial(searches, k)
+        if not stalled:
+            return
+    state.ended = state.converged = True
+
+
+@subroutine
+def set_trial(searches: Searches, k: int) -> bool:
+    """Set the trial point, and say whether the step leads uphill and changes anything."""
     moved = False
-    for j in range(len(point)):
-        trial[j] = point[j] + step[j]
-        moved |= trial[j] != point[j]
-    return moved
+    for j in range(searches.points.shape[1]):
+        searches.trials[k, j] = searches.points[k, j] + searches.steps[k, j]
+        moved |= searches.trials[k, j] != searches.points[k, j]
+    return bool(moved and 0 < searches.states[k].slope < math.inf)
 
 
 @subroutine
-def update(inverse: Floats, step: Floats, change: Floats) -> bool:
+def update(inverse: Floats, step: Floats, change: Floats, image: Floats) -> bool:
     """The BFGS update, unless the curvature along the step is not positive."""
     curvature = inner(step, change)
     if not curvature > 0:
         return False
-    image = np.empty(len(step))
     multiply(inverse, change, image)
     weight = 1 + inner(image, change) / curvature
     for j in range(len(step)):
@@ -95,7 +204,9 @@ def update(inverse: Floats, step: Floats, change: Floats) -> bool:
 @subroutine
 def multiply(matrix: Floats, vector: Floats, result: Floats) -> None:
     for j in range(len(result)):
-        result[j] = inner(matrix[j], vector)
+        result[j] = 0.0
+        for k in range(len(vector)):
+            result[j] += matrix[j, k] * vector[k]
 
 
 @subroutine

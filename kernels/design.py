@@ -21,6 +21,22 @@ MAX_KINDS = 32
 KEEP, ADD, ADD_PER_MARK, EFFECT_SIZE = range(0, 4 * WIDTH, WIDTH)
 
 
+class Channels(NamedTuple):
+    """The rules as they act on excitations: a channel is all the sums that one event type reads.
+
+    Each kind of event has 2 * channels + 1 amounts: what it adds to each channel, what it adds to
+    each per mark, and its own base rate. An amount is a weighted sum of coefficients.
+    """
+
+    every: tuple[int, ...]  # 0, 1, ...: a tuple, so that their number is a compiled constant
+    plain: tuple[int, ...]  # the first ones, which no event resets and no mark affects
+    read: Integers  # [kind]: the channel in its own intensity
+    reads: Floats  # [kind, channel]: 1 for that channel, and 0 for the others
+    keep: Floats  # [kind, channel]
+    terms: Integers  # [term, 2]: an amount, counted through all kinds, and a coefficient in it
+    weights: Floats  # [term]
+
+
 class Rules(NamedTuple):
     """What each kind of event reads and changes. Sums come in groups of WIDTH."""
 
@@ -29,6 +45,7 @@ class Rules(NamedTuple):
     reads: Integers  # [kind, j]: regressor j + 1 is this sum of group j // WIDTH
     readers: Floats  # [block, j, sum]: how many of the block's intensities read it so
     effects: Floats  # [group, kind * EFFECT_SIZE + effect + sum]
+    channels: Channels
 
 
 class Design(NamedTuple):
@@ -37,8 +54,11 @@ class Design(NamedTuple):
     rules: Rules
     kinds: Integers  # [event]
     marks: Floats  # [event]
+    scored: Flags  # [event]: whether its log-intensity counts
+    event_base: Floats  # [event]: its base regressor
     base_integral: Floats  # [block]: over the window and the block's intensities
     duration: float
+    times: Floats  # [event + 1]: since the window opened; the last is its end
     gaps: Floats  # [event]: the time to the next event or the end; padded with 0
     base: Floats  # [column]: positive at events, 0 in the padding
     sources: Integers  # [column, j]: where regressor j + 1 is in its tile's [event, sum] history
@@ -49,17 +69,19 @@ class Design(NamedTuple):
 
 @kernel
 def arrange(
-    rules: Rules, times: Floats, end: float, kinds: Integers, base: Floats, scored: Flags
-) -> tuple[Floats, Floats, Integers, Integers, Integers, Integers]:
-    """The last six fields of a `Design`, given each event's base regressor.
+    rules: Rules, elapsed: Floats, end: float, kinds: Integers, base: Floats, scored: Flags
+) -> tuple[Floats, Floats, Floats, Integers, Integers, Integers, Integers]:
+    """The last seven fields of a `Design`, given each event's base regressor.
 
     An event that is not scored gets no column, and so adds no log-intensity term.
     """
-    events, blocks, reads = len(times), len(rules.readers), len(rules.regressors) - 1
-    gaps = np.zeros(events + WIDTH)
-    for i in range(events - 1):
+    events, blocks, reads = len(elapsed), len(rules.readers), len(rules.regressors) - 1
+    times, gaps = np.empty(events + 1), np.zeros(events + WIDTH)
+    for i in range(events):
+        times[i] = elapsed[i]
+    times[events] = end
+    for i in range(events):
         gaps[i] = times[i + 1] - times[i]
-    gaps[events - 1] = end - times[events - 1]
 
     # An event's rank among those of its block. The cuts are such ranks too, until edges are known.
     ranks, counts = np.empty(events, np.uint32), np.zeros(blocks, np.int64)
@@ -88,4 +110,4 @@ def arrange(
         arranged[column] = base[i]
         for j in range(reads):
             sources[column, j] = i % TILE * WIDTH + rules.reads[kind, j]
-    return gaps, arranged, sources, cuts, edges, counts
+    return times, gaps, arranged, sources, cuts, edges, counts

@@ -69,6 +69,11 @@ class _Notice(event.Listener):  # type: ignore[misc]
         pass
 
 
+def cpu_features() -> str:
+    """What the code is compiled for, such as "+avx2,+fma,-avx512f"."""
+    return str(numba.config.CPU_FEATURES or llvm.get_host_cpu_features().flatten())
+
+
 @cache
 def cache_folder() -> Path:
     """A folder for this exact source, compiler and CPU.
@@ -81,7 +86,7 @@ def cache_folder() -> Path:
         sys.version,
         numba.__version__,
         numba.config.CPU_NAME or llvm.get_host_cpu_name(),
-        numba.config.CPU_FEATURES or llvm.get_host_cpu_features().flatten(),
+        cpu_features(),
     )
     home = numba.config.CACHE_DIR or os.environ.get("XDG_CACHE_HOME") or "~/.cache"
     name = hashlib.sha256(repr(key).encode()).hexdigest()[:16]

@@ -1,8 +1,8 @@
-"""Eight floats that kernels add and multiply as one value.
+"""Several floats that kernels add and multiply as one value.
 
-numba vectorises neither recursions nor `exp`. `Lanes` is LLVM's portable vector type, so it
-becomes one AVX-512 register, two AVX2 registers or four NEON ones, with the same result on each.
-A float may stand wherever lanes do.
+numba vectorises neither recursions nor `exp`. `Lanes` is LLVM's portable vector type, so eight
+lanes become one AVX-512 register, two AVX2 registers or four NEON ones, with the same result on
+each. A float may stand wherever lanes do.
 """
 
 import operator
@@ -14,63 +14,80 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-WIDTH = 8
+WIDTH = 8  # of lanes that are summed in the end: the order of a sum must not depend on the CPU
 Lanes = Any  # exists in compiled code only
 
-_FLOATS = ir.VectorType(ir.DoubleType(), WIDTH)
-_BITS = ir.VectorType(ir.IntType(64), WIDTH)
 _FRACTION_BITS = 52
 _EXPONENT_BIAS = 1023
+_compiled: Callable[[Any], Callable[..., Any]] = intrinsic
 
 
 class _LanesType(types.Type):  # type: ignore[misc]
-    pass
+    def __init__(self, width: int) -> None:
+        super().__init__(f"Lanes{width}")
+        self.width = width
 
 
-_compiled: Callable[[Any], Callable[..., Any]] = intrinsic
-_lanes = _LanesType("Lanes")
-register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _FLOATS))
+def _vector(kind: _LanesType) -> ir.VectorType:
+    return ir.VectorType(ir.DoubleType(), kind.width)
+
+
+register_model(_LanesType)(
+    lambda manager, kind: models.PrimitiveModel(manager, kind, _vector(kind))
+)
+
+
+def _lanes_among(*kinds: Any) -> Any:
+    """The type of the lanes among these, or None unless the others are the same or floats."""
+    lanes = set(kinds) - {types.float64}
+    return lanes.pop() if [type(kind) for kind in lanes] == [_LanesType] else None
 
 
 def _lowering(emit: Callable[..., Any]) -> Callable[..., Any]:
     """Call `emit(builder, *arguments)` with each float argument repeated in every lane."""
 
-    def widen(builder: Any, value: Any) -> Any:
-        if value.type == _FLOATS:
-            return value
-        first = builder.insert_element(_FLOATS(None), value, ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+    def lower(_: Any, builder: Any, signature: Any, values: Any) -> Any:
+        floats = _vector(_lanes_among(signature.return_type, *signature.args))
+        lane_zero = ir.VectorType(ir.IntType(32), floats.count)(None)
 
-    return lambda _, builder, __, values: emit(builder, *(widen(builder, v) for v in values))
+        def widen(value: Any) -> Any:
+            first = builder.insert_element(floats(None), value, ir.IntType(32)(0))
+            return builder.shuffle_vector(first, first, lane_zero)
+
+        return emit(builder, *(v if v.type == floats else widen(v) for v in values))
+
+    return lower
 
 
-def _define_operator(symbols: list[Any], instruction: str) -> None:
-    operands = [(_lanes, _lanes), (_lanes, types.float64), (types.float64, _lanes)]
-    lower = _lowering(lambda builder, a, b: getattr(builder, instruction)(a, b))
+def _define_operator(symbols: list[Any], emit: Callable[..., Any]) -> None:
     for symbol in symbols:
-        type_callable(symbol)(lambda _: lambda a, b: _lanes if (a, b) in operands else None)
-        for pair in operands:
-            lower_builtin(symbol, *pair)(lower)
+        type_callable(symbol)(lambda _: lambda a, b: _lanes_among(a, b))
+        for pair in [(_LanesType,) * 2, (_LanesType, types.float64), (types.float64, _LanesType)]:
+            lower_builtin(symbol, *pair)(_lowering(emit))
 
 
-_define_operator([operator.add, operator.iadd], "fadd")
-_define_operator([operator.sub, operator.isub], "fsub")
-_define_operator([operator.mul, operator.imul], "fmul")
-_define_operator([operator.truediv], "fdiv")
+_define_operator([operator.add, operator.iadd], ir.IRBuilder.fadd)
+_define_operator([operator.sub, operator.isub], ir.IRBuilder.fsub)
+_define_operator([operator.mul, operator.imul], ir.IRBuilder.fmul)
+_define_operator([operator.truediv], ir.IRBuilder.fdiv)
 
 
-def _llvm(builder: Any, name: str, *values: Any) -> Any:
-    kind = ir.FunctionType(_FLOATS, [_FLOATS] * len(values))
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f64")
-    return builder.call(function, values)
+def _fma(builder: Any, *values: Any) -> Any:
+    floats = values[0].type
+    kind, name = ir.FunctionType(floats, [floats] * 3), f"llvm.fma.v{floats.count}f64"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _bits(builder: Any, x: Any) -> Any:
+    return builder.bitcast(x, ir.VectorType(ir.IntType(64), x.type.count))
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any, floats: Any) -> Any:
     kind = signature.args[0]
     array = context.make_array(kind)(context, builder, values[0])
     index = cgutils.unpack_tuple(builder, values[1]) if kind.ndim > 1 else [values[1]]
     item = cgutils.get_item_pointer(context, builder, kind, array, index)
-    return builder.bitcast(item, _FLOATS.as_pointer())
+    return builder.bitcast(item, floats.as_pointer())
 
 
 def _index(array: Any) -> Any:
@@ -78,34 +95,61 @@ def _index(array: Any) -> Any:
     return types.UniTuple(types.intp, array.ndim) if array.ndim > 1 else types.intp
 
 
-@_compiled
-def load(_: Any, array: Any, index: Any) -> Any:
-    """The eight items that start at `index`."""
+def of_width(width: int) -> tuple[Callable[..., Lanes], ...]:
+    """The functions that make lanes of this width: `load`, `repeat` and `registers`."""
+    lanes = _LanesType(width)
+    floats = _vector(lanes)
 
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values), align=8, typ=_FLOATS)
+    @_compiled
+    def load(_: Any, array: Any, index: Any) -> Any:
+        """The items that start at `index`."""
 
-    return _lanes(array, _index(array)), lower
+        def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            address = _address(context, builder, signature, values, floats)
+            return builder.load(address, align=8, typ=floats)
+
+        return lanes(array, _index(array)), lower
+
+    @_compiled
+    def repeat(_: Any, x: Any) -> Any:
+        """x in every lane."""
+        return lanes(types.float64), _lowering(lambda builder, x: x)
+
+    @_compiled
+    def registers(_: Any, count: Any) -> Any:
+        """Lanes to index, unset. They stay in registers if `count` and the indices are constant."""
+
+        def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return builder.alloca(floats, size=values[0])
+
+        return types.CPointer(lanes)(types.intp), lower
+
+    return load, repeat, registers
+
+
+load, repeat, registers = of_width(WIDTH)
 
 
 @_compiled
 def store(_: Any, array: Any, index: Any, value: Any) -> Any:
-    """Write the eight items that start at `index`."""
+    """Write the items that start at `index`."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, signature, values), align=8)
+        address = _address(context, builder, signature, values, values[2].type)
+        builder.store(values[2], address, align=8)
 
-    return types.void(array, _index(array), _lanes), lower
+    return types.void(array, _index(array), value), lower
 
 
 @_compiled
-def registers(_: Any, count: Any) -> Any:
-    """Lanes to index, unset. They stay in registers if `count` and the indices are constants."""
+def join(_: Any, left: Any, right: Any) -> Any:
+    """Both, side by side in twice as many lanes."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.alloca(_FLOATS, size=values[0])
+        order = ir.VectorType(ir.IntType(32), 2 * left.width)(list(range(2 * left.width)))
+        return builder.shuffle_vector(*values, order)
 
-    return types.CPointer(_lanes)(types.intp), lower
+    return _LanesType(2 * left.width)(left, left), lower
 
 
 @_compiled
@@ -120,21 +164,15 @@ def add_products(_: Any, sums: Any, factors: Any, indices: Any) -> Any:
         for j, left in enumerate(loaded):
             for k, right in enumerate(loaded[: j + 1]):
                 place = item(values[0], j * len(indices) + k)
-                builder.store(_llvm(builder, "fma", left, right, builder.load(place)), place)
+                builder.store(_fma(builder, left, right, builder.load(place)), place)
 
     return types.void(sums, factors, indices), lower
 
 
 @_compiled
-def repeat(_: Any, x: Any) -> Any:
-    """x in every lane."""
-    return _lanes(types.float64), _lowering(lambda builder, x: x)
-
-
-@_compiled
 def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c, rounded once."""
-    return _lanes(a, b, c), _lowering(lambda builder, *abc: _llvm(builder, "fma", *abc))
+    return _lanes_among(a, b, c)(a, b, c), _lowering(_fma)
 
 
 @_compiled
@@ -144,7 +182,7 @@ def if_greater(_: Any, a: Any, b: Any, yes: Any, no: Any) -> Any:
     def emit(builder: Any, a: Any, b: Any, yes: Any, no: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", a, b), yes, no)
 
-    return _lanes(a, b, yes, no), _lowering(emit)
+    return _lanes_among(a, b, yes, no)(a, b, yes, no), _lowering(emit)
 
 
 @_compiled
@@ -152,7 +190,7 @@ def total(_: Any, x: Any) -> Any:
     """The sum of the lanes, taken in pairs."""
 
     def emit(builder: Any, x: Any) -> Any:
-        terms = [builder.extract_element(x, ir.IntType(32)(lane)) for lane in range(WIDTH)]
+        terms = [builder.extract_element(x, ir.IntType(32)(lane)) for lane in range(x.type.count)]
         while (half := len(terms) // 2) > 0:
             terms = [builder.fadd(a, b) for a, b in zip(terms[:half], terms[half:], strict=True)]
         return terms[0]
@@ -160,19 +198,20 @@ def total(_: Any, x: Any) -> Any:
     return types.float64(x), _lowering(emit)
 
 
-# Adding this to a float rounds it to a whole number, which then sits in its lowest bits.
-ROUNDER = 1.5 * 2.0**_FRACTION_BITS
+# Adding this to a float rounds it to a whole number k, and the lowest bits then hold 2 ** k's
+# biased exponent.
+ROUNDER = 1.5 * 2.0**_FRACTION_BITS + _EXPONENT_BIAS
 
 
 @_compiled
 def power_of_two(_: Any, rounded: Any) -> Any:
-    """2 ** k, given k + ROUNDER, for k in the range of normal floats."""
+    """2 ** k, given k + ROUNDER, for k in the range of normal floats. It is 0 for k = -1023."""
 
     def emit(builder: Any, rounded: Any) -> Any:
-        biased = builder.add(builder.bitcast(rounded, _BITS), _BITS([_EXPONENT_BIAS] * WIDTH))
-        return builder.bitcast(builder.shl(biased, _BITS([_FRACTION_BITS] * WIDTH)), _FLOATS)
+        bits = _bits(builder, rounded)
+        return builder.bitcast(builder.shl(bits, bits.type(_FRACTION_BITS)), rounded.type)
 
-    return _lanes(rounded), _lowering(emit)
+    return rounded(rounded), _lowering(emit)
 
 
 @_compiled
@@ -180,11 +219,12 @@ def mantissa(_: Any, x: Any) -> Any:
     """m in [1, 2) with x = m * 2 ** k, for positive normal x."""
 
     def emit(builder: Any, x: Any) -> Any:
-        fraction = builder.and_(builder.bitcast(x, _BITS), _BITS([2**_FRACTION_BITS - 1] * WIDTH))
-        one = _BITS([_EXPONENT_BIAS << _FRACTION_BITS] * WIDTH)
-        return builder.bitcast(builder.or_(fraction, one), _FLOATS)
+        bits = _bits(builder, x)
+        fraction = builder.and_(bits, bits.type(2**_FRACTION_BITS - 1))
+        one = bits.type(_EXPONENT_BIAS << _FRACTION_BITS)
+        return builder.bitcast(builder.or_(fraction, one), x.type)
 
-    return _lanes(x), _lowering(emit)
+    return x(x), _lowering(emit)
 
 
 @_compiled
@@ -192,9 +232,9 @@ def exponent(_: Any, x: Any) -> Any:
     """k with x = m * 2 ** k and m in [1, 2), for positive normal x."""
 
     def emit(builder: Any, x: Any) -> Any:
-        biased = builder.lshr(builder.bitcast(x, _BITS), _BITS([_FRACTION_BITS] * WIDTH))
-        rounded = builder.or_(biased, builder.bitcast(_FLOATS([ROUNDER] * WIDTH), _BITS))
-        offset = _FLOATS([ROUNDER + _EXPONENT_BIAS] * WIDTH)
-        return builder.fsub(builder.bitcast(rounded, _FLOATS), offset)
+        bits = _bits(builder, x)
+        biased = builder.lshr(bits, bits.type(_FRACTION_BITS))
+        rounded = builder.or_(biased, _bits(builder, x.type(ROUNDER - _EXPONENT_BIAS)))
+        return builder.fsub(builder.bitcast(rounded, x.type), x.type(ROUNDER))
 
-    return _lanes(x), _lowering(emit)
+    return x(x), _lowering(emit)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hawkes_study.kernels.arrays import Floats
+from hawkes_study.kernels.decay import decay, decay_constants
 from hawkes_study.kernels.design import (
     ADD,
     ADD_PER_MARK,
@@ -16,18 +17,7 @@ from hawkes_study.kernels.design import (
     Design,
 )
 from hawkes_study.kernels.jit import inlined, kernel, subroutine
-from hawkes_study.kernels.lanes import (
-    ROUNDER,
-    WIDTH,
-    Lanes,
-    fma,
-    if_greater,
-    load,
-    power_of_two,
-    repeat,
-    store,
-    total,
-)
+from hawkes_study.kernels.lanes import WIDTH, fma, load, repeat, store, total
 
 # Scratch memory holds a tile's sums as [order, event, sum], its decays, and the rules' effects.
 REMAINING = 3 * TILE * WIDTH
@@ -38,9 +28,6 @@ SCRATCH = EFFECTS + MAX_KINDS * EFFECT_SIZE
 # Sums never decay below this, because arithmetic on denormal floats is very slow on many CPUs.
 # Beside a positive base rate it is lost in rounding.
 FLOOR = 1e-100
-
-LN2_HIGH, LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
-TAYLOR = tuple(1 / math.factorial(power) for power in range(12, 0, -1))
 
 
 class Workspace(NamedTuple):
@@ -111,12 +98,12 @@ def sweep_group(
     effects, scratch = design.rules.effects[first // WIDTH], work.scratch
     for at in range(0, len(effects), WIDTH):  # to where loads do not straddle cache lines
         store(scratch, EFFECTS + at, load(effects, at))
-    cutoff = math.log(max(floor, 1e-307))
+    rate, longest = decay_constants(repeat(beta))
     sums = aged = aged_twice = lost = lost_aged = lost_aged_twice = repeat(0.0)
     for tile in range(0, events, TILE):
         size = min(TILE, events - tile)
         for t in range(0, size, WIDTH):
-            remaining, spent = decay(load(design.gaps, tile + t) * -beta, cutoff)
+            remaining, spent = decay(load(design.gaps, tile + t), rate, longest)
             store(scratch, REMAINING + t, remaining)
             store(scratch, SPENT + t, spent)
         for t in range(size):
@@ -160,21 +147,6 @@ def record(design: Design, tile: int, first: int, order: int, work: Workspace) -
                         work.regressors[derivative * width + first + j + 1, np.uint64(column)] = (
                             seen
                         )
-
-
-@inlined
-def decay(x: Lanes, cutoff: float) -> tuple[Lanes, Lanes]:
-    """exp(x) and 1 - exp(x), each to full precision; exp(x) is 0 below the cutoff."""
-    x = if_greater(x, 709.0, 709.0, if_greater(cutoff, x, cutoff, x))
-    rounded = fma(x, 1 / math.log(2.0), ROUNDER)
-    halvings = ROUNDER - rounded
-    rest = fma(halvings, LN2_LOW, fma(halvings, LN2_HIGH, x))
-    series = repeat(TAYLOR[0])
-    for coefficient in TAYLOR[1:]:
-        series = fma(series, rest, coefficient)
-    scale = if_greater(x, cutoff, power_of_two(rounded), 0.0)
-    excess = scale * (series * rest)
-    return scale + excess, (1.0 - scale) - excess
 
 
 @kernel

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from hawkes_study import kernels
-from hawkes_study.checks import positive, whole
+from hawkes_study.checks import InputError, positive, whole
 from hawkes_study.estimators.compiled import compiled
 from hawkes_study.estimators.fit import Fit
 from hawkes_study.estimators.likelihood import Likelihood
@@ -22,12 +24,25 @@ class Bfgs:
         whole("max_iterations", self.max_iterations, high=10**9)
 
     def __call__(self, likelihood: Likelihood, start: Floats) -> Fit:
-        likelihood = compiled(likelihood, "bfgs")
-        point, value, converged, *counts = kernels.bfgs.ascend(
-            likelihood.design,
-            start[likelihood.order],
-            float(self.tolerance),
-            int(self.max_iterations),
-            likelihood.room(1),
+        return self.fit_many(likelihood, np.array([start]))[0]
+
+    def fit_many(self, likelihood: Likelihood, starts: Floats) -> list[Fit]:
+        """A fit from each row of `starts`, whose columns follow `likelihood.parameters`.
+
+        The fits share passes along the path, which is several times as fast as making them in
+        turn. Each is the same, to the last bit, as if it had been made alone.
+        """
+        likelihood, starts = compiled(likelihood, "bfgs"), np.asarray(starts, float)
+        size = len(likelihood.parameters)
+        if starts.shape[1:] != (size,):
+            raise InputError(f"starts must have the shape (starts, {size}), not {starts.shape}")
+        searches = kernels.bfgs.searches_from(
+            starts[:, likelihood.order], float(self.tolerance), int(self.max_iterations)
         )
-        return likelihood.fit_at(point[likelihood.back], value, converged, *counts)
+        design = likelihood.design
+        kernels.bfgs.ascend(design, searches, kernels.batch.batch_for(design, size))
+        outcomes = searches.states[["value", "converged", "evaluations", "gradient_evaluations"]]
+        return [
+            likelihood.fit_at(point[likelihood.back], *outcome)
+            for point, outcome in zip(searches.points, outcomes.tolist(), strict=True)
+        ]

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hawkes_study import kernels
 from hawkes_study.kernels.arrays import Floats, Integers
@@ -22,11 +22,13 @@ def design_of(
 ) -> kernels.design.Design:
     scored = np.ones(len(path), bool) if path.scored is None else np.array(path.scored, bool)
     layout = kernels.design.arrange(rules, path.elapsed, path.duration, kinds, base, scored)
-    return kernels.design.Design(rules, kinds, marks, base_integral, path.duration, *layout)
+    return kernels.design.Design(
+        rules, kinds, marks, scored, base, base_integral, path.duration, *layout
+    )
 
 
 def rules_of(
-    block: Sequence[int], reads: Any, keep: Floats, add: Floats, add_per_mark: Floats
+    block: Sequence[int], reads: ArrayLike, keep: Floats, add: Floats, add_per_mark: Floats
 ) -> kernels.design.Rules:
     """Rules from tables by kind, in which `block` and `reads` cover the event types only.
 
@@ -44,4 +46,33 @@ def rules_of(
         np.tile(lanes, (repeats, 1)).astype(np.uint8),
         readers,
         effects.reshape(len(effects), -1),
+        channels_of(np.asarray(block), np.asarray(reads), keep, np.stack([add, add_per_mark], 1)),
+    )
+
+
+def channels_of(
+    block: Integers, reads: Integers, keep: Floats, additions: Floats
+) -> kernels.design.Channels:
+    """The same rules by channel. `additions` is [kind, fixed or per mark, sum]."""
+    kinds, (types, excitations) = len(keep), reads.shape
+    if (keep[:, reads] != keep[:, reads[:, :1]]).any():
+        raise ValueError("an event must keep the same share of all the sums that one type reads")
+    is_plain = ((keep == 1) & (additions[:, 1] == 0))[:, reads].all(axis=(0, 2))
+    type_of = np.argsort(~is_plain, kind="stable")  # [channel]
+    own_type = np.arange(kinds) % types
+    read = type_of.argsort()[own_type]
+
+    base_rate, stride = block * (excitations + 1), 2 * types + 1
+    weights = additions[:, :, reads[type_of]]
+    kind, per_mark, channel, j = weights.nonzero()
+    amounts = np.r_[kind * stride + per_mark * types + channel, np.arange(1, kinds + 1) * stride - 1]
+    coefficients = np.r_[base_rate[type_of[channel]] + 1 + j, base_rate[own_type]]
+    return kernels.design.Channels(
+        every=tuple(range(types)),
+        plain=tuple(range(is_plain.sum())),
+        read=read.astype(np.uint8),
+        reads=np.eye(types)[read],
+        keep=np.ascontiguousarray(keep[:, reads[type_of, 0]]),
+        terms=np.column_stack([amounts, coefficients]),
+        weights=np.r_[weights[weights != 0], np.ones(kinds)],
     )
