@@ -134,7 +134,8 @@ def take_value(searches: Searches, k: int, value: float) -> bool:
             return True
     else:
         # A parabola through this value says whether the shorter step will fail too.
-        state.doubtful = -math.inf < value < state.value - (1 / SHRINK - 1) * state.slope
+        far_below = value < state.value - (1 / SHRINK - 1) * state.slope
+        state.doubtful = far_below if math.isfinite(value) else state.age == 0
         state.slope *= SHRINK
         for j in range(searches.points.shape[1]):
             searches.steps[k, j] *= SHRINK

@@ -10,7 +10,7 @@ import numpy as np
 
 from hawkes_study.kernels.arrays import Floats
 from hawkes_study.kernels.design import Design
-from hawkes_study.kernels.jit import inlined, subroutine
+from hawkes_study.kernels.jit import allocating, inlined, subroutine
 from hawkes_study.kernels.likelihood import COEFFICIENTS_ONLY, rounding, sum_block
 from hawkes_study.kernels.quadratic import bounded_step
 from hawkes_study.kernels.regressors import Workspace
@@ -19,7 +19,7 @@ MAX_PASSES = 100
 CLOSE_ENOUGH = 0.05  # of the distance to a rival that is out of reach
 
 
-@subroutine
+@allocating
 def maximise_shares(
     design: Design, work: Workspace, shares: Floats, point: Floats, rival: float, tolerance: float
 ) -> tuple[float, float]:

@@ -26,7 +26,7 @@ MAX_HALVINGS = 1023.0  # after which nothing is left
 def decay_constants(beta: Lanes) -> tuple[Lanes, Lanes]:
     """For `decay`: the rate with exp(-beta * t) = 2 ** (rate * t), and the longest gap to tell."""
     rate = beta * (-1 / math.log(2.0))
-    return rate, MAX_HALVINGS / if_greater(rate, 0.0, rate, 0.0 - rate)
+    return rate, MAX_HALVINGS / if_greater(rate, 0.0, rate, -rate)
 
 
 @inlined
@@ -35,9 +35,10 @@ def decay(gap: Lanes, rate: Lanes, longest: Lanes) -> tuple[Lanes, Lanes]:
     gap = if_greater(gap, longest, longest, gap)
     rounded = fma(gap, rate, ROUNDER)
     rest = fma(gap, rate, ROUNDER - rounded)
-    series = fma(rest, SERIES[0], SERIES[1])
-    for coefficient in SERIES[2:]:
-        series = fma(series, rest, coefficient)
-    scale = power_of_two(rounded)
-    excess = (scale * rest) * series
-    return scale + excess, (1.0 - scale) - excess
+    square = rest * rest  # odd and even powers go side by side, which halves the wait
+    odd, even = fma(square, SERIES[0], SERIES[2]), fma(square, SERIES[1], SERIES[3])
+    for k in range(4, len(SERIES), 2):
+        odd, even = fma(odd, square, SERIES[k]), fma(even, square, SERIES[k + 1])
+    series, scale = fma(odd, rest, even), power_of_two(rounded)
+    scaled = scale * rest
+    return fma(scaled, series, scale), fma(-scaled, series, 1.0 - scale)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hawkes_study.kernels.arrays import Flags, Floats, Integers
+from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.kernels.jit import kernel
 from hawkes_study.kernels.lanes import WIDTH
 
@@ -54,7 +54,7 @@ class Design(NamedTuple):
     rules: Rules
     kinds: Integers  # [event]
     marks: Floats  # [event]
-    scored: Flags  # [event]: whether its log-intensity counts
+    scored: Floats  # [event]: 1 if its log-intensity counts, and else 0
     event_base: Floats  # [event]: its base regressor
     base_integral: Floats  # [block]: over the window and the block's intensities
     duration: float
@@ -69,7 +69,7 @@ class Design(NamedTuple):
 
 @kernel
 def arrange(
-    rules: Rules, elapsed: Floats, end: float, kinds: Integers, base: Floats, scored: Flags
+    rules: Rules, elapsed: Floats, end: float, kinds: Integers, base: Floats, scored: Floats
 ) -> tuple[Floats, Floats, Floats, Integers, Integers, Integers, Integers]:
     """The last seven fields of a `Design`, given each event's base regressor.
 
@@ -93,7 +93,7 @@ def arrange(
         for i in range(np.uint64(tile * TILE), np.uint64(min((tile + 1) * TILE, events))):
             block = rules.block[kinds[i]]
             ranks[i] = counts[block]
-            counts[block] += scored[i]
+            counts[block] += scored[i] > 0
         for b in range(blocks):
             cuts[tile + 1, b] = counts[b]
     for b in range(blocks):

@@ -42,8 +42,13 @@ def kernel(function: Function) -> Function:
 
 
 def subroutine(function: Function) -> Function:
-    """Compile a function that only kernels call."""
-    return cast(Function, register_jitable(**OPTIONS)(function))
+    """Compile a function that only kernels call. It counts no references, and cannot allocate."""
+    return cast(Function, register_jitable(_nrt=False, **OPTIONS)(function))
+
+
+def allocating(function: Function) -> Function:
+    """Compile a subroutine that makes or returns arrays."""
+    return cast(Function, register_jitable(_nrt=True, **OPTIONS)(function))
 
 
 def inlined(function: Function) -> Function:

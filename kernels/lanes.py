@@ -70,6 +70,8 @@ _define_operator([operator.add, operator.iadd], ir.IRBuilder.fadd)
 _define_operator([operator.sub, operator.isub], ir.IRBuilder.fsub)
 _define_operator([operator.mul, operator.imul], ir.IRBuilder.fmul)
 _define_operator([operator.truediv], ir.IRBuilder.fdiv)
+type_callable(operator.neg)(lambda _: lambda a: _lanes_among(a))
+lower_builtin(operator.neg, _LanesType)(_lowering(ir.IRBuilder.fneg))
 
 
 def _fma(builder: Any, *values: Any) -> Any:
@@ -117,7 +119,11 @@ def of_width(width: int) -> tuple[Callable[..., Lanes], ...]:
 
     @_compiled
     def registers(_: Any, count: Any) -> Any:
-        """Lanes to index, unset. They stay in registers if `count` and the indices are constant."""
+        """Lanes to index, unset.
+
+        They stay in registers if `count` and the indices are constants, and no loop or branch
+        comes before this call.
+        """
 
         def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             return builder.alloca(floats, size=values[0])

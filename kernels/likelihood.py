@@ -6,7 +6,7 @@ import numpy as np
 
 from hawkes_study.kernels.arrays import Floats
 from hawkes_study.kernels.design import TILE, Design
-from hawkes_study.kernels.jit import inlined, kernel, subroutine
+from hawkes_study.kernels.jit import allocating, inlined, kernel, subroutine
 from hawkes_study.kernels.lanes import (
     WIDTH,
     add_products,
@@ -37,7 +37,7 @@ def log_likelihood(
     return value, gradient, hessian
 
 
-@subroutine
+@allocating
 def evaluate(
     design: Design, point: Floats, order: int, work: Workspace, gradient: Floats, hessian: Floats
 ) -> float:
@@ -61,7 +61,7 @@ def evaluate(
     return combine(design, point, order, work, gradient, hessian)
 
 
-@subroutine
+@allocating
 def combine(
     design: Design, point: Floats, order: int, work: Workspace, gradient: Floats, hessian: Floats
 ) -> float:

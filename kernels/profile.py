@@ -7,7 +7,7 @@ import numpy as np
 from hawkes_study.kernels.arrays import Flags, Floats
 from hawkes_study.kernels.concave import is_exposed, maximise_shares
 from hawkes_study.kernels.design import Design
-from hawkes_study.kernels.jit import kernel, subroutine
+from hawkes_study.kernels.jit import allocating, kernel, subroutine
 from hawkes_study.kernels.likelihood import combine, rounding
 from hawkes_study.kernels.quadratic import solve_free
 from hawkes_study.kernels.regressors import FLOOR, Workspace, sweep, workspace
@@ -84,7 +84,7 @@ def next_peak(probes: Probes, climbed: Flags, best: float) -> int:
     return peak
 
 
-@subroutine
+@allocating
 def climb(
     design: Design,
     work: Workspace,
@@ -140,7 +140,7 @@ def vertex(probes: Probes, peak: int) -> float:
     return float(places[peak] + (shift if math.isfinite(shift) else 0.0))
 
 
-@subroutine
+@allocating
 def profile_derivatives(
     point: Floats, gradient: Floats, hessian: Floats, settle: Floats, drift: Floats
 ) -> tuple[float, float]:

@@ -3,12 +3,12 @@
 import numpy as np
 
 from hawkes_study.kernels.arrays import Flags, Floats
-from hawkes_study.kernels.jit import subroutine
+from hawkes_study.kernels.jit import allocating, subroutine
 
 RIDGE = 1e-11  # relative to the diagonal: a flat direction then runs to its bound
 
 
-@subroutine
+@allocating
 def bounded_step(curvature: Floats, slope: Floats, position: Floats, step: Floats) -> float:
     """Maximise slope.step - step.curvature.step / 2 with position + step >= 0; return the gain.
 
@@ -44,7 +44,7 @@ def bounded_step(curvature: Floats, slope: Floats, position: Floats, step: Float
     return gain
 
 
-@subroutine
+@allocating
 def solve_free(matrix: Floats, target: Floats, free: Flags, solution: Floats) -> None:
     """Solve a positive semi-definite system in the free unknowns; the others are 0."""
     size = len(free)

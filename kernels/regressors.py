@@ -16,7 +16,7 @@ from hawkes_study.kernels.design import (
     TILE,
     Design,
 )
-from hawkes_study.kernels.jit import inlined, kernel, subroutine
+from hawkes_study.kernels.jit import allocating, inlined, kernel, subroutine
 from hawkes_study.kernels.lanes import WIDTH, fma, load, repeat, store, total
 
 # Scratch memory holds a tile's sums as [order, event, sum], its decays, and the rules' effects.
@@ -47,7 +47,7 @@ def room_for(design: Design, order: int) -> Floats:
     return np.empty(WIDTH + SCRATCH + rows * len(design.base))
 
 
-@subroutine
+@allocating
 def workspace(design: Design, room: Floats) -> Workspace:
     """Lay out `room` so that every row begins on a cache line."""
     blocks, columns = len(design.counts), len(design.base)

@@ -13,7 +13,7 @@ import numpy as np
 from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.kernels.concave import maximise_shares
 from hawkes_study.kernels.design import Design
-from hawkes_study.kernels.jit import inlined, subroutine
+from hawkes_study.kernels.jit import allocating, inlined, subroutine
 from hawkes_study.kernels.regressors import FLOOR, Workspace, sweep
 
 # A gap narrower than NARROW * sqrt(deficit), in log beta and within these limits, is left to the
@@ -33,7 +33,7 @@ class Probes(NamedTuple):
     shorter: Integers  # [biased exponent of a float]: how many gaps have it or a lower one
 
 
-@subroutine
+@allocating
 def scan(design: Design, work: Workspace, low: float) -> Probes:
     """Probe the most promising gap in log beta until each is ruled out or narrow."""
     blocks, width = len(design.counts), len(design.rules.regressors)

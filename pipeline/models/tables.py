@@ -20,7 +20,7 @@ def design_of(
     base: Floats,
     base_integral: Floats,
 ) -> kernels.design.Design:
-    scored = np.ones(len(path), bool) if path.scored is None else np.array(path.scored, bool)
+    scored = np.ones(len(path)) if path.scored is None else path.scored.astype(float)
     layout = kernels.design.arrange(rules, path.elapsed, path.duration, kinds, base, scored)
     return kernels.design.Design(
         rules, kinds, marks, scored, base, base_integral, path.duration, *layout
