@@ -53,7 +53,7 @@ def measure(model, params, events):
         lambda: likelihood.value(point),
         lambda: likelihood.value_and_gradient(point),
         fit_afresh,
-        lambda: kernels.profile.maximise(likelihood.design, likelihood.room(2)),
+        lambda: kernels.profile.maximise(likelihood.design, likelihood.buffer(2)),
         lambda: model.fit(path, params, "bfgs"),
     ]
     return [race(contender, budget=0.1)[0] for contender in contenders]

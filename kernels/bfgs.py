@@ -20,6 +20,7 @@ from hawkes_study.kernels.jit import inlined, kernel, subroutine
 
 SHRINK = 0.2
 ARMIJO = 1e-4
+STALLED, PROGRESSED = np.True_, np.False_  # numba would compile a callee for each plain constant
 
 STATE = np.dtype(
     [
@@ -28,9 +29,9 @@ STATE = np.dtype(
         ("evaluations", np.int64),
         ("gradient_evaluations", np.int64),
         ("age", np.int64),  # gradients since the inverse Hessian was the identity
-        ("passes", np.int64),
-        ("doubtful", bool),
-        ("chosen", bool),
+        ("passes", np.int64),  # whole ones that it has taken part in
+        ("doubtful", bool),  # its trial will probably fail; this affects speed only
+        ("chosen", bool),  # for the next pass, or ended
         ("ended", bool),
         ("converged", bool),
     ],
@@ -62,8 +63,8 @@ def searches_from(starts: Floats, tolerance: float, max_iterations: int) -> Sear
 
 @kernel
 def ascend(design: Design, searches: Searches, batch: Batch) -> None:
-    """Run every search to its end. They take turns, so that lanes stay full for longest."""
-    count, size = searches.points.shape
+    """Run every search to its end."""
+    size = searches.points.shape[1]
     members, accepted = np.empty(POINTS, np.int64), np.empty(POINTS, np.bool_)
     change, image = np.empty(size), np.empty(size)
     while True:
@@ -97,7 +98,7 @@ def choose(states: NDArray[np.void], members: Integers) -> int:
     """Fill `members` with the searches for the next pass, and return how many there are.
 
     A pass whose trials all fail needs no gradient, so doubtful trials wait until they fill one.
-    Otherwise the searches that are furthest behind go first, which keeps the lanes full for longest.
+    Otherwise those furthest behind go first, which keeps the lanes full for longest.
     """
     doubtful = 0
     for k in range(len(states)):
@@ -141,7 +142,7 @@ def take_value(searches: Searches, k: int, value: float) -> bool:
             searches.steps[k, j] *= SHRINK
         if set_trial(searches, k):
             return False
-    begin_line_search(searches, k, np.bool_(True))
+    begin_line_search(searches, k, STALLED)
     return False
 
 
@@ -155,11 +156,11 @@ def take_gradient(searches: Searches, k: int, change: Floats, image: Floats) -> 
     if state.gradient_evaluations >= searches.max_iterations:
         state.ended = True
     else:
-        begin_line_search(searches, k, np.bool_(False))
+        begin_line_search(searches, k, PROGRESSED)
 
 
 @subroutine
-def begin_line_search(searches: Searches, k: int, stalled: bool) -> None:
+def begin_line_search(searches: Searches, k: int, stalled: np.bool_ | bool) -> None:
     """Propose a full step. A search that stalls retries from the identity, or ends if it had."""
     state, inverse, step = searches.states[k], searches.inverses[k], searches.steps[k]
     while not (stalled and state.age == 0):
@@ -170,7 +171,7 @@ def begin_line_search(searches: Searches, k: int, stalled: bool) -> None:
                     inverse[i, j] = i == j
         multiply(inverse, searches.gradients[k], step)
         state.slope = inner(step, searches.gradients[k])
-        state.doubtful = state.age < 2
+        state.doubtful = state.age < 2  # the inverse Hessian does not know the scale yet
         stalled = not set_trial(searches, k)
         if not stalled:
             return

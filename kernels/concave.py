@@ -6,11 +6,10 @@ events that the regressor explains. Shares have no unit, and change little with 
 
 import math
 
-import numpy as np
-
 from hawkes_study.kernels.arrays import Floats
 from hawkes_study.kernels.design import Design
-from hawkes_study.kernels.jit import allocating, inlined, subroutine
+from hawkes_study.kernels.jit import inlined, subroutine
+from hawkes_study.kernels.lanes import stack_array
 from hawkes_study.kernels.likelihood import COEFFICIENTS_ONLY, rounding, sum_block
 from hawkes_study.kernels.quadratic import bounded_step
 from hawkes_study.kernels.regressors import Workspace
@@ -19,7 +18,7 @@ MAX_PASSES = 100
 CLOSE_ENOUGH = 0.05  # of the distance to a rival that is out of reach
 
 
-@allocating
+@subroutine
 def maximise_shares(
     design: Design, work: Workspace, shares: Floats, point: Floats, rival: float, tolerance: float
 ) -> tuple[float, float]:
@@ -29,9 +28,14 @@ def maximise_shares(
     coefficients.
     """
     blocks, width = len(shares), len(design.rules.regressors)
-    steps, products = np.zeros((blocks, width)), np.empty((width, width))
-    slope = np.empty(width)
-    values, gains = np.full(blocks, -math.inf), np.full(blocks, math.inf)
+    steps = stack_array((blocks, width))
+    products = stack_array((width, width))
+    slope = stack_array((width,))
+    values, gains = stack_array((blocks,)), stack_array((blocks,))
+    for b in range(blocks):
+        values[b], gains[b] = -math.inf, math.inf
+        for j in range(width):
+            steps[b, j] = 0.0
     value = gain = 0.0
     set_coefficients(design, work, shares, point)
     for _ in range(MAX_PASSES):

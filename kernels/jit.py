@@ -4,74 +4,71 @@ import hashlib
 import os
 import sys
 import tempfile
-from collections.abc import Callable
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import llvmlite.binding as llvm
 import numba
-from filelock import FileLock
 from numba.core import event
 from numba.extending import register_jitable
+
+if sys.platform != "win32":
+    import fcntl
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No fast-math: NaN and infinity keep their meaning, and sums keep their order on every CPU.
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+# Counting references costs more than a short subroutine's work. numba has no public switch for it.
+UNCOUNTED = {"_nrt": False, **OPTIONS}
+
+LONGEST_WAIT = 60.0  # seconds, for another process that compiles the same kernel
+_one_thread = threading.RLock()
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(cache_folder())
-    try:
-        dispatcher = numba.njit(function, cache=True, nogil=True, **OPTIONS)
-    finally:
-        numba.config.CACHE_DIR = users_folder
+    """Compile a function that Python calls. It releases the GIL and is cached on disk.
+
+    numba numbers the signatures in a cache folder, so two processes that add different ones at
+    once can swap their code. Here each signature has a folder to itself. Whoever writes there
+    writes the same, by an atomic rename, and so the cache is safe without any lock.
+    """
+    dispatcher = numba.njit(function, nogil=True, **OPTIONS)
     load_or_compile = dispatcher.compile
 
-    # Processes that share the cache take turns, so one compiles and none reads a torn index.
-    def one_at_a_time(signature: Any) -> Any:
-        lock = FileLock(cache_folder() / f"{function.__name__}.lock")
-        with lock, event.install_listener("numba:compile", _Notice()):
+    def in_own_folder(signature: object) -> object:
+        folder = cache_folder() / f"{function.__name__}-{_digest(signature)}"
+        with _one_thread, _turn(folder), event.install_listener("numba:compile", _Notice()):
+            users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+            try:
+                dispatcher.enable_caching()
+            finally:
+                numba.config.CACHE_DIR = users_folder
             return load_or_compile(signature)
 
-    dispatcher.compile = one_at_a_time
+    dispatcher.compile = in_own_folder  # numba has no hook that runs before it reads its cache
     return cast(Function, dispatcher)
 
 
 def subroutine(function: Function) -> Function:
-    """Compile a function that only kernels call. It counts no references, and cannot allocate."""
-    return cast(Function, register_jitable(_nrt=False, **OPTIONS)(function))
+    """Compile a function that only kernels call. It can neither make nor return an array."""
+    return cast(Function, register_jitable(**UNCOUNTED)(function))
 
 
 def allocating(function: Function) -> Function:
     """Compile a subroutine that makes or returns arrays."""
-    return cast(Function, register_jitable(_nrt=True, **OPTIONS)(function))
+    return cast(Function, register_jitable(**OPTIONS)(function))
 
 
 def inlined(function: Function) -> Function:
-    """Compile a subroutine into its callers, once for each constant that they pass it.
-
-    It counts no references, and so cannot allocate.
-    """
-    options = {"no_cpython_wrapper": True, "forceinline": True, "_nrt": False, **OPTIONS}
+    """Compile a subroutine into its callers, once for each constant that they pass it."""
+    options = {"no_cpython_wrapper": True, "forceinline": True, **UNCOUNTED}
     return cast(Function, numba.njit(function, **options))
-
-
-class _Notice(event.Listener):  # type: ignore[misc]
-    """Explains the wait, once a process."""
-
-    given = False
-
-    def on_start(self, _: Any) -> None:
-        if not _Notice.given:
-            _Notice.given = True
-            print("Compiling kernels for this machine; later runs reuse them...", file=sys.stderr)
-
-    def on_end(self, _: Any) -> None:
-        pass
 
 
 def cpu_features() -> str:
@@ -94,11 +91,55 @@ def cache_folder() -> Path:
         cpu_features(),
     )
     home = numba.config.CACHE_DIR or os.environ.get("XDG_CACHE_HOME") or "~/.cache"
-    name = hashlib.sha256(repr(key).encode()).hexdigest()[:16]
-    folder = Path(home).expanduser() / "hawkes-study" / name
+    folder = Path(home).expanduser() / "hawkes-study" / _digest(key)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError:  # numba would fall back on its own, unsafe, folder
         return Path(tempfile.mkdtemp(prefix="hawkes-study-"))
     return folder
+
+
+def _digest(key: object) -> str:
+    return hashlib.sha256(repr(key).encode()).hexdigest()[:16]
+
+
+@contextmanager
+def _turn(folder: Path) -> Iterator[None]:
+    """Wait a while for a process that is filling this folder, where the file system can tell."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("a") as lock:
+        deadline = time.monotonic() + LONGEST_WAIT
+        while _is_taken(lock.fileno()) and time.monotonic() < deadline:
+            if any(folder.glob("*/*.nbc")):  # compiled, so the holder is only loading it
+                break
+            time.sleep(0.05)
+        yield
+
+
+def _is_taken(lock: int) -> bool:
+    """Try to take the lock, and say whether another process holds it."""
+    if sys.platform != "win32":
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:  # any other error means no locks, as on some NFS and Lustre mounts
+            return isinstance(error, BlockingIOError)
+    return False
+
+
+class _Notice(event.Listener):  # type: ignore[misc]
+    """Explains the wait, once a process."""
+
+    given = False
+
+    def on_start(self, _: event.Event) -> None:
+        if not _Notice.given:
+            _Notice.given = True
+            print("Compiling kernels for this machine; later runs reuse them...", file=sys.stderr)
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+# The key must describe the sources as they are imported, whatever is installed over them later.
+cache_folder()

@@ -7,6 +7,7 @@ each. A float may stand wherever lanes do.
 
 import operator
 from collections.abc import Callable
+from itertools import accumulate
 from typing import Any
 
 from llvmlite import ir
@@ -145,6 +146,24 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
         builder.store(values[2], address, align=8)
 
     return types.void(array, _index(array), value), lower
+
+
+@_compiled
+def stack_array(_: Any, shape: Any) -> Any:
+    """A small array of floats, unset, that costs nothing and lasts until the caller returns."""
+    kind = types.Array(types.float64, len(shape), "C")
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lengths, item = cgutils.unpack_tuple(builder, values[0]), ir.IntType(64)(8)
+        *strides, size = accumulate(reversed(lengths), builder.mul, initial=item)
+        memory = builder.alloca(ir.DoubleType(), size=builder.udiv(size, item))
+        array = context.make_array(kind)(context, builder)
+        context.populate_array(
+            array, data=memory, shape=lengths, strides=strides[::-1], itemsize=item, meminfo=None
+        )
+        return array._getvalue()
+
+    return kind(types.UniTuple(types.intp, len(shape))), lower
 
 
 @_compiled

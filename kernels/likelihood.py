@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from hawkes_study.kernels.arrays import Floats
-from hawkes_study.kernels.design import TILE, Design
-from hawkes_study.kernels.jit import allocating, inlined, kernel, subroutine
+from hawkes_study.kernels.design import Design
+from hawkes_study.kernels.jit import inlined, kernel, subroutine
 from hawkes_study.kernels.lanes import (
     WIDTH,
     add_products,
@@ -17,6 +17,7 @@ from hawkes_study.kernels.lanes import (
     mantissa,
     registers,
     repeat,
+    stack_array,
     store,
     total,
 )
@@ -28,46 +29,31 @@ VALUE, GRADIENT, HESSIAN, COEFFICIENTS_ONLY = range(4)  # what a pass over a blo
 
 @kernel
 def log_likelihood(
-    design: Design, point: Floats, order: int, room: Floats
+    design: Design, point: Floats, order: int, buffer: Floats
 ) -> tuple[float, Floats, Floats]:
-    """The value; from order 1 the gradient; at order 2 the Hessian."""
+    """The value; from order 1 the gradient; at order 2 the Hessian.
+
+    The value is -inf unless every scored event's intensity is positive.
+    """
     gradient = np.zeros(len(point))
     hessian = np.zeros((len(point) * (order == 2), len(point)))
-    value = evaluate(design, point, order, workspace(design, room), gradient, hessian)
-    return value, gradient, hessian
-
-
-@allocating
-def evaluate(
-    design: Design, point: Floats, order: int, work: Workspace, gradient: Floats, hessian: Floats
-) -> float:
-    """The log-likelihood, which is -inf unless every event's intensity is positive."""
-    width, floor, doubtful = len(design.rules.regressors), FLOOR, False
-    for j in range(len(point)):
-        doubtful |= point[j] < 0
-        if point[j] == 0 and j % width == 0:
+    width, floor = len(design.rules.regressors), FLOOR
+    for j in range(0, len(point), width):
+        if point[j] == 0:  # with no base rate, even the faintest excitation counts
             floor = 0.0
-    # An optimiser without bounds tries many such points, and most fail within the first tile.
-    if doubtful and order == 0:
-        sweep(design, min(TILE, len(design.kinds)), point[-1], order, floor, work)
-        for b in range(len(design.counts)):
-            for column in range(design.cuts[0, b], design.cuts[1, b]):
-                intensity = 0.0
-                for j in range(width):
-                    intensity += point[b * width + j] * work.regressors[j, column]
-                if not intensity > 0:
-                    return -math.inf
-    sweep(design, len(design.kinds), point[-1], order, floor, work)
-    return combine(design, point, order, work, gradient, hessian)
+    work = workspace(design, buffer)
+    sweep(design, point[-1], order, floor, work)
+    return combine(design, point, order, work, gradient, hessian), gradient, hessian
 
 
-@allocating
+@subroutine
 def combine(
     design: Design, point: Floats, order: int, work: Workspace, gradient: Floats, hessian: Floats
 ) -> float:
-    """`evaluate`, given a workspace that was swept at this point's beta."""
+    """The value, given a workspace swept at this point's beta. It fills in the derivatives."""
     width, beta = len(design.rules.regressors), len(point) - 1
-    scores, products = np.empty(3 * width), np.empty((width + 1, width + 1))
+    scores = stack_array((3 * width,))
+    products = stack_array((width + 1, width + 1))
     value = slope = curvature = 0.0
     for b in range(len(design.counts)):
         first = b * width
@@ -106,8 +92,8 @@ def sum_block(
     """One block's log-likelihood, and sums over its events of z = row / intensity.
 
     As far as the purpose needs them, scores[j] becomes the sum of z[j] less row j's integral, and
-    products[j, k] that of z[j] z[k], where the z past the regressors is of the intensity's own
-    derivative. The purpose is a constant, so the loops over rows unroll.
+    products[j, k] that of z[j] z[k]. z[width] is -d(intensity)/d(beta) over the intensity. The
+    purpose is a constant, so the loops over rows unroll.
     """
     width, regressors = len(design.rules.regressors), work.regressors
     first = block * width

@@ -7,7 +7,7 @@ import numpy as np
 from hawkes_study.kernels.arrays import Flags, Floats
 from hawkes_study.kernels.concave import is_exposed, maximise_shares
 from hawkes_study.kernels.design import Design
-from hawkes_study.kernels.jit import allocating, kernel, subroutine
+from hawkes_study.kernels.jit import allocating, inlined, kernel, subroutine
 from hawkes_study.kernels.likelihood import combine, rounding
 from hawkes_study.kernels.quadratic import solve_free
 from hawkes_study.kernels.regressors import FLOOR, Workspace, sweep, workspace
@@ -25,15 +25,15 @@ MAX_STEPS = 100
 
 @kernel
 def maximise(
-    design: Design, room: Floats
-) -> tuple[Floats, float, Floats, Flags, bool, bool, int, int]:
+    design: Design, buffer: Floats
+) -> tuple[Floats, float, Floats, Flags, Flags, bool, int, int]:
     """The maximum over non-negative parameters.
 
-    Returns the point, its value and Hessian, which coefficients the path exposes, whether the
-    profile still rises as beta goes to 0, whether the climb converged, and how many times the
-    profile and its derivatives were evaluated.
+    Returns the point, its value and Hessian, which parameters are on their boundary and which are
+    unidentified, whether the climb converged, and how many times the profile and its derivatives
+    were evaluated.
     """
-    work = workspace(design, room)
+    work = workspace(design, buffer)
     probes = scan(design, work, math.log(SLOWEST_PROBE / design.duration))
     lowest = math.log(SLOWEST / design.duration)
 
@@ -55,12 +55,24 @@ def maximise(
 
     for i in range(1, len(probes.values) - 1):
         converged &= math.isfinite(probes.values[i])  # or the scan has a hole
-    exposed = np.empty(size - 1, np.bool_)
-    for j in range(size - 1):
-        exposed[j] = is_exposed(design, work, j // width, j % width)
-    at_zero = best_point[-1] * design.duration < NO_DECAY
-    values = len(probes.places) - 2 + steps
-    return best_point, best, best_hessian, exposed, at_zero, converged, values, steps
+    on_boundary, unidentified = np.empty(size, np.bool_), np.empty(size, np.bool_)
+    flag_parameters(design, work, best_point, on_boundary, unidentified)
+    evaluations = len(probes.places) - 2 + steps
+    return best_point, best, best_hessian, on_boundary, unidentified, converged, evaluations, steps
+
+
+@inlined
+def flag_parameters(
+    design: Design, work: Workspace, point: Floats, on_boundary: Flags, unidentified: Flags
+) -> None:
+    """Beta is unidentified without excitation, and on its boundary if it was heading for 0."""
+    width, beta, excited = len(design.rules.regressors), len(point) - 1, False
+    for j in range(beta):
+        unidentified[j] = not is_exposed(design, work, j // width, j % width)
+        on_boundary[j] = point[j] == 0 and not unidentified[j]
+        excited |= j % width > 0 and point[j] != 0
+    unidentified[beta] = not excited
+    on_boundary[beta] = excited and point[beta] * design.duration < NO_DECAY
 
 
 @subroutine
@@ -106,7 +118,7 @@ def climb(
     while steps < MAX_STEPS:
         steps += 1
         point[beta] = math.exp(place)
-        sweep(design, len(design.kinds), point[beta], 2, FLOOR, work)
+        sweep(design, point[beta], 2, FLOOR, work)
         maximise_shares(design, work, shares, point, -math.inf, 1e-6)
         value = combine(design, point, 2, work, gradient, hessian)
         if value < height - rounding(design) and place != summit:  # past the peak
@@ -149,13 +161,13 @@ def profile_derivatives(
     `settle` receives their Newton step at this beta, and `drift` their derivative in beta.
     """
     size, beta = len(point) - 1, point[-1]
-    free, information = np.empty(size, np.bool_), np.empty((size, size))
+    free, information, upper = np.empty(size), np.empty((size, size)), np.empty((size, size))
     for j in range(size):
         free[j] = point[j] > 0
         for k in range(size):
             information[j, k] = -hessian[j, k]
-    solve_free(information, gradient, free, settle)
-    solve_free(information, hessian[size], free, drift)
+    solve_free(information, gradient, free, settle, upper)
+    solve_free(information, hessian[size], free, drift, upper)
     slope, curvature = gradient[size], hessian[size, size]
     for j in range(size):
         slope += drift[j] * gradient[j]

@@ -1,25 +1,25 @@
 """Small dense quadratic problems, as Newton steps pose them."""
 
-import numpy as np
-
-from hawkes_study.kernels.arrays import Flags, Floats
-from hawkes_study.kernels.jit import allocating, subroutine
+from hawkes_study.kernels.arrays import Floats
+from hawkes_study.kernels.jit import subroutine
+from hawkes_study.kernels.lanes import stack_array
 
 RIDGE = 1e-11  # relative to the diagonal: a flat direction then runs to its bound
 
 
-@allocating
+@subroutine
 def bounded_step(curvature: Floats, slope: Floats, position: Floats, step: Floats) -> float:
     """Maximise slope.step - step.curvature.step / 2 with position + step >= 0; return the gain.
 
     This is the primal active-set method.
     """
     size = len(slope)
-    free, pull, move = np.empty(size, np.bool_), np.empty(size), np.empty(size)
+    free, pull = stack_array((size,)), stack_array((size,))
+    move, upper = stack_array((size,)), stack_array((size, size))
     for j in range(size):
         step[j], pull[j], free[j] = 0.0, slope[j], position[j] > 0
     for _ in range(4 * size):
-        solve_free(curvature, pull, free, move)
+        solve_free(curvature, pull, free, move, upper)
         length, blocker = 1.0, -1
         for j in range(size):
             if position[j] + step[j] + length * move[j] < 0:
@@ -44,11 +44,15 @@ def bounded_step(curvature: Floats, slope: Floats, position: Floats, step: Float
     return gain
 
 
-@allocating
-def solve_free(matrix: Floats, target: Floats, free: Flags, solution: Floats) -> None:
-    """Solve a positive semi-definite system in the free unknowns; the others are 0."""
+@subroutine
+def solve_free(
+    matrix: Floats, target: Floats, free: Floats, solution: Floats, upper: Floats
+) -> None:
+    """Solve a positive semi-definite system in the unknowns where `free` is not 0.
+
+    The others become 0. `upper` is a buffer for the triangular factor.
+    """
     size = len(free)
-    upper = np.empty((size, size))
     for j in range(size):
         solution[j] = target[j] if free[j] else 0.0
         if not free[j]:

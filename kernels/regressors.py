@@ -41,43 +41,41 @@ class Workspace(NamedTuple):
     scratch: Floats
 
 
-def room_for(design: Design, order: int) -> Floats:
+def buffer_for(design: Design, order: int) -> Floats:
     """Memory for a workspace. It comes from NumPy, which asks for huge pages on long paths."""
     rows = (order + 1) * len(design.rules.regressors)
     return np.empty(WIDTH + SCRATCH + rows * len(design.base))
 
 
 @allocating
-def workspace(design: Design, room: Floats) -> Workspace:
-    """Lay out `room` so that every row begins on a cache line."""
+def workspace(design: Design, buffer: Floats) -> Workspace:
+    """Lay out `buffer` so that every row begins on a cache line."""
     blocks, columns = len(design.counts), len(design.base)
-    rows = (len(room) - WIDTH - SCRATCH) // columns
-    first = np.int64(-(room.ctypes.data // 8)) % WIDTH
+    rows = (len(buffer) - WIDTH - SCRATCH) // columns
+    first = np.int64(-(buffer.ctypes.data // 8)) % WIDTH
     middle = first + SCRATCH
-    regressors = room[middle : middle + rows * columns].reshape(rows, columns)
+    regressors = buffer[middle : middle + rows * columns].reshape(rows, columns)
     for column in range(0, columns, WIDTH):
         store(regressors, (0, column), load(design.base, column))
     for row in range(1, rows):
         for b in range(blocks):
             for column in range(design.edges[b] + design.counts[b], design.edges[b + 1]):
                 regressors[row, column] = 0.0
-    return Workspace(regressors, np.zeros((blocks, rows)), room[first:middle])
+    return Workspace(regressors, np.zeros((blocks, rows)), buffer[first:middle])
 
 
 @subroutine
-def sweep(
-    design: Design, events: int, beta: float, order: int, floor: float, work: Workspace
-) -> None:
-    """Fill the workspace for this beta and the first `events`: a pass for each group of sums."""
+def sweep(design: Design, beta: float, order: int, floor: float, work: Workspace) -> None:
+    """Fill the workspace for this beta, in one pass for each group of sums."""
     width, integrals = len(design.rules.regressors), work.integrals
     for first in range(0, width - 1, WIDTH):
         # Each constant order gets a loop of its own.
         if order == 0:
-            sweep_group(design, events, beta, 0, floor, first, work)
+            sweep_group(design, beta, 0, floor, first, work)
         elif order == 1:
-            sweep_group(design, events, beta, 1, floor, first, work)
+            sweep_group(design, beta, 1, floor, first, work)
         else:
-            sweep_group(design, events, beta, 2, floor, first, work)
+            sweep_group(design, beta, 2, floor, first, work)
         for b in range(len(integrals)):
             integrals[b, 0] = design.base_integral[b]
             for j in range(first, min(first + WIDTH, width - 1)):
@@ -88,7 +86,7 @@ def sweep(
 
 @inlined
 def sweep_group(
-    design: Design, events: int, beta: float, order: int, floor: float, first: int, work: Workspace
+    design: Design, beta: float, order: int, floor: float, first: int, work: Workspace
 ) -> None:
     """Run eight sums along the path, and leave their integrals at the head of the scratch.
 
@@ -98,6 +96,7 @@ def sweep_group(
     effects, scratch = design.rules.effects[first // WIDTH], work.scratch
     for at in range(0, len(effects), WIDTH):  # to where loads do not straddle cache lines
         store(scratch, EFFECTS + at, load(effects, at))
+    events = len(design.kinds)
     rate, longest = decay_constants(repeat(beta))
     sums = aged = aged_twice = lost = lost_aged = lost_aged_twice = repeat(0.0)
     for tile in range(0, events, TILE):

@@ -42,15 +42,16 @@ def scan(design: Design, work: Workspace, low: float) -> Probes:
         shorter[bits >> np.uint64(52)] += 1
     # At a peak, 1 / beta is at least the mean delay of the excited events, and so the least gap.
     # A gap of 0, which has the exponent 0, leads to an unscored event and sets no limit.
-    high = math.log(2 / design.duration)
+    high, below = math.log(2 / design.duration), shorter[0]
     for power in range(1, len(shorter)):
         if shorter[power]:
             high = max(high, (BIAS + 1 - power) * math.log(2.0))
-        shorter[power] += shorter[power - 1]
+            below += shorter[power]
+        shorter[power] = below
 
-    room = int(4 * (high - low) / FINEST) + 4
-    places, values, rows = np.empty(room), np.empty(room), np.zeros(room, np.int64)
-    shares, point = np.empty((room, blocks, width)), np.empty(blocks * width + 1)
+    capacity = int(4 * (high - low) / FINEST) + 4
+    places, values, rows = np.empty(capacity), np.empty(capacity), np.zeros(capacity, np.int64)
+    shares, point = np.empty((capacity, blocks, width)), np.empty(blocks * width + 1)
     probes = Probes(places, values, rows, shares, shorter)
     places[0], places[1], values[0], values[1] = low, high, -math.inf, -math.inf
     for b in range(blocks):
@@ -64,7 +65,7 @@ def scan(design: Design, work: Workspace, low: float) -> Probes:
         for b in range(blocks):
             for j in range(width):
                 shares[row, b, j] = shares[source, b, j]
-        sweep(design, len(design.kinds), math.exp(place), 0, FLOOR, work)
+        sweep(design, math.exp(place), 0, FLOOR, work)
         value, gain = maximise_shares(design, work, shares[row], point, best, PROBE_TOLERANCE)
         best = max(best, value + gain)
 

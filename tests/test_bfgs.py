@@ -1,11 +1,57 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import nash
 import numpy as np
+import oracles
 import pytest
-from cases import SET1, SET2, reference_path
+from cases import SET1, SET2, columns, reference_path, seeds, stable_parameters
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import hawkes_study as hs
 from hawkes_study.estimators.bfgs import Bfgs
+from hawkes_study.kernels.batch import POINTS
 
 MODEL = hs.BidAskHawkes()
+MODELS = {
+    "relative": MODEL,
+    "constant": hs.BidAskHawkes("constant"),
+    "symmetric": hs.SymmetricHawkes(),
+    "four types": hs.ClassicalHawkes(4),
+    "nine types": hs.ClassicalHawkes(9),
+}
+
+
+def stable_point(model):
+    rng, width = np.random.default_rng(1), len(model.blocks[0])
+    params = {name: 100 * rng.uniform(0.3, 0.9) / width for name in model.parameters}
+    return model.point(params | {block[0]: 0.2 for block in model.blocks} | {"beta": 100})
+
+
+def scattered(point, count, seed=0):
+    return point * np.random.default_rng(seed).lognormal(size=(count, len(point)))
+
+
+def bits(fits):
+    return [(repr(fit), fit.covariance.tobytes()) for fit in fits]
+
+
+def assert_follows_nash(likelihood, start, iterations, rel):
+    """The oracle takes its gradient from a kernel that `bfgs` does not use."""
+    with np.errstate(all="ignore"):
+        point, value, *outcome = nash.minimise(
+            lambda x: -likelihood.value(x),
+            lambda x: -likelihood.value_and_gradient(x)[1],
+            start,
+            max_iterations=iterations,
+        )
+    fit = Bfgs(max_iterations=iterations)(likelihood, start)
+    assert [fit.converged, fit.evaluations, fit.gradient_evaluations] == outcome
+    assert fit.log_likelihood == pytest.approx(-value, rel=rel)
+    assert list(fit.params.values()) == pytest.approx(point, rel=rel)
 
 
 @pytest.mark.parametrize("start", [SET1, None])
@@ -17,15 +63,81 @@ def test_reaches_the_maximum_from_a_good_start(start):
     assert fit.std_errors == pytest.approx(exact.std_errors, rel=1e-3)
 
 
-def test_the_first_step_is_steepest_ascent_shrunk_by_fifths():
-    path, start = reference_path("fast.csv"), SET2 | {"mu": 1.0}
-    fit = MODEL.fit(path, start, Bfgs(max_iterations=2))
-    step = MODEL.gradient(start, path) * 0.2 ** (fit.evaluations - 2)
-    assert not fit.converged
-    assert MODEL.point(fit.params) == pytest.approx(MODEL.point(start) + step, rel=1e-12)
+@pytest.mark.parametrize(("name", "truth"), [("slow.csv", SET1), ("fast.csv", SET2)])
+def test_takes_the_steps_of_the_plain_algorithm_to_the_end(name, truth):
+    likelihood = MODEL.likelihood(reference_path(name))
+    for start in scattered(MODEL.point(truth), 6):
+        assert_follows_nash(likelihood, start, 200, rel=1e-4)
 
 
-def test_a_start_with_no_likelihood_is_a_failure():
-    fit = MODEL.fit(reference_path("slow.csv"), SET1 | {"mu": -1}, "bfgs")
+@pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
+def test_takes_the_first_steps_of_the_plain_algorithm_in_every_model(model):
+    """Rounding errors grow from step to step, so only a few steps can be compared sharply."""
+    point = stable_point(model)
+    likelihood = model.likelihood(model.simulate(model.named(point), 1000, seed=1))
+    for start in scattered(point, 4):
+        assert_follows_nash(likelihood, start, 6, rel=1e-7)
+
+
+@given(stable_parameters(), stable_parameters(), st.integers(1, 300), seeds)
+def test_its_likelihood_matches_the_naive_oracle(truth, start, events, seed):
+    path = MODEL.simulate(truth, events, seed)
+    fit = MODEL.fit(path, start, Bfgs(max_iterations=1))
+    expected = oracles.bid_ask_log_likelihood(start, *columns(path))
+    assert fit.log_likelihood == pytest.approx(expected, rel=1e-11, abs=1e-9)
+
+
+@pytest.mark.parametrize("beta", [-0.01, 1e-12, 1e9])
+def test_its_likelihood_holds_at_extreme_decay_rates(beta):
+    path, start = MODEL.simulate(SET1, 200, seed=2), SET1 | {"beta": beta}
+    fit = Bfgs(max_iterations=1)(MODEL.likelihood(path), MODEL.point(start))
+    expected = oracles.bid_ask_log_likelihood(start, *columns(path))
+    assert fit.log_likelihood == pytest.approx(expected, rel=1e-11)
+
+
+@pytest.mark.parametrize("change", [{"mu": -1}, {"eta": 0, "beta": 1e9}])
+def test_a_start_with_no_likelihood_is_a_failure(change):
+    fit = MODEL.fit(reference_path("slow.csv"), SET1 | change, "bfgs")
     assert not fit.converged
     assert fit.log_likelihood == -np.inf
+
+
+@settings(max_examples=12)
+@given(st.sampled_from([0.14, 0]), st.integers(1, 20), seeds)
+def test_a_fit_does_not_depend_on_the_others(eta, count, seed):
+    likelihood = MODEL.likelihood(MODEL.simulate(SET2 | {"eta": eta}, 500, seed))
+    starts, rng = scattered(MODEL.point(SET2), count, seed), np.random.default_rng(seed)
+    starts[rng.random(starts.shape) < 0.03] *= -1  # some have no likelihood
+    alone = bits(Bfgs()(likelihood, start) for start in starts)
+    assert bits(Bfgs().fit_many(likelihood, starts)) == alone
+    some = rng.integers(count, size=count)
+    assert bits(Bfgs().fit_many(likelihood, starts[some])) == [alone[k] for k in some]
+
+
+def ends_of_searches():
+    likelihood = MODEL.likelihood(reference_path("fast.csv"))
+    fits = Bfgs().fit_many(likelihood, scattered(MODEL.point(SET2), 11))
+    return repr(fits)
+
+
+def test_a_fit_does_not_depend_on_the_width_of_the_registers(tmp_path):
+    """Compiles the passes at the width that this CPU does not use."""
+    probe = """
+from hawkes_study.kernels import jit
+other = "" if "+avx512f" in jit.cpu_features() else "+avx512f"
+jit.cpu_features = lambda: other
+import test_bfgs
+from hawkes_study.kernels.batch import POINTS
+print(POINTS, test_bfgs.ends_of_searches())
+"""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    line = [sys.executable, "-c", probe]
+    printed = subprocess.check_output(line, cwd=Path(__file__).parent, env=environment, text=True)
+    assert printed == f"{4 if POINTS == 8 else 8} {ends_of_searches()}\n"
+
+
+def test_starts_must_be_rows_of_parameters():
+    likelihood = MODEL.likelihood(reference_path("slow.csv"))
+    assert Bfgs().fit_many(likelihood, np.empty((0, 9))) == []
+    with pytest.raises(hs.InputError, match=r"\(starts, 9\), not \(9,\)"):
+        Bfgs().fit_many(likelihood, np.ones(9))

@@ -37,12 +37,12 @@ class Bfgs:
         if starts.shape[1:] != (size,):
             raise InputError(f"starts must have the shape (starts, {size}), not {starts.shape}")
         searches = kernels.bfgs.searches_from(
-            starts[:, likelihood.order], float(self.tolerance), int(self.max_iterations)
+            starts[:, likelihood.to_kernel], float(self.tolerance), int(self.max_iterations)
         )
         design = likelihood.design
         kernels.bfgs.ascend(design, searches, kernels.batch.batch_for(design, size))
         outcomes = searches.states[["value", "converged", "evaluations", "gradient_evaluations"]]
         return [
-            likelihood.fit_at(point[likelihood.back], *outcome)
+            likelihood.fit_at(point[likelihood.to_model], *outcome)
             for point, outcome in zip(searches.points, outcomes.tolist(), strict=True)
         ]

@@ -15,14 +15,14 @@ from hawkes_study.kernels.arrays import Floats, Integers
 class HawkesLikelihood(Likelihood):
     """The compiled likelihood of any exponential Hawkes model.
 
-    `point[order]` is in the kernels' order, and `result[back]` in that of `parameters`.
+    `point[to_kernel]` is in the kernels' order, and `result[to_model]` in that of `parameters`.
     """
 
     def __init__(
         self, parameters: Sequence[str], order: Integers, design: kernels.design.Design
     ) -> None:
         self.parameters, self.design = parameters, design
-        self.order, self.back = order, order.argsort()
+        self.to_kernel, self.to_model = order, order.argsort()
         self.lower, self.upper = np.zeros(len(order)), np.full(len(order), np.inf)
 
     def value(self, point: Floats) -> float:
@@ -30,18 +30,21 @@ class HawkesLikelihood(Likelihood):
 
     def value_and_gradient(self, point: Floats) -> tuple[float, Floats]:
         value, gradient, _ = self._evaluate(point, 1)
-        return value, gradient[self.back]
+        return value, gradient[self.to_model]
 
     def hessian(self, point: Floats) -> Floats:
-        return self._evaluate(point, 2)[2][self.back[:, None], self.back]
+        return self.in_model_order(self._evaluate(point, 2)[2])
 
-    def room(self, order: int) -> Floats:
+    def in_model_order(self, matrix: Floats) -> Floats:
+        return matrix.take(self.to_model, 0).take(self.to_model, 1)
+
+    def buffer(self, order: int) -> Floats:
         """Working memory for a kernel that takes derivatives up to this order."""
-        return kernels.regressors.room_for(self.design, order)
+        return kernels.regressors.buffer_for(self.design, order)
 
     def _evaluate(self, point: Floats, order: int) -> tuple[float, Floats, Floats]:
-        arranged = np.asarray(point, float)[self.order]
-        return kernels.likelihood.log_likelihood(self.design, arranged, order, self.room(order))
+        arranged = np.asarray(point, float)[self.to_kernel]
+        return kernels.likelihood.log_likelihood(self.design, arranged, order, self.buffer(order))
 
 
 def compiled(likelihood: Likelihood, estimator: str) -> HawkesLikelihood:

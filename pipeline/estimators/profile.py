@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-import numpy as np
-
 from hawkes_study import kernels
 from hawkes_study.estimators.compiled import compiled
 from hawkes_study.estimators.fit import Fit
@@ -20,19 +18,15 @@ class Profile:
 
     def __call__(self, likelihood: Likelihood, start: Floats | None = None) -> Fit:
         likelihood = compiled(likelihood, "profile")
-        point, value, hessian, exposed, beta_at_zero, converged, *counts = kernels.profile.maximise(
-            likelihood.design, likelihood.room(2)
+        point, value, hessian, on_boundary, unidentified, converged, *counts = (
+            kernels.profile.maximise(likelihood.design, likelihood.buffer(2))
         )
-        excited = point[:-1].reshape(len(likelihood.design.counts), -1)[:, 1:].any()
-        unidentified = ~np.append(exposed, excited)
-        on_boundary = np.append(point[:-1] == 0, beta_at_zero) & ~unidentified
-        back = likelihood.back
         return likelihood.fit_at(
-            point[back],
+            point[likelihood.to_model],
             value,
             converged,
             *counts,
-            hessian=hessian[back[:, None], back],
-            on_boundary=on_boundary[back],
-            unidentified=unidentified[back],
+            hessian=likelihood.in_model_order(hessian),
+            on_boundary=on_boundary[likelihood.to_model],
+            unidentified=unidentified[likelihood.to_model],
         )

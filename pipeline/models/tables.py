@@ -65,7 +65,9 @@ def channels_of(
     base_rate, stride = block * (excitations + 1), 2 * types + 1
     weights = additions[:, :, reads[type_of]]
     kind, per_mark, channel, j = weights.nonzero()
-    amounts = np.r_[kind * stride + per_mark * types + channel, np.arange(1, kinds + 1) * stride - 1]
+    amounts = np.r_[
+        kind * stride + per_mark * types + channel, np.arange(1, kinds + 1) * stride - 1
+    ]
     coefficients = np.r_[base_rate[type_of[channel]] + 1 + j, base_rate[own_type]]
     return kernels.design.Channels(
         every=tuple(range(types)),
