@@ -1,4 +1,4 @@
-"""The bid-ask benchmark compiled for AVX2, as on most laptops. Its fits must not change a bit."""
+"""The bid-ask benchmarks compiled for AVX2, as on most laptops. Fits must not change a bit."""
 
 import os
 import platform
@@ -24,5 +24,5 @@ def main():
     ]
     assert fits[0] == fits[1]
     subprocess.run(
-        [sys.executable, "-m", "benchmarks", "bid_ask"], env=os.environ | AVX2, check=True
+        [sys.executable, "-m", "benchmarks", "bid_ask", "bfgs"], env=os.environ | AVX2, check=True
     )

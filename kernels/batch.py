@@ -113,10 +113,11 @@ def forward(design: Design, batch: Batch) -> bool:
             lost = fma(combined, load(batch.spent, t * POINTS), lost)
             timed_loss, now = fma(combined, fma(remaining, -then, now), timed_loss), then
 
-        for i in range(np.uint64(first), np.uint64(first + size)):
+        for t in range(size):
+            i = np.uint64(first + t)
             if design.scored[i]:
                 intensity = load(batch.intensities, i * POINTS)
-                lowest = if_greater(intensity, lowest, lowest, intensity)
+                lowest = if_greater(lowest, intensity, intensity, lowest)
                 product *= mantissa(intensity)
                 exponents += exponent(intensity)
         exponents += exponent(product)

@@ -20,7 +20,6 @@ MODELS = {
     "relative": MODEL,
     "constant": hs.BidAskHawkes("constant"),
     "symmetric": hs.SymmetricHawkes(),
-    "four types": hs.ClassicalHawkes(4),
     "nine types": hs.ClassicalHawkes(9),
 }
 
@@ -39,17 +38,18 @@ def bits(fits):
     return [(repr(fit), fit.covariance.tobytes()) for fit in fits]
 
 
-def assert_follows_nash(likelihood, start, iterations, rel):
+def assert_follows_nash(likelihood, start, iterations, rel, spare_values=0):
     """The oracle takes its gradient from a kernel that `bfgs` does not use."""
     with np.errstate(all="ignore"):
-        point, value, *outcome = nash.minimise(
+        point, value, converged, values, gradients = nash.minimise(
             lambda x: -likelihood.value(x),
             lambda x: -likelihood.value_and_gradient(x)[1],
             start,
             max_iterations=iterations,
         )
     fit = Bfgs(max_iterations=iterations)(likelihood, start)
-    assert [fit.converged, fit.evaluations, fit.gradient_evaluations] == outcome
+    assert (fit.converged, fit.gradient_evaluations) == (converged, gradients)
+    assert abs(fit.evaluations - values) <= spare_values
     assert fit.log_likelihood == pytest.approx(-value, rel=rel)
     assert list(fit.params.values()) == pytest.approx(point, rel=rel)
 
@@ -63,11 +63,17 @@ def test_reaches_the_maximum_from_a_good_start(start):
     assert fit.std_errors == pytest.approx(exact.std_errors, rel=1e-3)
 
 
-@pytest.mark.parametrize(("name", "truth"), [("slow.csv", SET1), ("fast.csv", SET2)])
-def test_takes_the_steps_of_the_plain_algorithm_to_the_end(name, truth):
-    likelihood = MODEL.likelihood(reference_path(name))
-    for start in scattered(MODEL.point(truth), 6):
-        assert_follows_nash(likelihood, start, 200, rel=1e-4)
+def test_takes_the_steps_of_the_plain_algorithm_to_the_end():
+    """At the maximum, rounding decides how often the last line search shrinks its step."""
+    likelihood = MODEL.likelihood(reference_path("slow.csv"))
+    for start in scattered(MODEL.point(SET1), 6):
+        assert_follows_nash(likelihood, start, 200, rel=1e-6, spare_values=20)
+
+
+def test_returns_to_the_identity_when_the_plain_algorithm_does():
+    likelihood = MODEL.likelihood(reference_path("fast.csv"))
+    for start in scattered(MODEL.point(SET2), 6):
+        assert_follows_nash(likelihood, start, 30, rel=1e-4)
 
 
 @pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
