@@ -11,12 +11,14 @@ from typing import Any
 import pandas as pd
 
 from hawkes_study.calibration.day import MAIN, Day, fit_day, models_of
-from hawkes_study.calibration.handover import HEADER, bootstrap_study, command_line, write_study
+from hawkes_study.calibration.handover import bootstrap_study, write_study
 from hawkes_study.calibration.jumps import jump_table
 from hawkes_study.calibration.read import read_days
 from hawkes_study.calibration.settings import Settings
 from hawkes_study.calibration.times import time_text
 from hawkes_study.checks import InputError
+from hawkes_study.outputs import OutputFolder
+from hawkes_study.terminal import command_line
 
 Quotes = str | os.PathLike[str] | pd.DataFrame
 
@@ -103,24 +105,18 @@ class Calibration:
         from hawkes_study.report.formats import write_csv
         from hawkes_study.report.style import save
 
-        folder = Path(output)
-        folder.mkdir(parents=True, exist_ok=True)
-        study = folder / STUDY_FILE
-        if study.exists() and not study.read_bytes().startswith(HEADER.encode()):
-            raise InputError(f"{study} is not from a calibration: choose another output")
-        if (folder / "summary.txt").exists():
-            for stale in (STUDY_FILE, "estimates.png", "estimates.pdf"):
-                (folder / stale).unlink(missing_ok=True)
-        for name in ("estimates", "comparison", "preparation", "jumps"):
-            write_csv(getattr(self, name), folder / f"{name}.csv")
-        if self.study:
-            write_study(self.study, study)
-        fitted = [day for day in self.days if day.fits]
-        save(plot_residuals(fitted), folder / "residuals")
-        save(plot_jumps(self.jumps), folder / "jumps")
-        if len(fitted) > 1:
-            save(plot_estimates(self.estimates), folder / "estimates")
-        (folder / "summary.txt").write_text(self.summary(folder) + "\n", encoding="utf-8")
+        folder = OutputFolder(output)
+        with folder.drafts(replacing=[STUDY_FILE, "estimates.png", "estimates.pdf"]) as drafts:
+            for name in ("estimates", "comparison", "preparation", "jumps"):
+                write_csv(getattr(self, name), drafts / f"{name}.csv")
+            if self.study:
+                write_study(self.study, drafts / STUDY_FILE)
+            fitted = [day for day in self.days if day.fits]
+            save(plot_residuals(fitted), drafts / "residuals")
+            save(plot_jumps(self.jumps), drafts / "jumps")
+            if len(fitted) > 1:
+                save(plot_estimates(self.estimates), drafts / "estimates")
+        folder.write("summary.txt", f"{self.summary(folder.path)}\n".encode())
 
     def summary(self, folder: Path | None = None) -> str:
         """What the command prints. Given the written `folder`, it ends in the next command."""
@@ -149,8 +145,6 @@ class Calibration:
         parts.append("\n".join(notes))
         if folder:
             parts.append(f"Results are in {folder}")
-            if self.study:
-                parts[-1] += (
-                    f". To bootstrap the fit, run:\n{command_line('run', folder / STUDY_FILE)}"
-                )
+            for study in OutputFolder(folder).ours([STUDY_FILE])[:1]:
+                parts[-1] += f". To bootstrap the fit, run:\n{command_line('run', study)}"
         return "\n\n".join(parts)

@@ -1,7 +1,6 @@
 """The study that is a parametric bootstrap of the fitted days."""
 
 import re
-import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -54,12 +53,6 @@ def histograms(jumps: pd.DataFrame) -> dict[str, dict[int, float]]:
 
 
 def write_study(study: Mapping[str, Any], file: Path) -> None:
-    # Hydra would take ${...} in a folder's name for a reference.
-    output = re.sub(r"(\\*)\$\{", r"\1\1\\${", str(file.resolve().with_name("bootstrap")))
-    text = yaml.safe_dump({"output": output, **study}, sort_keys=False, default_flow_style=None)
+    config = {"output": "${here:}/bootstrap", **study}
+    text = yaml.safe_dump(config, sort_keys=False, default_flow_style=None)
     file.write_text(HEADER + text, encoding="utf-8")
-
-
-def command_line(subcommand: str, file: Path, *options: str) -> str:
-    name = f"./{file}" if str(file).startswith("-") else str(file)
-    return shlex.join(["hawkes-study", subcommand, name, *options])

@@ -1,5 +1,6 @@
 """Typed events in a window of time."""
 
+import math
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from hawkes_study.checks import InputError, number, positive
 from hawkes_study.kernels.arrays import Flags, Floats, Integers
 
 MAX_TYPES = 32
+IMPLAUSIBLE = 1e-4  # a chance this small rules an explanation out
 
 
 class EventPath:
@@ -38,7 +40,7 @@ class EventPath:
         stamps = checked_times(times)
         kinds = checked_types(types, len(stamps))
         first, last = stamps[0].item(), stamps[-1].item()
-        if start is None and len(stamps) >= 50 and first > last - first:
+        if start is None and starts_far_from_zero(stamps):
             raise InputError(
                 f"the events run from {first} to {last}, far from 0: give the window's `start`"
             )
@@ -79,6 +81,20 @@ class EventPath:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self):,} events from {self.start:g} to {self.end:g}>"
+
+
+def starts_far_from_zero(stamps: NDArray[Any]) -> bool:
+    """Whether the wait for the first event is too long to be one more gap between events.
+
+    The longest of k exponential gaps is exceeded r times over with chance k! r! / (k + r)!.
+    Events come in clusters, so k counts only how often the longest gap fits into the path.
+    """
+    gaps = np.diff(stamps)
+    if not gaps.any():
+        return False
+    ratio, k = max(float(stamps[0] / gaps.max()), 0.0), float(gaps.sum() / gaps.max())
+    log_chance = math.lgamma(k + 1) + math.lgamma(ratio + 1) - math.lgamma(k + ratio + 1)
+    return log_chance < math.log(IMPLAUSIBLE)
 
 
 def checked_times(times: ArrayLike) -> NDArray[Any]:

@@ -72,3 +72,13 @@ def test_ties_are_spread_within_the_clocks_resolution():
 def test_bad_events(arguments, message):
     with pytest.raises(hs.InputError, match=message):
         hs.EventPath(*arguments)
+
+
+@pytest.mark.parametrize("events", [30, 300, 3000])
+def test_shifted_times_need_a_start(events):
+    model = hs.ClassicalHawkes(1)
+    for seed in range(20):
+        drawn = model.simulate({"mu": [1], "alpha": [[5]], "beta": 10}, events, seed)
+        assert hs.EventPath(drawn.times, drawn.types).start == 0
+        with pytest.raises(hs.InputError, match="give the window's `start`"):
+            hs.EventPath(drawn.times + 1000, drawn.types)

@@ -152,8 +152,8 @@ def test_the_whole_loop(tmp_path, monkeypatch, capsys):
     assert delta.max()["bid_ask"] < 10 < delta.min()["classical"]
     assert {f.stem for f in folder.glob("*.png")} == {"residuals", "jumps", "estimates"}
 
-    assert main([*bootstrap, "replications=40", "cluster.workers=1"]) == 0
-    table = pd.read_csv(folder / "bootstrap" / "table.csv").query("parameter == 'beta'")
+    assert main([*bootstrap, "replications=40", "cluster.workers=1", "output=bootstrap"]) == 0
+    table = pd.read_csv("bootstrap/table.csv").query("parameter == 'beta'")
     assert table["true"].tolist() == pytest.approx(estimates["beta"].tolist())
     assert table["std"].tolist() == pytest.approx(estimates["se_beta"].tolist(), rel=0.4)
     assert main(["simulate", "--output", "my quotes.csv"]) == 2
@@ -162,7 +162,7 @@ def test_the_whole_loop(tmp_path, monkeypatch, capsys):
 def test_one_day_hands_over_its_quote_jumps_and_size(tmp_path):
     frame = quotes(model=hs.BidAskHawkes(bid=50.1, ask=50.13, jumps="unit"))
     calibration = hs.calibrate(frame, tmp_path)
-    (cell,) = plan_study(compose(file=tmp_path / "study.yaml")).cells
+    (cell,) = plan_study(compose(["output=bootstrap"], file=tmp_path / "study.yaml")).cells
     assert (cell.model["bid"], cell.model["ask"], cell.sample_size) == (50.1, 50.13, 2000)
     assert cell.model["jumps"]["bid_up"] == {1: 1}
     assert cell.truth == calibration.days[0].fit.params
@@ -230,11 +230,18 @@ def test_the_bootstrap_of_several_days_on_a_coarse_tick(command, tmp_path):
     coarse = ["model.tick=0.05", "model.ask=160.1", "--days", "2", "--events", "2000"]
     assert command("simulate", *coarse, "--output", "quotes.csv").returncode == 0
     hs.calibrate(tmp_path / "quotes.csv", tmp_path / "fit", tick=0.05)
-    assert "2 cells" in command("run", "fit/study.yaml", "--dry-run").stderr
+    assert "2 cells" in command("run", "fit/study.yaml", "output=bootstrap", "--dry-run").stderr
 
 
-def test_a_users_own_study_file_is_not_replaced(tmp_path):
-    (tmp_path / "study.yaml").write_text("seed: 1")
-    quotes = hs.BidAskHawkes().simulate(SET1, 500, seed=1).to_quotes()
-    with pytest.raises(hs.InputError, match="not from a calibration"):
-        hs.calibrate(quotes, tmp_path, window="all")
+def test_users_files_and_edits_are_kept(tmp_path):
+    mine = {name: f"my {name}" for name in ("study.yaml", "summary.txt", "estimates.png")}
+    for name, text in mine.items():
+        (tmp_path / name).write_text(text)
+    hs.calibrate(quotes(), tmp_path)
+    mine["estimates.csv"] = (tmp_path / "estimates.csv").read_text() + "my note"
+    (tmp_path / "estimates.csv").write_text(mine["estimates.csv"])
+    summary = hs.calibrate(quotes(size=1500), tmp_path).summary(tmp_path)
+    assert {name: (tmp_path / name).read_text() for name in mine} == mine
+    assert pd.read_csv(tmp_path / "estimates.new.csv")["events"].item() == 1500
+    assert summary.endswith("study.new.yaml")
+    assert "output: ${here:}/bootstrap" in (tmp_path / "study.new.yaml").read_text()
