@@ -1,4 +1,4 @@
-"""Calibrating a TAQ file, against just reading it. Each run has a process of its own."""
+"""Calibrating daily TAQ files, against just parsing them. Each size has a process of its own."""
 
 import resource
 import sys
@@ -14,10 +14,10 @@ import pyarrow as pa
 from pyarrow import csv
 
 import hawkes_study as hs
-from benchmarks.timing import heading, row, timed
+from benchmarks.timing import heading, row
 
-SIZES = (1_000_000, 10_000_000)
-ROWS_A_DAY = 500_000
+SIZES = (25, 250)  # files
+ROWS_A_DAY = 200_000
 VENUES = np.array(list("ABJKMNPTVXYZ"))
 # About 40,000 price changes a day. The other rows change a size, or a quote behind the best.
 PARAMS = {"mu": 0.25, "eta": 0.25, "beta": 800, "xi": 50}
@@ -25,16 +25,15 @@ PARAMS |= {"alpha_s1": 100, "alpha_s2": 150, "alpha_m": 150, "alpha_w1": 200, "a
 
 
 def main(sizes=SIZES):
-    columns = ("rows", "events", "pyarrow, s", "pandas, s", "calibrate, s", "with figures, s")
-    heading("Calibration", *columns, "/ pyarrow", "/ pandas", "peak GB")
-    for size in sizes:
-        with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder, "quotes.csv")
-            events = alone(write_quotes, file, size // ROWS_A_DAY)
-            arrow, pandas = (alone(best_time, read, file) for read in (csv.read_csv, pd.read_csv))
-            fitted, written, peak = alone(calibration_times, file, events)
-        times = (arrow, pandas, fitted, written)
-        row(f"{size:,}", f"{events:,}", *times, written / arrow, written / pandas, peak)
+    columns = ("files", "pyarrow", "calibrate", "of it, residual test", "tables and figures")
+    heading("Calibration, CPU ms a file", *columns, "all / pyarrow", "peak GB")
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(folder, f"{day}.csv") for day in range(max(sizes))]
+        events = alone(write_days, files)
+        for size in sizes:
+            *seconds, peak = alone(measure, files[:size], events[:size])
+            parsed, fitted, _, written = seconds
+            row(size, *(1000 * s / size for s in seconds), (fitted + written) / parsed, peak)
 
 
 def alone(function, *arguments):
@@ -42,33 +41,42 @@ def alone(function, *arguments):
         return pool.submit(function, *arguments).result()
 
 
-def best_time(function, *arguments):
-    return min(timed(function, *arguments) for _ in range(2))
+def cpu_time(function, *arguments):
+    """The CPU seconds of one call, over all threads, and its result."""
+    began = time.process_time()
+    result = function(*arguments)
+    return time.process_time() - began, result
 
 
-def calibration_times(file, events):
-    """Without and with the result files, once libraries and kernels are loaded; and memory."""
-    hs.calibrate(day_of_quotes(0)[0].head(20_000), file.with_name("warm"))
-    began = time.perf_counter()
-    calibration = hs.calibrate(file)
-    fitted = time.perf_counter() - began
-    calibration.write(file.with_name("results"))
-    written = time.perf_counter() - began
+def parse(files):
+    for file in files:
+        csv.read_csv(file)
+
+
+def measure(files, events):
+    """Seconds to parse, fit, test residuals and write, once all code is loaded; and memory."""
+    output = files[0].with_name(f"results{len(files)}")
+    warm = hs.calibrate(files[0], output).days[0]
+    before, _ = cpu_time(parse, files)
+    fitted, calibration = cpu_time(hs.calibrate, files)
+    written, _ = cpu_time(calibration.write, output)
+    after, _ = cpu_time(parse, files)
+    tested, _ = cpu_time(hs.BidAskHawkes().residual_p_value, warm.fit.params, warm.path)
     estimates = calibration.estimates
-    assert estimates["events"].sum() == events
+    assert estimates["events"].tolist() == events
     assert (abs(estimates["beta"] - PARAMS["beta"]) < 5 * estimates["se_beta"]).all()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return fitted, written, peak / (1e9 if sys.platform == "darwin" else 1e6)
+    gigabytes = peak / (1e9 if sys.platform == "darwin" else 1e6)
+    return (before + after) / 2, fitted, tested * len(files), written, gigabytes
 
 
-def write_quotes(file, days):
-    events = 0
-    with file.open("wb") as sink:
-        for day in range(days):
-            quotes, count = day_of_quotes(day)
-            options = csv.WriteOptions(include_header=not day, quoting_style="none")
-            csv.write_csv(pa.table(quotes), sink, options)
-            events += count
+def write_days(files):
+    """Returns each day's number of events."""
+    events = []
+    for day, file in enumerate(files):
+        quotes, count = day_of_quotes(day)
+        csv.write_csv(pa.table(quotes), file, csv.WriteOptions(quoting_style="none"))
+        events.append(count)
     return events
 
 

@@ -1,50 +1,62 @@
 """Fit the model to real quotes, and hand the fit over to a study."""
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from hawkes_study.calibration.day import MAIN, Day, fit_day, models_of
-from hawkes_study.calibration.handover import bootstrap_study, write_study
+from hawkes_study.calibration.day import MAIN, Day
+from hawkes_study.calibration.estimates import EXCITATIONS, is_too_fast, reported_estimates
+from hawkes_study.calibration.handover import bootstrap_study, safe_names, write_study
 from hawkes_study.calibration.jumps import jump_table
-from hawkes_study.calibration.read import read_days
 from hawkes_study.calibration.settings import Settings
-from hawkes_study.calibration.times import time_text
+from hawkes_study.calibration.work import fit_sources
 from hawkes_study.checks import InputError
 from hawkes_study.outputs import OutputFolder
-from hawkes_study.terminal import command_line
+from hawkes_study.quotes.sources import Quotes, sources_of
+from hawkes_study.terminal import command_line, say
 
-Quotes = str | os.PathLike[str] | pd.DataFrame
-
-STUDY_FILE = "study.yaml"
+DEFAULT_WORKERS = 4  # at most, since each holds a whole file
+# The files that one calibration writes and the next may not.
+OCCASIONAL_FILES = re.compile(r"(study|estimates|rolling|residuals|jumps)([_.].*)")
 
 
 def calibrate(
     quotes: Quotes | Iterable[Quotes], output: str | os.PathLike[str] | None = None, **options: Any
 ) -> "Calibration":
-    """Fit each day of these files or data frames, and write the results to `output` if given.
+    """Fit each symbol and day of these quotes.
 
-    The options are those of `hawkes-study calibrate`, such as `symbol="IBM"` or `tick=0.05`.
+    Args:
+        quotes: A file or a data frame, or several.
+        output: A folder for the tables, figures and bootstrap study, if they are wanted.
+        **options: Those of `hawkes-study calibrate`, such as `symbol="IBM"` or `ties="spread"`.
+
+    Returns:
+        The fits. A source or day that failed is printed, and listed in `failures`.
+
+    Raises:
+        InputError: If no day could be fitted.
     """
     settings = Settings.of(options)
-    given = [quotes] if isinstance(quotes, str | os.PathLike | pd.DataFrame) else quotes
-    rows = read_days([q if isinstance(q, pd.DataFrame) else Path(q) for q in given], settings)
-    models = models_of(settings)
-    with ThreadPoolExecutor(settings.workers or os.cpu_count()) as pool:
-        days = list(pool.map(lambda label: fit_day(label, rows[label], models, settings), rows))
+    sources = sources_of(quotes)
+    pool = ThreadPoolExecutor(settings.workers or min(os.cpu_count() or 1, DEFAULT_WORKERS))
+    try:
+        days, failures = fit_sources(sources, settings, pool.map)
+    finally:
+        pool.shutdown(cancel_futures=True)
     if not any(day.fits for day in days):
-        first, times = days[0], rows[days[0].label]["time"]
-        raise InputError(
-            f"{first.label} is {first.warnings[0]}. Its rows run from {time_text(times[0])} to "
-            f"{time_text(times[-1])}: check --window (or give --window all) and the time zone"
-        )
-    calibration = Calibration(days, settings)
+        reasons = failures or [f"{day.key} is {day.warnings[0]}" for day in days]
+        raise InputError("\n".join(reasons[:10]) or "there are no quote rows to read")
+    for failure in failures:
+        say(f"failed: {failure}")
+    calibration = Calibration(days, settings, failures)
     if output is not None:
         calibration.write(output)
     return calibration
@@ -52,99 +64,167 @@ def calibrate(
 
 @dataclass(frozen=True)
 class Calibration:
-    days: list[Day]
+    """The result of `calibrate`. A book is one symbol, on one exchange or the best of all."""
+
+    days: list[Day]  # by book, and then by date
     settings: Settings
+    failures: list[str] = field(default_factory=list)  # of sources and of days
 
     @cached_property
     def estimates(self) -> pd.DataFrame:
         """A row for each day. What the quotes do not determine is left empty."""
         rows = []
         for day in self.days:
-            row: dict[str, Any] = {"day": day.label}
-            if day.fits and day.path:
-                fit = day.fit
-                row |= fit.params | dict.fromkeys(fit.unidentified, float("nan"))
-                row |= {f"se_{name}": error for name, error in fit.std_errors.items()}
-                row |= {"events": len(day.path), "duration": day.path.duration, **day.scores[MAIN]}
-                row |= {"residual_p_value": day.residual_p_value, "tick": day.path.tick}
+            row: dict[str, object] = dict(day.labels)
+            if day.fits:
+                row |= reported_estimates(day.fit, day.resolution)
+                row |= {"events": day.events, "duration": day.duration, **day.scores[MAIN]}
+                row |= {"residual_p_value": day.residual_p_value, "tick": day.tick}
                 row |= {"resolution": day.resolution}
-            rows.append(row | {"events": len(day.path or ()), "warnings": "; ".join(day.warnings)})
-        return pd.DataFrame(rows, columns=max(map(list, rows), key=lambda names: len(names)))
+            rows.append(row | {"events": day.events, "warnings": "; ".join(day.warnings)})
+        return pd.DataFrame(rows, columns=list(max(rows, key=len)))
 
     @cached_property
     def comparison(self) -> pd.DataFrame:
         """A row for each day and model. The day's best model has a `delta_aic` of 0."""
         table = pd.DataFrame(
-            {"day": day.label, "model": name, "parameters": len(fit.params), **day.scores[name]}
+            {**day.labels, "model": name, "parameters": len(fit.params), **day.scores[name]}
             for day in self.days
             for name, fit in day.fits.items()
         )
-        scores = table[["aic", "bic"]]
-        return table.join(
-            (scores - scores.groupby(table["day"]).transform("min")).add_prefix("delta_")
-        )
+        best = table.groupby(list(self.days[0].labels))[["aic", "bic"]].transform("min")
+        return table.join((table[["aic", "bic"]] - best).add_prefix("delta_"))
 
     @cached_property
     def preparation(self) -> pd.DataFrame:
-        """For each day, the rows that each rule touched."""
-        rows = [{"day": day.label, **day.counts} for day in self.days]
-        return pd.DataFrame(rows).fillna(0).convert_dtypes()
+        """For each day, the rows or seconds that each rule touched."""
+        return pd.DataFrame({**day.labels, **day.counts} for day in self.days).convert_dtypes()
+
+    @cached_property
+    def rolling(self) -> pd.DataFrame:
+        """A row for each window within each day. It is empty without the option `rolling`."""
+        tables = [(day, day.rolling.estimates) for day in self.days if day.rolling]
+        return pd.DataFrame(
+            {**day.labels, **row} for day, table in tables for row in table.to_dict("records")
+        )
 
     @cached_property
     def jumps(self) -> pd.DataFrame:
-        """The jump sizes of all days together."""
-        return jump_table([day.path for day in self.days if day.path])
+        """The jump sizes of each book, over all its days."""
+        tables = [
+            jump_table([day.jumps for day in days]).assign(
+                symbol=days[0].key.symbol, exchange=days[0].key.exchange
+            )
+            for days in self._books.values()
+        ]
+        return pd.concat(tables, ignore_index=True)
 
     @cached_property
+    def studies(self) -> dict[str, dict[str, Any]]:
+        """By file name, the config of the bootstrap of each book that can be simulated."""
+        studies = {
+            f"study{suffix}.yaml": bootstrap_study(days, self.settings.level_scale)
+            for suffix, days in self._books.items()
+        }
+        return {name: study for name, study in studies.items() if study}
+
+    @property
     def study(self) -> dict[str, Any] | None:
-        """The config of the bootstrap, or None if no day's fit can be simulated."""
-        return bootstrap_study(self.days, self.jumps, self.settings.level_scale)
+        """The config of the bootstrap, if there is one book and it can be simulated."""
+        return self.studies.get("study.yaml")
+
+    @cached_property
+    def _books(self) -> dict[str, list[Day]]:
+        """The fitted days of each book, by what ends the names of its files."""
+        fitted = [day for day in self.days if day.fits]
+        books = [list(days) for _, days in groupby(fitted, lambda day: day.key.book)]
+        return dict(zip(suffixes([days[0].key.book for days in books]), books, strict=True))
 
     def write(self, output: str | os.PathLike[str]) -> None:
-        from hawkes_study.calibration.figures import plot_estimates, plot_jumps, plot_residuals
+        """Write the tables, figures and studies. Files that are not our own, unedited, stay."""
         from hawkes_study.report.formats import write_csv
-        from hawkes_study.report.style import save
 
         folder = OutputFolder(output)
-        with folder.drafts(replacing=[STUDY_FILE, "estimates.png", "estimates.pdf"]) as drafts:
-            for name in ("estimates", "comparison", "preparation", "jumps"):
-                write_csv(getattr(self, name), drafts / f"{name}.csv")
-            if self.study:
-                write_study(self.study, drafts / STUDY_FILE)
-            fitted = [day for day in self.days if day.fits]
-            save(plot_residuals(fitted), drafts / "residuals")
-            save(plot_jumps(self.jumps), drafts / "jumps")
-            if len(fitted) > 1:
-                save(plot_estimates(self.estimates), drafts / "estimates")
+        earlier = [f.name for f in folder.path.glob("*") if OCCASIONAL_FILES.fullmatch(f.name)]
+        tables = {
+            "estimates": self.estimates,
+            "comparison": self.comparison,
+            "preparation": self.preparation,
+            "jumps": self.jumps,
+            "rolling": self.rolling,
+        }
+        with folder.drafts(replacing=earlier) as drafts:
+            for name, table in tables.items():
+                if len(table):
+                    write_csv(table, drafts / f"{name}.csv")
+            for name, study in self.studies.items():
+                write_study(study, drafts / name)
+            self._draw(drafts)
         folder.write("summary.txt", f"{self.summary(folder.path)}\n".encode())
 
+    def _draw(self, folder: Path) -> None:
+        from hawkes_study.calibration import figures
+        from hawkes_study.report.style import save
+
+        for suffix, days in self._books.items():
+            save(figures.plot_residuals(days), folder / f"residuals{suffix}")
+            jumps = jump_table([day.jumps for day in days])
+            save(figures.plot_jumps(jumps), folder / f"jumps{suffix}")
+            if len(days) > 1:
+                rows = self.estimates[[day.key.book == days[0].key.book for day in self.days]]
+                save(figures.plot_estimates(rows), folder / f"estimates{suffix}")
+        rolled = {str(day.key): day.rolling for day in self.days if day.rolling}
+        for suffix, (title, rolling) in zip(suffixes(list(rolled)), rolled.items(), strict=True):
+            save(figures.plot_rolling(rolling, title), folder / f"rolling{suffix}")
+
     def summary(self, folder: Path | None = None) -> str:
-        """What the command prints. Given the written `folder`, it ends in the next command."""
-        names = list(next(day.fit.params for day in self.days if day.fits))
-        shown = self.estimates.set_index("day")
-        errors = shown[[f"se_{name}" for name in names]].set_axis(names, axis=1)
-        aic = self.comparison.pivot_table("delta_aic", "day", "model", sort=False)
-        tables = {
-            "Rows that each rule touched": (self.preparation.set_index("day"), "{:.10g}"),
-            "Estimates": (shown[[*names, "events"]], "{:.4g}"),
-            "Standard errors": (errors, "{:.3g}"),
-            "AIC above the best model's": (aic, "{:.1f}"),
-        }
+        """What the command prints. Given the written `folder`, it ends in the next commands."""
         parts = [
             f"{title}\n{table.to_string(index_names=False, na_rep='', float_format=form.format)}"
-            for title, (table, form) in tables.items()
+            for title, table, form in self._summary_tables()
         ]
-        rejected, fitted = (shown["residual_p_value"] < 0.01).sum(), len(aic)
-        notes = [f"The residuals reject the model at the 1% level on {rejected} of {fitted} days."]
-        notes += [f"warning: {day.label}: {text}." for day in self.days for text in day.warnings]
-        if left_out := [day.label for day in self.days if not day.can_be_simulated]:
-            which = "The bootstrap leaves out" if self.study else "There is no bootstrap study of"
-            notes.append(
-                f"{which} {', '.join(left_out)}: only a sound, stable fit can be simulated."
-            )
-        parts.append("\n".join(notes))
+        parts.append("\n".join(self._notes()))
         if folder:
             parts.append(f"Results are in {folder}")
-            for study in OutputFolder(folder).ours([STUDY_FILE])[:1]:
-                parts[-1] += f". To bootstrap the fit, run:\n{command_line('run', study)}"
+            if studies := OutputFolder(folder).ours(self.studies):
+                commands = "\n".join(command_line("run", study) for study in studies)
+                parts[-1] += f". To bootstrap the fit, run:\n{commands}"
         return "\n\n".join(parts)
+
+    def _title(self, day: Day) -> str:
+        one_book = self.days[0].key.book == self.days[-1].key.book
+        return day.label if one_book else str(day.key)
+
+    def _summary_tables(self) -> Iterator[tuple[str, pd.DataFrame, str]]:
+        titles = [self._title(day) for day in self.days]
+        fitted = [day for day in self.days if day.fits]
+        names, shown = list(fitted[0].fit.params), self.estimates.set_axis(titles)
+        counts = self.preparation.set_axis(titles).drop(columns=list(fitted[0].labels))
+        counts = counts.astype(float)
+        yield "Rows that each rule touched", counts.loc[:, counts.any()], "{:.10g}"
+        yield "Estimates", shown[[*names, "events"]], "{:.4g}"
+        errors = shown[[f"se_{name}" for name in names]].set_axis(names, axis=1)
+        yield "Standard errors", errors, "{:.3g}"
+        if any(is_too_fast(day.fit, day.resolution) for day in fitted):
+            ratios = shown[[f"{name}_over_beta" for name in EXCITATIONS]]
+            yield "Ratios to beta", ratios.set_axis(list(EXCITATIONS), axis=1), "{:.3g}"
+        aic = self.comparison["delta_aic"].to_numpy().reshape(len(fitted), -1)
+        table = pd.DataFrame(aic, [self._title(day) for day in fitted], list(fitted[0].fits))
+        yield "AIC above the best model's", table, "{:.1f}"
+
+    def _notes(self) -> Iterator[str]:
+        rejected = [day.residual_p_value < 0.01 for day in self.days if day.fits]
+        share = f"{sum(rejected)} of {len(rejected)}"
+        yield f"The residuals reject the model at the 1% level on {share} days."
+        for day in self.days:
+            if not day.failure:
+                yield from (f"warning: {self._title(day)}: {text}." for text in day.warnings)
+        yield from (f"failed: {failure}" for failure in self.failures)
+        if left_out := [self._title(day) for day in self.days if not day.can_be_simulated]:
+            which = "The bootstrap leaves out" if self.studies else "There is no bootstrap study of"
+            yield f"{which} {', '.join(left_out)}: only a sound, stable fit can be simulated."
+
+
+def suffixes(labels: list[str]) -> list[str]:
+    """What tells the files of these books or days apart. One alone needs nothing."""
+    return [""] if len(labels) == 1 else [f"_{name}" for name in safe_names(labels)]

@@ -1,44 +1,69 @@
 """Fit one day, and judge the fit."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from hawkes_study.calibration.prepare import prepare
-from hawkes_study.calibration.read import Rows
+from hawkes_study.calibration.estimates import MIN_EVENTS, is_too_fast
+from hawkes_study.calibration.jumps import count_jumps
+from hawkes_study.calibration.rolling import Rolling, fit_windows
 from hawkes_study.calibration.settings import Settings
-from hawkes_study.calibration.tables import blamed
 from hawkes_study.estimators.fit import Fit
-from hawkes_study.kernels.arrays import Floats
+from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.models.bid_ask import BidAskHawkes
 from hawkes_study.models.classical import ClassicalHawkes
 from hawkes_study.models.hawkes import HawkesModel
 from hawkes_study.models.quotes import QuotePath
+from hawkes_study.quotes.prepare import Counts, prepare
+from hawkes_study.quotes.rows import DayKey, Rows
+from hawkes_study.quotes.times import time_text
 
 MAIN = "bid_ask"
-MIN_EVENTS, FEW_EVENTS = 20, 1_000
+FEW_EVENTS = 1_000
 NEAR_RESOLUTION = 10  # clock steps in the decay time 1 / beta
-SILENCE = 600  # seconds
 MANY_ROWS = 0.1  # of those in the window
 WIDE_SPREAD = 0.1  # of the mid-price
+QQ_POINTS = 150
 
 
 @dataclass(frozen=True)
 class Day:
-    """A day with too few events has no fits, and a warning that says so."""
+    """One book on one day. If it could not be fitted, `fits` is empty and a warning says why."""
 
-    label: str
-    path: QuotePath | None
-    counts: dict[str, float]  # the rows that each rule of preparation touched
-    resolution: float
-    warnings: list[str]
+    key: DayKey
+    warnings: list[str] = field(default_factory=list)
+    failure: str | None = None  # what was wrong with its quotes
+    counts: Counts = field(default_factory=dict)  # what each rule of preparation touched
+    events: int = 0
+    duration: float = math.nan
+    tick: float = math.nan
+    resolution: float = math.nan
+    opening: tuple[float, float] = (math.nan, math.nan)  # the first bid and ask
     fits: dict[str, Fit] = field(default_factory=dict)  # by model
-    scores: dict[str, dict[str, Any]] = field(default_factory=dict)  # by model
-    residuals: list[Floats] = field(default_factory=list, repr=False)  # sorted, by event type
+    scores: dict[str, dict[str, float]] = field(default_factory=dict)  # by model
     residual_p_value: float = math.nan
+    qq_curves: list[Floats] = field(default_factory=list, repr=False)  # by event type
+    jumps: list[Integers] = field(default_factory=list, repr=False)  # from `count_jumps`
+    rolling: Rolling | None = field(default=None, repr=False)
+    get_path: Callable[[], QuotePath | None] | None = field(default=None, repr=False)
+
+    @property
+    def label(self) -> str:
+        """The date, or the name of a source that has no dates."""
+        return self.key.date
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """The columns that name this day in a table."""
+        return {"day": self.key.date, "symbol": self.key.symbol, "exchange": self.key.exchange}
+
+    @cached_property
+    def path(self) -> QuotePath | None:
+        """The events that were fitted. In a run of several files, its own are read again."""
+        return self.get_path() if self.get_path else None
 
     @property
     def fit(self) -> Fit:
@@ -62,31 +87,60 @@ def models_of(settings: Settings) -> dict[str, HawkesModel]:
     }
 
 
-def fit_day(label: str, rows: Rows, models: dict[str, HawkesModel], settings: Settings) -> Day:
-    with blamed(label):
-        prepared = prepare(rows, settings)
-    path = prepared.path
-    known = (label, path, prepared.counts, prepared.resolution)
+def fit_day(key: DayKey, rows: Rows, settings: Settings) -> tuple[Day, QuotePath | None]:
+    """The day's small summary, and the path that it is of."""
+    quotes, counts = prepare(rows, settings)
+    path, resolution = quotes.path(), quotes.rule.resolution
+    day = Day(key, counts=counts, events=len(path or ()), tick=quotes.tick, resolution=resolution)
     if path is None or len(path) < MIN_EVENTS:
-        found = f"{len(path or ())} price changes in the window {settings.window}"
-        return Day(*known, [f"not fitted: it has {found}, and a fit needs {MIN_EVENTS}"])
-    fits = {}
+        first, last = (time_text(time, rows.zone) for time in rows.times[[0, -1]])
+        warning = (
+            f"not fitted: it has {day.events} price changes in the window {settings.window}, and a "
+            f"fit needs {MIN_EVENTS}. Its rows run from {first} to {last}: check --window (or "
+            "give --window all) and the time zone"
+        )
+        return replace(day, warnings=[warning]), path
+    fits, models = {}, models_of(settings)
     for name, model in models.items():
         fits[name] = model.fit(path)
         if name == MAIN:
-            residuals = [np.sort(values) for values in model.residuals(fits[name].params, path)]
+            qq_curves = list(map(qq_curve, model.residuals(fits[name].params, path)))
             p_value = model.residual_p_value(fits[name].params, path)
         path.likelihoods.clear()  # each is many times the size of the path
-    scores = {name: score(models[name], fit, len(path)) for name, fit in fits.items()}
+    arrivals = len(path) if path.scored is None else max(int(path.scored.sum()), 1)
+    scores = {name: score(models[name], fit, arrivals) for name, fit in fits.items()}
     warnings = [
-        *doubts_of_fit(fits[MAIN], scores[MAIN]["branching_ratio"], prepared.resolution),
-        *doubts_of_path(path),
-        *doubts_of_rows(prepared.counts, len(path)),
+        *fit_warnings(fits[MAIN], scores[MAIN]["branching_ratio"], resolution),
+        *path_warnings(path),
+        *row_warnings(counts, len(path)),
     ]
-    return Day(*known, warnings, fits, scores, residuals, p_value)
+    rolling = fit_windows(quotes, rows, models[MAIN], settings)
+    if settings.rolling and not rolling:
+        warnings.append(f"no window of {settings.rolling} fits into {settings.window}")
+    bid, ask = (float(f"{side[0] * path.tick:.15g}") for side in (path.bid_ticks, path.ask_ticks))
+    day = replace(
+        day,
+        warnings=warnings,
+        duration=path.duration,
+        opening=(bid, ask),
+        fits=fits,
+        scores=scores,
+        residual_p_value=p_value,
+        qq_curves=qq_curves,
+        jumps=count_jumps(path),
+        rolling=rolling,
+    )
+    return day, path
 
 
-def score(model: HawkesModel, fit: Fit, events: int) -> dict[str, Any]:
+def qq_curve(residuals: Floats) -> Floats:
+    """Unit exponential quantiles and the sample's, at ranks that crowd into the upper tail."""
+    size = len(residuals)
+    from_top = np.unique(np.geomspace(1, max(size, 1), QQ_POINTS).round().astype(int))[:size]
+    return np.array([-np.log((from_top - 0.5) / size), np.sort(residuals)[size - from_top]])
+
+
+def score(model: HawkesModel, fit: Fit, events: int) -> dict[str, float]:
     size = len(fit.params)
     return {
         "log_likelihood": fit.log_likelihood,
@@ -98,7 +152,7 @@ def score(model: HawkesModel, fit: Fit, events: int) -> dict[str, Any]:
     }
 
 
-def doubts_of_fit(fit: Fit, branching_ratio: float, resolution: float) -> Iterator[str]:
+def fit_warnings(fit: Fit, branching_ratio: float, resolution: float) -> Iterator[str]:
     if not fit.converged:
         yield "the fit did not converge"
     if branching_ratio >= 1:
@@ -110,28 +164,27 @@ def doubts_of_fit(fit: Fit, branching_ratio: float, resolution: float) -> Iterat
             f"on the boundary at 0: {', '.join(fit.on_boundary)}. Neither standard errors nor a "
             "bootstrap are reliable there"
         )
-    if "beta" not in fit.unidentified and fit.params["beta"] * resolution * NEAR_RESOLUTION > 1:
+    if is_too_fast(fit, resolution):
         yield (
-            f"the decay time 1/beta = {1 / fit.params['beta']:.2g} s is near or below the clock's "
+            f"the clock's resolution of {resolution:g} s cannot measure beta, which is above "
+            f"{1 / resolution:g}. Only the base rates and the ratios to beta are given"
+        )
+    elif is_too_fast(fit, resolution * NEAR_RESOLUTION):
+        yield (
+            f"the decay time 1/beta = {1 / fit.params['beta']:.2g} s is near the clock's "
             f"resolution of {resolution:g} s, so the estimates reflect how ties are spread"
         )
 
 
-def doubts_of_path(path: QuotePath) -> Iterator[str]:
+def path_warnings(path: QuotePath) -> Iterator[str]:
     if len(path) < FEW_EVENTS:
         yield f"with only {len(path)} events, the standard errors are rough"
-    silence = np.diff(path.elapsed, prepend=0, append=path.duration).max()
-    if silence > max(SILENCE, 50 * path.duration / len(path)):
-        yield (
-            f"no price changes for {silence / 60:.0f} minutes. If the market was closed or halted, "
-            "set --window to leave that out"
-        )
     if (widest := (path.spreads / path.mid_prices).max()) > WIDE_SPREAD:
         yield f"the spread reaches {widest:.0%} of the price: look for stub quotes or wrong prices"
 
 
-def doubts_of_rows(counts: dict[str, float], events: int) -> Iterator[str]:
-    rows = counts["rows"] - counts["outside_window"]
+def row_warnings(counts: Counts, events: int) -> Iterator[str]:
+    rows = max(counts["rows"] - counts["outside_window"], 1)
     if (share := counts["outside_window"] / counts["rows"]) > 0.5:
         yield (
             f"{share:.0%} of the rows are outside the window. Check --window, and that times "
@@ -139,12 +192,12 @@ def doubts_of_rows(counts: dict[str, float], events: int) -> Iterator[str]:
         )
     if (share := counts["locked_or_crossed"] / rows) > MANY_ROWS:
         yield (
-            f"the book is locked or crossed on {share:.0%} of the rows, which were dropped. "
+            f"the book is locked or crossed on {share:.0%} of the rows, whose time is cut out. "
             "If some venues' quotes are stale, fit one with --exchange"
         )
-    if (share := counts["off_tick"] / rows) > MANY_ROWS:
-        yield f"{share:.0%} of the rows are off the tick, and were dropped: check --tick"
-    if (share := counts["split"] / (events - counts["split"])) > 0.5:
+    if counts["silent_seconds"]:
+        yield f"{counts['silent_seconds'] / 60:.0f} minutes without a move are cut out as a break"
+    if (share := counts["split"] / max(events - counts["split"], 1)) > 0.5:
         yield (
             f"{share:.0%} of the price changes move both sides. The rows may be snapshots, or mix "
             "books: see --symbol-column and --exchange-column"

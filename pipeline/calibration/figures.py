@@ -1,4 +1,4 @@
-"""Residuals, jump sizes, and estimates over time."""
+"""Residuals, jump sizes, and estimates from day to day and within a day."""
 
 from collections.abc import Sequence
 
@@ -6,17 +6,23 @@ import numpy as np
 import pandas as pd
 from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.dates import DateFormatter
 from matplotlib.figure import Figure
 
 from hawkes_study.calibration.day import Day
-from hawkes_study.kernels.arrays import Floats
+from hawkes_study.calibration.rolling import Rolling
 from hawkes_study.models.bid_ask import BidAskHawkes
 from hawkes_study.models.quotes import EVENT_TYPES
 from hawkes_study.report.style import COLOURS, STYLE
 
-POINTS = 150  # of a Q-Q curve
 LARGEST_JUMP = 15  # with a bar of its own
 Z_95 = 1.96
+ROLLING_PANELS = {
+    "base rates, per second": ["mu", "eta"],
+    "beta, per second": ["beta"],
+    "branching ratio": ["branching_ratio"],
+    "narrowing excitation": ["alpha_w1_over_beta", "alpha_w2_over_beta", "xi_over_beta"],
+}
 
 
 @rc_context(STYLE)
@@ -28,17 +34,34 @@ def plot_residuals(days: Sequence[Day]) -> Figure:
             named = len(days) <= len(COLOURS)
             look = {"color": COLOURS[i], "label": day.label} if named else {"color": COLOURS[0]}
             alpha = 1 if named else 0.35
-            panel.plot(*quantiles(day.residuals[kind]), lw=1.1, alpha=alpha, **look)  # type: ignore[arg-type]
+            panel.plot(*day.qq_curves[kind], lw=1.1, alpha=alpha, **look)  # type: ignore[arg-type]
         panel.axline((0, 0), slope=1, color="0.4", lw=0.8, ls="--", label="a perfect fit")
     panels[0].legend(loc="upper left")
     return figure
 
 
-def quantiles(ordered: Floats) -> tuple[Floats, Floats]:
-    """Theory against sample, at ranks that crowd into the upper tail."""
-    size = len(ordered)
-    from_top = np.unique(np.geomspace(1, max(size, 1), POINTS).round().astype(int))[:size]
-    return -np.log((from_top - 0.5) / size), ordered[size - from_top]
+@rc_context(STYLE)
+def plot_rolling(rolling: Rolling, title: str) -> Figure:
+    """The mid-price, and under it each window's estimates at the window's middle."""
+    figure = Figure(figsize=(7.5, 8.5), layout="constrained")
+    figure.suptitle(f"{title}: estimates in rolling windows", size="large")
+    price, *panels = figure.subplots(1 + len(ROLLING_PANELS), sharex=True)
+    price.plot(rolling.mid_prices, color="black", lw=0.8)
+    price.set_ylabel("mid-price")
+    price.ticklabel_format(axis="y", useOffset=False)
+    for panel, (label, names) in zip(panels, ROLLING_PANELS.items(), strict=True):
+        lines = rolling.estimates.reindex(columns=names)
+        for name, colour in zip(names, COLOURS, strict=False):
+            shown = name.replace("_over_", " / ")
+            panel.plot(lines[name], ".-", color=colour, lw=0.8, ms=2, label=shown)
+        panel.set_ylabel(label)
+        if names == ["beta"] and lines["beta"].gt(0).any():
+            panel.set_yscale("log")
+        if len(names) > 1:
+            panel.legend(loc="lower right", bbox_to_anchor=(1, 0.9), ncols=len(names))
+    panels[-1].xaxis.set_major_formatter(DateFormatter("%H:%M"))  # type: ignore[no-untyped-call]
+    panels[-1].set_xlabel("the market's time")
+    return figure
 
 
 @rc_context(STYLE)

@@ -9,38 +9,44 @@ import pandas as pd
 import yaml
 
 from hawkes_study.calibration.day import Day
+from hawkes_study.calibration.jumps import jump_table
 from hawkes_study.models.jumps import MAX_JUMP
 from hawkes_study.models.quotes import EVENT_TYPES
 
 HEADER = "# A parametric bootstrap of a calibration: the fitted values are the true ones.\n"
 
 
-def bootstrap_study(
-    days: Sequence[Day], jumps: pd.DataFrame, level_scale: float
-) -> dict[str, Any] | None:
-    """A cell for each day that can be simulated. The days share their jump sizes."""
-    sets, cells, tick = {}, {}, None
-    for day in days:
-        if day.path is not None and day.can_be_simulated:
-            name, tick = re.sub(r"[^\w-]", "_", day.label), day.path.tick
-            while name in sets:
-                name += "_"
-            sets[name] = day.fit.params
-            cells[name] = {
-                "parameter_set": name,
-                "sample_size": len(day.path),
-                "bid": float(f"{day.path.bid_ticks[0] * tick:.15g}"),
-                "ask": float(f"{day.path.ask_ticks[0] * tick:.15g}"),
-            }
-    if not cells:
+def bootstrap_study(days: Sequence[Day], level_scale: float) -> dict[str, Any] | None:
+    """A cell for each day of one book that can be simulated. The days share their jump sizes."""
+    sound = [day for day in days if day.can_be_simulated]
+    if not sound:
         return None
+    sets, cells = {}, {}
+    for name, day in zip(safe_names([day.label for day in sound]), sound, strict=True):
+        bid, ask = day.opening
+        sets[name] = day.fit.params
+        cells[name] = {"parameter_set": name, "sample_size": day.events, "bid": bid, "ask": ask}
+        if any(other.tick != day.tick for other in sound):
+            cells[name]["tick"] = day.tick
     first = next(iter(cells.values()))
+    jumps = histograms(jump_table([day.jumps for day in days]))
     model = {side: first[side] for side in ("bid", "ask")}
-    model |= {"level_scale": level_scale, "tick": tick, "jumps": histograms(jumps)}
+    model |= {"level_scale": level_scale, "tick": sound[0].tick, "jumps": jumps}
     study = {"name": "bootstrap", "model": model, "parameter_sets": sets}
     if len(cells) > 1:
         return study | {"parts": cells}
     return study | {"grid": {axis: first[axis] for axis in ("parameter_set", "sample_size")}}
+
+
+def safe_names(labels: Sequence[str]) -> list[str]:
+    """Distinct names that can stand in a file's name or as a key of a study."""
+    names: list[str] = []
+    for label in labels:
+        name = re.sub(r"[^\w-]", "_", label)
+        while name in names:
+            name += "_"
+        names.append(name)
+    return names
 
 
 def histograms(jumps: pd.DataFrame) -> dict[str, dict[int, float]]:
@@ -53,6 +59,7 @@ def histograms(jumps: pd.DataFrame) -> dict[str, dict[int, float]]:
 
 
 def write_study(study: Mapping[str, Any], file: Path) -> None:
-    config = {"output": "${here:}/bootstrap", **study}
+    """The results of study_IBM.yaml go to bootstrap_IBM beside it, wherever it is moved."""
+    config = {"output": "${here:}/bootstrap" + file.stem.removeprefix("study"), **study}
     text = yaml.safe_dump(config, sort_keys=False, default_flow_style=None)
     file.write_text(HEADER + text, encoding="utf-8")

@@ -1,37 +1,51 @@
 """The sizes of observed jumps, and the distribution that they were drawn from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from hawkes_study.kernels.arrays import Flags, Floats, Integers
-from hawkes_study.models.bid_ask import NARROWING
+from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.models.quotes import EVENT_TYPES, QuotePath
 
 
-def jump_table(paths: Sequence[QuotePath]) -> pd.DataFrame:
-    """For each event type and size in ticks: its `count`, `share` and uncapped `probability`."""
-    tables = []
-    for name, *days in zip(EVENT_TYPES, *map(jumps_by_type, paths), strict=True):
-        sizes, capped = map(np.concatenate, zip(*days, strict=True))
-        if len(sizes):
-            size, count = np.unique(sizes, return_counts=True)
-            stopped = np.bincount(size.searchsorted(sizes[capped]), minlength=len(size))
-            columns = {"size": size, "count": count, "share": count / len(sizes)}
-            tables.append(
-                pd.DataFrame({"type": name, **columns, "probability": uncapped(count, stopped)})
-            )
-    return pd.concat(tables, ignore_index=True)
+def count_jumps(path: QuotePath) -> list[Integers]:
+    """For each event type: its jump sizes, their counts, and how many ended at the least spread.
 
-
-def jumps_by_type(path: QuotePath) -> Iterator[tuple[Integers, Flags]]:
-    """The sizes, and whether each may have been cut short by the minimum spread."""
+    Events that are not scored are left out, since some sum up the moves of a whole break.
+    """
     spreads = path.ask_ticks - path.bid_ticks
+    sizes = np.abs(np.diff(spreads))
+    counts = []
     for kind in range(len(EVENT_TYPES)):
-        events = np.flatnonzero(path.types == kind)
-        after = spreads[events + 1]
-        yield np.abs(after - spreads[events]), (after == 1) & (kind in NARROWING)
+        (events,) = (
+            (path.types == kind) & (True if path.scored is None else path.scored)
+        ).nonzero()
+        counts.append(totals(sizes[events], np.ones(len(events)), spreads[events + 1] == 1))
+    return counts
+
+
+def totals(sizes: Integers, *weights: ArrayLike) -> Integers:
+    """The distinct sizes, and under them the sum of each weight."""
+    distinct = np.unique(sizes)
+    places = distinct.searchsorted(sizes)
+    return np.array([distinct, *(np.bincount(places, weight) for weight in weights)], np.int64)
+
+
+def jump_table(days: Sequence[list[Integers]]) -> pd.DataFrame:
+    """For each event type and size in ticks: its `count`, `share` and uncapped `probability`.
+
+    Args:
+        days: What `count_jumps` gave for each day.
+    """
+    tables = []
+    for name, *counts in zip(EVENT_TYPES, *days, strict=True):
+        size, count, capped = totals(*np.concatenate(counts, axis=1))
+        if len(size):
+            columns = {"type": name, "size": size, "count": count, "share": count / count.sum()}
+            tables.append(pd.DataFrame(columns | {"probability": uncapped(count, capped)}))
+    return pd.concat(tables, ignore_index=True)
 
 
 def uncapped(count: Integers, capped: Integers) -> Floats:

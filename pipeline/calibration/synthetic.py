@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hawkes_study.calibration.settings import DAY, SECOND, Settings
+from hawkes_study.calibration.settings import Settings
 from hawkes_study.checks import InputError
 from hawkes_study.models.quotes import QuotePath
+from hawkes_study.quotes.window import DAY, SECOND, parse_window
 
-OPENING, CLOSING = (bound / SECOND for bound in Settings().bounds)
+OPENING, CLOSING = (bound / SECOND for bound in parse_window(Settings().window)[0])
 FIRST_DAY = "2018-01-02"
 
 

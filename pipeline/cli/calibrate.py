@@ -2,9 +2,11 @@
 
 examples:
   hawkes-study calibrate quotes.csv --output DIR
-  hawkes-study calibrate taq.csv.gz --symbol IBM --exchange N --output DIR
+  hawkes-study calibrate taq.csv.gz --symbol IBM,GE --exchange N,P --output DIR
   hawkes-study calibrate AMZN_*_message_1.csv AMZN_*_orderbook_1.csv --output DIR
   hawkes-study calibrate mbp-1.parquet --timezone America/New_York --output DIR
+  hawkes-study calibrate quotes.csv --rolling 3min --step 1min --output DIR
+  hawkes-study calibrate no_header.csv --columns time,bid,,ask --blank-side unchanged --output DIR
 """
 
 import argparse
@@ -19,13 +21,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("quotes", nargs="+", type=Path, metavar="QUOTES", help="CSV, Parquet or LOBSTER files")
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="the result folder")
     for option in fields(Settings):
+        flag, meaning = f"--{option.name.replace('_', '-')}", option.metadata["help"]
+        if option.metadata["type"] is bool:
+            add(flag, action="store_true", help=meaning)
+            continue
         default = "" if option.default is None else f" (default: {option.default})"
         add(
-            f"--{option.name.replace('_', '-')}",
+            flag,
             type=option.metadata["type"],
             default=option.default,
             metavar=option.name.rpartition("_")[2].upper(),
-            help=option.metadata["help"].replace("%", "%%") + default,
+            help=meaning.replace("%", "%%") + default,
         )
 
 
@@ -35,5 +41,6 @@ def main(options: argparse.Namespace) -> int:
 
     from hawkes_study.calibration.calibration import calibrate
 
-    print(calibrate(options.quotes, options.output, **settings).summary(options.output))
-    return 0
+    calibration = calibrate(options.quotes, options.output, **settings)
+    print(calibration.summary(options.output))
+    return 1 if calibration.failures else 0

@@ -1,7 +1,10 @@
 """Typed events in a window of time."""
 
+import copy
 import math
-from typing import Any, Self
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,16 +12,23 @@ from numpy.typing import ArrayLike, NDArray
 from hawkes_study.checks import InputError, number, positive
 from hawkes_study.kernels.arrays import Flags, Floats, Integers
 
+Moment = float | datetime | np.datetime64 | str
+
 MAX_TYPES = 32
 IMPLAUSIBLE = 1e-4  # a chance this small rules an explanation out
 
 
 class EventPath:
-    """Events at sorted `times`, with `types` that count from 0, in the window `start` to `end`.
+    """Events of one or more types in a window of time.
 
-    The window runs by default from 0 to the last event. Where k events share a stamp t they keep
-    their order and move to t + j * resolution / k, for j = 0 .. k - 1. The resolution is by default
-    the smallest step between stamps.
+    Args:
+        times: Sorted numbers or datetimes, or a list that holds such times for each type.
+            Datetimes become seconds since `start`.
+        types: Each event's type, counted from 0. By default there is one type.
+        start: When the window opens: by default at 0, or at the first of the datetimes.
+        end: When it closes: by default at the last event.
+        resolution: The clock's step r, by default the smallest between stamps. Where k events
+            share a stamp t, they keep their order and move to t + j * r / k, for j = 0 .. k - 1.
     """
 
     elapsed: Floats  # since `start`, subtracted before rounding so that integer stamps stay exact
@@ -31,28 +41,24 @@ class EventPath:
 
     def __init__(
         self,
-        times: ArrayLike,
-        types: ArrayLike,
-        start: float | None = None,
-        end: float | None = None,
+        times: ArrayLike | Sequence[ArrayLike],
+        types: ArrayLike | None = None,
+        start: Moment | None = None,
+        end: Moment | None = None,
         resolution: float | None = None,
     ) -> None:
-        stamps = checked_times(times)
-        kinds = checked_types(types, len(stamps))
+        if types is None and isinstance(times, list | tuple) and times and np.ndim(times[0]):
+            times, types = interleaved(times)
+        values, start, end = as_numbers(np.asarray(times), start, end)
+        stamps = checked_times(values)
+        kinds = checked_types(np.zeros(len(stamps)) if types is None else types, len(stamps))
         first, last = stamps[0].item(), stamps[-1].item()
         if start is None and starts_far_from_zero(stamps):
             raise InputError(
                 f"the events run from {first} to {last}, far from 0: give the window's `start`"
             )
         start, end = 0 if start is None else start, last if end is None else end
-        number("start", start)
-        number("end", end)
-        if start > first:
-            raise InputError(f"the window starts at {start}, after the first event at {first}")
-        if end < last:
-            raise InputError(f"the window ends at {end}, before the last event at {last}")
-        if end == start:
-            raise InputError(f"the window starts and ends at {start}; it must have a length")
+        check_window(start, end, first, last)
         elapsed = spread_ties((stamps - start).astype(float), float(end - start), resolution)
         self._hold(elapsed, kinds, start, max(float(end - start), elapsed[-1]))
 
@@ -68,6 +74,23 @@ class EventPath:
         self.start, self.duration = start, float(duration)
         self.likelihoods: dict[object, Any] = {}  # what models have worked out about this path
 
+    def rounded(self, resolution: float) -> Self:
+        """This path as a clock with that step would record it. A step of 0 changes nothing.
+
+        Times since the start are rounded down, and ties are then treated as in real data.
+        """
+        if number("resolution", resolution, low=0) == 0:
+            return self
+        # Without the inner rounding, 0.3 / 0.1 would fall to 2.
+        stamps = np.floor(np.round(self.elapsed / resolution, 6)) * resolution
+        return self._restamped(stamps, resolution)
+
+    def _restamped(self, stamps: Floats, resolution: float) -> Self:
+        elapsed = spread_ties(stamps, self.duration, resolution, self.scored)
+        path = copy.copy(self)
+        path._hold(elapsed, self.types, self.start, max(self.duration, elapsed[-1]))
+        return path
+
     @property
     def times(self) -> Floats:
         return self.start + self.elapsed
@@ -81,6 +104,49 @@ class EventPath:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self):,} events from {self.start:g} to {self.end:g}>"
+
+
+def interleaved(times_by_type: Sequence[Any]) -> tuple[NDArray[Any], Integers]:
+    """The times of all types in one sorted array, and the type of each."""
+    arrays = [np.asarray(times) for times in times_by_type]
+    for kind, array in enumerate(arrays):
+        if array.ndim != 1 or (array[1:] < array[:-1]).any():
+            raise InputError(f"the times of type {kind} must be one sorted sequence")
+    times = np.concatenate([array for array in arrays if len(array)] or arrays)
+    types = np.repeat(np.arange(len(arrays)), [len(array) for array in arrays])
+    order = times.argsort(kind="stable")
+    return times[order], types[order]
+
+
+def as_numbers(
+    times: NDArray[Any], start: Moment | None, end: Moment | None
+) -> tuple[NDArray[Any], float | None, float | None]:
+    """Datetimes become seconds since `start`, or since the first of them. Numbers stay."""
+    if times.ndim != 1 or not len(times) or not isinstance(times[0], datetime | np.datetime64):
+        return times, cast(float | None, start), cast(float | None, end)
+    import pandas as pd
+
+    if not all(isinstance(edge, datetime | np.datetime64 | str | None) for edge in (start, end)):
+        raise InputError(f"with datetimes, start and end must be too, not {start!r} and {end!r}")
+    try:
+        stamps, second = pd.DatetimeIndex(times), pd.Timedelta(seconds=1)
+        origin = stamps[0] if start is None else pd.Timestamp(start)
+        length = None if end is None else (pd.Timestamp(end) - origin) / second
+        return np.asarray((stamps - origin) / second), 0.0, length
+    except (TypeError, ValueError) as error:
+        raise InputError(f"times, start and end must be datetimes of one kind: {error}") from None
+
+
+def check_window(start: float, end: float, first: float, last: float) -> None:
+    """Raise `InputError` unless the window has a length, and holds the first and last events."""
+    number("start", start)
+    number("end", end)
+    if start > first:
+        raise InputError(f"the window starts at {start}, after the first event at {first}")
+    if end < last:
+        raise InputError(f"the window ends at {end}, before the last event at {last}")
+    if end == start:
+        raise InputError(f"the window starts and ends at {start}; it must have a length")
 
 
 def starts_far_from_zero(stamps: NDArray[Any]) -> bool:
@@ -134,7 +200,17 @@ def column(name: str, values: ArrayLike) -> NDArray[Any]:
     return array
 
 
-def spread_ties(elapsed: Floats, duration: float, resolution: float | None) -> Floats:
+def spread_ties(
+    elapsed: Floats, duration: float, resolution: float | None, scored: Flags | None = None
+) -> Floats:
+    """Spread the events of each stamp evenly over the clock's step.
+
+    An event that is not scored takes no room: it stays with the one before it.
+    """
+    if scored is not None:
+        spread = elapsed.copy()
+        spread[scored] = spread_ties(elapsed[scored], duration, resolution)
+        return np.maximum.accumulate(spread)
     steps = np.diff(elapsed)
     if steps.all():
         return elapsed

@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hawkes_study.checks import InputError, positive
-from hawkes_study.kernels.arrays import Floats, Integers
-from hawkes_study.models.paths import EventPath, checked_times, column, frozen
+from hawkes_study.kernels.arrays import Flags, Floats, Integers
+from hawkes_study.models.paths import (
+    EventPath,
+    Moment,
+    as_numbers,
+    check_window,
+    checked_times,
+    column,
+    frozen,
+    spread_ties,
+)
+from hawkes_study.models.ties import TieRule, clock_step
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,16 +43,25 @@ class QuotePath(EventPath):
         ask: ArrayLike,
         tick: float = 0.01,
         *,
-        end: float | None = None,
+        end: Moment | None = None,
         resolution: float | None = None,
         seed: int = 0,
+        ties: str = "merge",
     ) -> QuotePath:
-        """The first row opens the window. The last closes it, unless `end` is given.
+        """A path from rows of quotes. A row that changes neither price is no event.
 
-        A row that changes neither price is no event. One that changes both is two events, in an
-        order that never locks the book, drawn from `seed` where both orders would do.
+        Args:
+            time: Sorted seconds or datetimes. The first row opens the window.
+            bid: The best bid of each row.
+            ask: The best ask of each row.
+            tick: The step of the prices.
+            end: When the window closes: by default at the last row.
+            resolution: The clock's step in seconds: by default the common step of the times.
+            seed: Orders the halves of a move of both sides, where neither order locks the book.
+            ties: "merge" or "spread", as `TieRule` describes.
         """
-        stamps = checked_times(time)
+        values, _, close = as_numbers(np.asarray(time), None, end)
+        stamps = checked_times(values)
         bids, asks = in_ticks("bid", bid, tick), in_ticks("ask", ask, tick)
         if not len(stamps) == len(bids) == len(asks):
             raise InputError(
@@ -54,16 +73,59 @@ class QuotePath(EventPath):
                 f"the ask must be above the bid, but row {i} has bid {bids[i] * tick:.10g} "
                 f"and ask {asks[i] * tick:.10g}"
             )
-        rows, bids, asks = single_moves(bids, asks, seed)
+        start, last = stamps[0].item(), stamps[-1].item()
+        close = last if close is None else close
+        (moves,) = ((np.diff(bids) != 0) | (np.diff(asks) != 0)).nonzero()
+        if len(moves):
+            check_window(start, close, start, stamps[moves[-1] + 1].item())
+        rule = TieRule(ties, clock_step(stamps) if resolution is None else resolution, seed)
+        rows = rule.rows_that_count(stamps)
+        elapsed = (stamps[rows] - start).astype(float)
+        path = cls.from_ticks(elapsed, bids[rows], asks[rows], tick, close - start, rule)
+        path.start = start
+        return path
+
+    @classmethod
+    def from_ticks(
+        cls,
+        elapsed: Floats,
+        bids: Integers,
+        asks: Integers,
+        tick: float,
+        duration: float,
+        rule: TieRule,
+        seen: Flags | None = None,
+    ) -> Self:
+        """A path from valid quotes in ticks, of which `rule.rows_that_count` has kept every row.
+
+        `seen` is False for a row that was reached while the clock stood, and so is not scored.
+        """
+        rows, bids, asks = single_moves(bids, asks, rule.seed)
         if len(rows) == 1:
             raise InputError("the quotes never change, and a path needs at least one event")
         bid_moves, ask_moves = np.diff(bids), np.diff(asks)
         types = (ask_moves < 0) + 2 * (bid_moves > 0) + 3 * (bid_moves < 0)
-        end = stamps[-1].item() if end is None else end
-        path = cls(stamps[rows[1:]], types, stamps[0].item(), end, resolution)
+        scored = np.diff(rows) > 0 if rule.ties == "merge" else np.ones(len(types), bool)
+        if seen is not None:
+            scored &= seen[rows[1:]]
+        times = elapsed[rows[1:]]
+        if not rule.merges_rows:
+            times = spread_ties(times, duration, rule.resolution, scored)
+        path = cls.unchecked(times, types.astype(np.uint8), max(duration, times[-1]))
+        path.scored = None if scored.all() else frozen(scored)
         return path.priced(bids, asks, tick)
 
-    def priced(self, bid_ticks: Integers, ask_ticks: Integers, tick: float) -> QuotePath:
+    def _restamped(self, stamps: Floats, resolution: float) -> Self:
+        rule, stamps = TieRule("merge", resolution), np.append(0.0, stamps)
+        rows = rule.rows_that_count(stamps)
+        scored = np.ones(len(self), bool) if self.scored is None else self.scored
+        seen = np.diff(np.append(0, scored.cumsum())[rows], prepend=0) > 0
+        bids, asks = self.bid_ticks[rows], self.ask_ticks[rows]
+        path = self.from_ticks(stamps[rows], bids, asks, self.tick, self.duration, rule, seen)
+        path.start = self.start
+        return path
+
+    def priced(self, bid_ticks: Integers, ask_ticks: Integers, tick: float) -> Self:
         self.bid_ticks, self.ask_ticks, self.tick = frozen(bid_ticks), frozen(ask_ticks), tick
         return self
 
@@ -94,6 +156,9 @@ class QuotePath(EventPath):
         closes_later = self.duration > self.elapsed[-1]
         times = np.concatenate([[self.start], self.times, [self.end] * int(closes_later)])
         rows = np.minimum(np.arange(len(times)), len(self))
+        if self.scored is not None:  # a move of both sides is one row
+            first_halves = np.flatnonzero(~self.scored[1:] & (np.diff(self.elapsed) == 0)) + 1
+            times, rows = np.delete(times, first_halves), np.delete(rows, first_halves)
         bids, asks = self._prices(self.bid_ticks[rows]), self._prices(self.ask_ticks[rows])
         return pd.DataFrame({"time": times, "bid": bids, "ask": asks})
 

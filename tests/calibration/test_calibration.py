@@ -1,20 +1,20 @@
 import os
+import pickle
 import shlex
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import hawkes_study as hs
-from hawkes_study.calibration.jumps import jump_table
-from hawkes_study.calibration.prepare import prepare
+from hawkes_study.calibration.jumps import count_jumps, jump_table
 from hawkes_study.calibration.settings import Settings
+from hawkes_study.calibration.work import Job, run_job
 from hawkes_study.cli import main
 from hawkes_study.plan.compose import compose
 from hawkes_study.plan.plan import plan_study
+from hawkes_study.quotes.sources import sources_of
 
 SET1 = {"mu": 0.08, "eta": 0.1, "alpha_s1": 4, "alpha_s2": 26, "alpha_m": 5}
 SET1 |= {"alpha_w1": 11, "alpha_w2": 7, "beta": 50, "xi": 2.7}
@@ -29,94 +29,24 @@ def data():
     return Path(folder)
 
 
-def prepared(rows, names=("time", "bid", "ask"), **options):
-    columns = dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=True))
-    columns["time"] = np.rint((columns["time"] + TEN) * 1e9).astype(int)
-    return prepare(columns, Settings(**options))
-
-
 def quotes(params=SET1, size=2000, seed=0, model=MODEL):
     frame = model.simulate(params, size, seed).to_quotes()
     return frame.assign(time=frame["time"] + TEN)
 
 
-def test_each_rule_of_preparation():
-    day = prepared(
-        [
-            (-9, 9.00, 9.05),
-            (-5, 10.00, 10.02),  # opens the window
-            (1, 10.00, 10.03),
-            (2, 10.00, 10.03),
-            (3, 0, 10.03),
-            (4, 10.00, np.nan),
-            (5, 10.03, 10.03),
-            (6, 10.04, 10.03),
-            (7, 10.005, 10.03),
-            (8, 10.04, 10.06),  # the ask must move first
-            (20_000, 11.00, 11.01),
-        ],
-        tick=0.01,
-    )
-    assert day.counts == {
-        "rows": 11,
-        "outside_window": 3,
-        "empty_side": 1,
-        "zero_price": 1,
-        "not_firm": 0,
-        "halted": 0,
-        "off_tick": 1,
-        "locked_or_crossed": 2,
-        "split": 1,
-        "tied": 1,
-        "halted_seconds": 0,
-    }
-    assert day.path.to_quotes().to_numpy().tolist() == [
-        [0, 10.00, 10.02],
-        [1, 10.00, 10.03],
-        [8, 10.00, 10.06],
-        [8.5, 10.04, 10.06],
-        [19_800, 10.04, 10.06],
-    ]
+@pytest.mark.parametrize("tick", [1e-5, 0.001, 1 / 32, 0.05, 0.25, 5])
+def test_the_tick_is_found(tick):
+    model = hs.BidAskHawkes(tick=tick, bid=16_000 * tick, ask=16_001 * tick, level_scale=1e4 * tick)
+    frame = quotes(model=model).astype({"bid": np.float32})
+    assert hs.calibrate(frame).estimates[["tick", "events"]].to_numpy().tolist() == [[tick, 2000]]
 
 
-def test_halts_are_cut_from_the_clock():
-    rows = [(0, 10, 10.02, False), (5, 10, 10.03, False), (10, 10, 10.03, True)]
-    rows += [(20, 10, 10.03, False), (21, 10, 10.04, False)]  # a declared halt of 10 s
-    rows += [(30, 0, 0, False), (330, 10, 10.04, False), (331, 10, 10.05, False)]  # and 300 s
-    day = prepared(rows, ("time", "bid", "ask", "halted"))
-    assert day.path.elapsed.tolist() == [5, 11, 21]
-    assert (day.counts["halted"], day.counts["halted_seconds"]) == (2, 310)
-
-
-def test_a_halt_at_either_end_of_the_window():
-    rows = [(-200, 10, 10.02), (-100, 0, 0), (50, 10, 10.02), (51, 10, 10.03), (60, 0, 0)]
-    day = prepared([*rows, (500, 0, 0)])
-    assert (day.path.elapsed.tolist(), day.path.duration) == ([1], 10)
-
-
-@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 4), st.integers(0, 4)), max_size=30))
-def test_the_best_quotes_across_venues(updates):
-    rows = [(0, 10.0, 10.09, 4), (1, 10.0, 10.08, 4)]
-    for time, (venue, bid, ask) in enumerate(updates, 2):
-        rows.append((time, bid and 10 + bid / 100, ask and 10.03 + ask / 100, venue))
-    book, expected = {}, []
-    for _, bid, ask, venue in rows:
-        book[venue] = (round(bid * 100), round(ask * 100) or 9999)
-        best = max(b for b, _ in book.values()), min(a for _, a in book.values())
-        if best[0] < best[1] and best not in expected[-1:]:
-            expected.append(best)
-    path = prepared(rows, ("time", "bid", "ask", "venue"), tick=0.01).path
-    whole_moves = np.append(np.diff(np.append(0, path.elapsed) // 1) > 0, True)
-    found = zip(path.bid_ticks[whole_moves], path.ask_ticks[whole_moves], strict=True)
-    assert list(found) == expected
-
-
-@pytest.mark.parametrize("tick", [0.001, 0.05, 0.25])
-def test_another_tick_must_be_given(tick):
-    frame = quotes(model=hs.BidAskHawkes(tick=tick, bid=160, ask=160 + tick))
-    with pytest.raises(hs.InputError, match="--tick"):
+def test_a_doubtful_tick_must_be_given():
+    frame = quotes()
+    frame.loc[::40, "bid"] -= 0.003
+    with pytest.raises(hs.InputError, match=r"give --tick 0\.01 to drop the others"):
         hs.calibrate(frame)
-    assert hs.calibrate(frame, tick=tick).estimates["events"].item() == 2000
+    assert hs.calibrate(frame, tick=0.01).preparation["off_tick"].item() == 51
 
 
 def test_a_price_that_stays_near_a_round_number_is_on_the_cent():
@@ -125,7 +55,7 @@ def test_a_price_that_stays_near_a_round_number_is_on_the_cent():
 
 def test_jump_sizes_are_freed_of_the_cap():
     truth = [0.4, 0.3, 0.2, 0.1]
-    table = jump_table([hs.BidAskHawkes(jumps=truth).simulate(SET1, 100_000, seed=0)])
+    table = jump_table([count_jumps(hs.BidAskHawkes(jumps=truth).simulate(SET1, 100_000, seed=0))])
     for name, rows in table.groupby("type"):
         assert rows["probability"].tolist() == pytest.approx(truth, abs=0.015)
         assert (rows["share"].iloc[0] > 0.43) == (name in ("ask_down", "bid_up"))
@@ -210,20 +140,104 @@ def test_ibm_shows_the_papers_errors(tmp_path):
     assert table.loc["mu", "std"] == pytest.approx(0.0016, rel=0.4)
 
 
-def test_amzn_matches_a_separate_implementation(data):
-    estimates = hs.calibrate(sorted((data / "lobster").glob("AMZN*"))).estimates
-    expected = [0.1324, 0.0264, 108.9, 36.80, 85.42, 154.3, 63.44, 426.6, 6.474]
+@pytest.mark.parametrize(
+    ("ties", "expected"),
+    [
+        ("spread", [0.1324, 0.0264, 108.9, 36.80, 85.42, 154.3, 63.44, 426.6, 6.474]),
+        ("merge", [0.1286, 0.0267, 92.75, 34.70, 79.94, 122.9, 56.89, 384.7, 6.052]),
+    ],
+)
+def test_amzn_matches_a_separate_implementation(data, ties, expected):
+    estimates = hs.calibrate(sorted((data / "lobster").glob("AMZN*")), ties=ties).estimates
     assert estimates.loc[0, list(SET1)].tolist() == pytest.approx(expected, rel=0.01)
 
 
 def test_taq_gives_two_days(data):
     file = data / "taq" / "sampleQDataRaw.csv.gz"
     assert hs.calibrate(file).estimates["day"].tolist() == ["2018-01-02", "2018-01-03"]
-    nyse = hs.calibrate(file, exchange="N", resolution=0.001).estimates
-    assert len(nyse) == 2
-    found = nyse.loc[0, ["events", "mu", "eta", "beta"]].tolist()
+    day = hs.calibrate(file, exchange="N", resolution=0.001, ties="spread").days[0]
+    found = [day.events, *(day.fit.params[name] for name in ("mu", "eta", "beta"))]
     assert found == pytest.approx([16_630, 0.125, 0.0715, 2700], rel=0.02)
-    assert "resolution" in nyse.loc[0, "warnings"]
+
+
+def test_a_decay_that_the_clock_cannot_measure_is_not_given():
+    frame = quotes(size=5000)
+    calibration = hs.calibrate(frame.assign(time=np.floor(frame["time"] * 4) / 4))
+    row = calibration.estimates.iloc[0]
+    assert row[["beta", "se_beta", "alpha_s2", "xi"]].isna().all()
+    assert row["mu"] == pytest.approx(SET1["mu"], rel=0.2)
+    assert row["alpha_s2_over_beta"] == pytest.approx(26 / 50, rel=0.25)
+    assert "resolution of 0.25 s cannot measure beta" in calibration.summary()
+
+
+def test_symbols_are_fitted_apart(tmp_path):
+    frames = {"A/B": quotes(seed=1), "C": quotes(seed=2)}
+    mixed = pd.concat(frame.assign(symbol=name) for name, frame in frames.items())
+    calibration = hs.calibrate(mixed.sort_values("time", kind="stable"), tmp_path)
+    for day, (name, frame) in zip(calibration.days, frames.items(), strict=True):
+        assert (day.key.symbol, day.fit) == (name, hs.calibrate(frame).days[0].fit)
+    assert {file.name for file in tmp_path.glob("*.yaml")} == {"study_A_B.yaml", "study_C.yaml"}
+    assert "${here:}/bootstrap_C" in (tmp_path / "study_C.yaml").read_text()
+    hs.calibrate(mixed, tmp_path, symbol="C")
+    assert {file.name for file in tmp_path.glob("*.yaml")} == {"study.yaml"}
+    with pytest.raises(hs.InputError, match=r"unknown symbol 'D'.*A/B, C"):
+        hs.calibrate(mixed, symbol="D")
+
+
+def test_a_day_split_over_files_is_one_day(tmp_path):
+    days = [quotes(seed=seed).assign(date=f"2018-01-0{seed}", ex="N") for seed in (2, 3)]
+    whole = pd.concat(days, ignore_index=True).round(9)
+    whole.loc[[5, 1500], ["ex", "bid", "ask"]] = ["A", 1, 999]  # venues differ between the files
+    files = [tmp_path / f"{name}.csv" for name in "cab"]
+    for file, piece in zip(files, [whole[:700], whole[700:1000], whole[1000:]], strict=True):
+        piece.to_csv(file, index=False)
+    split, expected = hs.calibrate(sorted(files)), hs.calibrate(whole)
+    pd.testing.assert_frame_equal(split.estimates, expected.estimates)
+    assert np.array_equal(split.days[0].path.times, expected.days[0].path.times)
+    with pytest.raises(hs.InputError, match="overlap"):
+        hs.calibrate([whole, whole])
+
+
+def test_a_bad_file_does_not_stop_the_others(tmp_path, capsys):
+    files = [tmp_path / name for name in ("good.csv", "bad.csv", "crossed.csv", "torn.csv.gz")]
+    quotes().to_csv(files[0])
+    files[1].write_text("time,bid,ask\n36000,1,2\n36001,oops,2\n")
+    quotes().rename(columns={"bid": "ask", "ask": "bid"}).to_csv(files[2])
+    quotes().to_csv(files[3])
+    files[3].write_bytes(files[3].read_bytes()[:5000])
+    assert main(["calibrate", *map(str, files), "--output", str(tmp_path / "fit")]) == 1
+    summary = capsys.readouterr().out
+    assert summary.count("failed: ") == 3
+    assert "bad.csv, row 3: the bid 'oops'" in summary
+    assert pd.read_csv(tmp_path / "fit" / "estimates.csv")["events"].tolist() == [0, 2000]
+
+
+def test_a_job_travels_and_its_outcome_is_small(tmp_path):
+    quotes(size=20_000).to_csv(tmp_path / "day.csv")
+    job = Job(tuple(sources_of(tmp_path / "day.csv")), Settings())
+    sent = pickle.dumps(run_job(pickle.loads(pickle.dumps(job))))
+    assert len(sent) < 30_000
+    assert len(pickle.loads(sent).days[0].path) == 20_000
+
+
+def test_rolling_windows_are_fits_of_those_windows(tmp_path):
+    frame = quotes(size=3000)
+    rolling = hs.calibrate(frame, tmp_path, rolling="10min", step="5min").rolling
+    assert rolling.loc[1, ["start", "end"]].tolist() == ["10:05:00", "10:15:00"]
+    alone = hs.calibrate(frame, window="10:05-10:15").estimates
+    names = [*SET1, "se_beta", "events", "duration"]
+    assert rolling.loc[1, names].tolist() == pytest.approx(alone.loc[0, names].tolist())
+    assert len(pd.read_csv(tmp_path / "rolling.csv")) == len(rolling)
+    assert (tmp_path / "rolling.png").exists()
+    hs.calibrate(frame, tmp_path)
+    assert not list(tmp_path.glob("rolling*"))
+
+
+def test_days_may_differ_in_their_tick(tmp_path):
+    coarse = hs.BidAskHawkes(tick=0.05, ask=160.1)
+    hs.calibrate([quotes(), quotes(model=coarse)], tmp_path)
+    cells = plan_study(compose(["output=bootstrap"], file=tmp_path / "study.yaml")).cells
+    assert [cell.model["tick"] for cell in cells] == [0.01, 0.05]
 
 
 def test_the_bootstrap_of_several_days_on_a_coarse_tick(command, tmp_path):

@@ -1,8 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 from cases import SET1, columns
 
 import hawkes_study as hs
+
+FAST = {name: 1000 * value for name, value in SET1.items() if name not in ("mu", "eta")}
 
 
 def test_quotes_round_trip():
@@ -13,11 +16,68 @@ def test_quotes_round_trip():
 
 
 def test_a_move_of_both_sides_never_locks_the_book():
-    path = hs.QuotePath.from_quotes(
-        [0, 1, 2], [10, 10.05, 9.9], [10.01, 10.06, 9.91], resolution=0.5
-    )
+    quotes = [0, 1, 2], [10, 10.05, 9.9], [10.01, 10.06, 9.91]
+    path = hs.QuotePath.from_quotes(*quotes)
     assert path.types.tolist() == [0, 2, 3, 1]
-    assert path.times.tolist() == [1, 1.25, 2, 2.25]
+    assert (path.times.tolist(), path.scored.tolist()) == ([1, 1, 2, 2], [True, False] * 2)
+    assert np.array_equal(columns(path), quotes)
+    spread = hs.QuotePath.from_quotes(*quotes, resolution=0.5, ties="spread")
+    assert (spread.times.tolist(), spread.scored) == ([1, 1.25, 2, 2.25], None)
+
+
+@pytest.mark.parametrize("origin", [0, 36_000, 1.7e9])
+def test_rows_of_one_stamp_are_merged_on_a_fine_clock_only(origin):
+    prices = [10] * 4, [10.01, 10.02, 10.03, 10.04]
+    fine = hs.QuotePath.from_quotes(origin + np.array([0, 1.000001, 1.000001, 2]), *prices)
+    assert fine.asks.tolist() == [10.03, 10.04]
+    coarse = hs.QuotePath.from_quotes(origin + np.array([0, 1.01, 1.01, 2]), *prices)
+    assert coarse.elapsed == pytest.approx([1.01, 1.015, 2], abs=1e-6)
+
+
+def test_a_second_half_takes_no_room_among_spread_rows():
+    path = hs.QuotePath.from_quotes([0, 1, 1, 2], [10, 9.99, 9.98, 9.98], [10.01] + [10.02] * 3)
+    assert (path.times.tolist(), path.scored.tolist()) == ([1, 1, 1.5], [True, False, True])
+
+
+@pytest.mark.parametrize("digits", [1, 3, 6])
+def test_rounding_a_path_is_reading_its_rounded_quotes(digits):
+    path = hs.BidAskHawkes().simulate(SET1 | FAST, duration=2000, seed=1)
+    time, bid, ask = columns(path)
+    stamps = np.floor(time * 10**digits) / 10**digits
+    assert (np.diff(stamps) == 0).any()
+    expected, rounded = hs.QuotePath.from_quotes(stamps, bid, ask), path.rounded(10.0**-digits)
+    assert rounded.times == pytest.approx(expected.times, abs=1e-10)
+    for name in ("types", "bids", "asks", "scored", "end"):
+        assert np.array_equal(getattr(rounded, name), getattr(expected, name))
+    assert (len(rounded) == len(path)) == (digits < 6)
+
+
+def test_rounding_events():
+    path = hs.EventPath([0.3, 0.31, 0.39, 0.52], [0, 1, 0, 1], start=0, end=1)
+    rounded = path.rounded(0.1)
+    assert rounded.times == pytest.approx([0.3, 0.3 + 0.1 / 3, 0.3 + 0.2 / 3, 0.5])
+    assert (rounded.types.tolist(), rounded.end, path.times[1]) == ([0, 1, 0, 1], 1, 0.31)
+    assert path.rounded(0) is path
+
+
+def test_times_alone_or_by_type():
+    assert hs.EventPath(pd.Series([1.0, 2.5], index=[7, 3])).types.tolist() == [0, 0]
+    path = hs.EventPath([np.array([1.0, 4.0]), [], [2, 3]])
+    assert (path.times.tolist(), path.types.tolist()) == ([1, 2, 3, 4], [0, 2, 2, 0])
+    with pytest.raises(hs.InputError, match="type 1 must be one sorted"):
+        hs.EventPath([[1], [3, 2]])
+
+
+def test_datetimes_become_seconds():
+    stamps = pd.to_datetime(["2024-11-03 05:59:59.5", "2024-11-03 06:00:01.000000001"])
+    zoned = pd.Series(stamps.tz_localize("UTC").tz_convert("America/New_York"))  # clocks go back
+    for times in (stamps, stamps.to_numpy(), list(stamps), zoned, [stamps[:1], stamps[1:]]):
+        assert hs.EventPath(times).times.tolist() == [0, 1.500000001]
+    path = hs.EventPath(stamps, start="2024-11-03 05:59:59", end="2024-11-03 06:00:09")
+    assert (path.times[0], path.duration) == (0.5, 10)
+    assert hs.QuotePath.from_quotes(zoned, [10, 10], [11, 12]).duration == 1.500000001
+    with pytest.raises(hs.InputError, match="start and end must be too"):
+        hs.EventPath(stamps, start=0)
 
 
 def test_where_both_orders_would_do_the_seed_chooses():

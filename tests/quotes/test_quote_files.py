@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 
 import hawkes_study as hs
-from hawkes_study.calibration.read import read_days
-from hawkes_study.calibration.settings import Settings
+from hawkes_study.quotes import read as reader
+from hawkes_study.quotes.options import QuoteOptions
+from hawkes_study.quotes.sources import sources_of
+from hawkes_study.quotes.times import wall_times
 
 DAY = "2018-01-25"
 CLOCKS = ["09:59:59.500000000", "10:00:00.000000001", "13:05:07.123456789"]
@@ -21,12 +23,18 @@ CLEAN = FRAME.to_csv(index=False)
 LOBSTER = f"XYZ_{DAY}_34200000_57600000_{{}}_1.csv"
 
 
+def read_days(quotes, **options):
+    sources, options = sources_of(quotes), QuoteOptions(**options)
+    found = [reader.read_days(source, options)[0] for source in sources]
+    return {str(key): rows for days in found for key, rows in days.items()}
+
+
 @pytest.fixture
 def read(tmp_path):
     def days(text, **options):
         file = tmp_path / "quotes.csv"
         file.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read_days([file], Settings(**options))
+        return read_days([file], **options)
 
     return days
 
@@ -36,9 +44,10 @@ def table(**columns):
 
 
 def assert_clean(days, label=DAY):
-    assert list(days) == [label]
-    assert days[label]["time"].tolist() == NANOSECONDS
-    assert (days[label]["bid"].tolist(), days[label]["ask"].tolist()) == (BIDS, ASKS)
+    ((key, rows),) = days.items()
+    assert key.endswith(label)
+    assert (wall_times(rows.times, rows.zone).view(int) % (86_400 * 10**9)).tolist() == NANOSECONDS
+    assert (rows.bids.tolist(), rows.asks.tolist()) == (BIDS, ASKS)
 
 
 SAVED = {
@@ -79,6 +88,9 @@ def test_date_spellings(read, date):
         ([clock.replace(":", "").replace(".", "") for clock in CLOCKS], {}),
         (["9:59:59.5 AM", "10:00:00.000000001 am", "1:05:07.123456789 PM"], {}),
         (UTC, NEW_YORK),
+        ([np.datetime64(time, "ns") for time in UTC], NEW_YORK | {"source_timezone": "UTC"}),
+        ([clock.replace(":", "").lstrip("0") for clock in CLOCKS], {"time_format": "%H%M%S.%f"}),
+        ([clock.replace(":", "h", 1) for clock in CLOCKS], {"time_format": "%Hh%M:%S.%f"}),
         ([f"{time // 10**9}.{time % 10**9:09}" for time in UTC], NEW_YORK),
         ([f"{np.datetime64(time, 'ns')}Z" for time in UTC], NEW_YORK),
         ([f"{stamp}-05:00" for stamp in STAMPS], NEW_YORK),
@@ -94,7 +106,7 @@ def test_containers(tmp_path, suffix):
     file = tmp_path / f"quotes.{suffix}"
     typed = FRAME.assign(time=pd.to_datetime(STAMPS)).set_index("time")
     typed.to_parquet(file) if suffix == "parquet" else typed.to_csv(file)
-    assert_clean(read_days([file], Settings()))
+    assert_clean(read_days([file]))
 
 
 def test_data_frames():
@@ -106,7 +118,7 @@ def test_data_frames():
         FRAME.assign(date=times.normalize(), time=times - times.normalize()),
         FRAME.assign(date=20180125, time=CLOCKS, symbol=pd.Categorical(["A"] * 3, ["B", "A"])),
     ]:
-        assert_clean(read_days([frame], Settings()))
+        assert_clean(read_days([frame]))
 
 
 def test_databento(read):
@@ -117,14 +129,65 @@ def test_databento(read):
     frame = pd.DataFrame({"ts_recv": np.add(UTC, 99), "ts_event": UTC, "publisher_id": 2, **prices})
     assert_clean(read(frame.to_csv(index=False), **NEW_YORK))
     frame.loc[1, "ask_px_00"] = 2**63 - 1
-    assert np.isnan(read(frame.to_csv(index=False), **NEW_YORK)[DAY]["ask"][1])
+    assert np.isnan(read(frame.to_csv(index=False), **NEW_YORK)[DAY].asks[1])
 
 
 def test_wrds_suffixes_are_other_books(read):
     text = table(DATE=DAY, TIME_M=CLOCKS, SYM_ROOT="BRK", SYM_SUFFIX=["A", "B", "A"])
-    with pytest.raises(hs.InputError, match=r"'BRK.A', 'BRK.B'.*--symbol"):
-        read(text)
-    assert read(text, symbol="brk.b")[DAY]["bid"].tolist() == [BIDS[1]]
+    assert list(read(text)) == [f"BRK.A {DAY}", f"BRK.B {DAY}"]
+    (rows,) = read(text, symbol="brk.b").values()
+    assert rows.bids.tolist() == [BIDS[1]]
+
+
+@pytest.mark.parametrize(
+    ("columns", "withdrawn"),
+    [
+        ({"QU_COND": list("RLY")}, [False, True, False]),
+        ({"QU_CANCEL": ["A", "", "B"]}, [False, False, True]),
+    ],
+)
+def test_daily_taq_quotes_that_are_not_firm(read, columns, withdrawn):
+    rows = read(table(DATE=DAY, TIME_M=CLOCKS, BIDSIZ=[0, 10, 1], ASKSIZ=[2, 1, None], **columns))
+    assert rows[DAY].withdrawn.tolist() == withdrawn
+    assert (rows[DAY].bids.tolist(), rows[DAY].asks.tolist()) == ([0, *BIDS[1:]], [*ASKS[:2], 0])
+
+
+def test_monthly_taq_modes(read):
+    text = table(DATE=DAY, TIME=CLOCKS, MODE=[12, 4, 10]).replace("ask", "OFR")
+    assert read(text)[DAY].withdrawn.tolist() == [False, True, False]
+
+
+def test_nyse_national_best_quotes(read):
+    times = [clock.replace(":", "").replace(".", "") for clock in CLOCKS]
+    own = {"Exchange": list("NPK"), "Symbol": "IBM", "Bid_Price": 1, "Offer_Price": 9999}
+    frame = pd.DataFrame({"Time": times, **own, "Best_Bid_Price": BIDS, "Best_Offer_Price": ASKS})
+    days = read(frame.to_csv(index=False, sep="|"))
+    assert_clean(days, "quotes.csv")
+    assert days["IBM quotes.csv"].venue_names == ("",)
+
+
+def test_books_need_only_be_in_order_one_by_one(read):
+    frame = pd.concat([FRAME.assign(symbol=name, ex=ex) for name in "AB" for ex in "NP"])
+    days = read(frame.to_csv(index=False), exchange="each")
+    assert list(days) == [f"{name} {ex} {DAY}" for name in "AB" for ex in "NP"]
+    assert list(read(frame.to_csv(index=False), symbol=["b"], exchange="N")) == [f"B N {DAY}"]
+
+
+def test_sorting_a_file_that_has_the_newest_row_first(read):
+    frame = FRAME.assign(time=[STAMPS[0], STAMPS[1], STAMPS[1]])[::-1]
+    assert read(frame.to_csv(index=False), sort=True)[DAY].bids.tolist() == BIDS
+
+
+@pytest.mark.parametrize("name", ["decimal commas", "tabs", "title", "blank rows", "quoted"])
+def test_columns_in_place_of_a_header(read, name):
+    skip = "," * (name == "quoted")
+    assert_clean(read(SAVED[name], columns=f"{skip}time,bid,ask"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252", "utf-8-sig"])
+def test_encodings(read, encoding):
+    text = CLEAN.replace("bid", "Gebühr").encode(encoding)
+    assert_clean(read(text, encoding=encoding, bid_column="Gebühr"))
 
 
 def test_named_columns(read):
@@ -136,20 +199,20 @@ def test_lobster_pair(tmp_path):
     message, orderbook = (tmp_path / LOBSTER.format(half) for half in ("message", "orderbook"))
     message.write_text("".join(f"{time},1,7,100,11600000,1\n" for time in SECONDS))
     with pytest.raises(hs.InputError, match="half of a LOBSTER pair"):
-        read_days([message], Settings())
+        read_days([message])
     book = [f"{a * 1e4:.0f};1;{b * 1e4:.0f};1\r\n" for b, a in zip(BIDS, ASKS, strict=True)]
     orderbook.write_text("".join(book))
-    assert_clean(read_days([orderbook, message], Settings()))
-    assert_clean(read_days([message], Settings()))
+    assert_clean(read_days([orderbook, message]))
+    assert_clean(read_days([message]))
 
     message.write_text("36000,7,0,0,-1,-1\n36001,7,0,0,0,-1\n36002,7,0,0,1,-1\n")
     orderbook.write_text("".join(book[:2]) + "9999999999;0;11600000;1")
-    rows = read_days([message], Settings())[DAY]
-    assert rows["halted"].tolist() == [True, True, False]
-    assert np.isnan(rows["ask"][2])
+    (rows,) = read_days([message]).values()
+    assert rows.halted.tolist() == [True, True, False]
+    assert np.isnan(rows.asks[2])
     orderbook.write_text("".join(book[:2]))
     with pytest.raises(hs.InputError, match=r"has 3 rows .* has 2"):
-        read_days([message], Settings())
+        read_days([message])
 
 
 def test_files_without_dates_are_a_day_each(tmp_path):
@@ -157,16 +220,8 @@ def test_files_without_dates_are_a_day_each(tmp_path):
     for file in files:
         file.parent.mkdir()
         file.write_text(table(time=SECONDS))
-    assert_clean(read_days(files[:1], Settings()), "quotes.csv")
-    assert list(read_days(files, Settings())) == list(map(str, files))
-
-
-def test_a_day_may_run_on_in_another_source_but_not_overlap():
-    assert_clean(read_days([FRAME[2:], FRAME[:2]], Settings()))
-    with pytest.raises(hs.InputError, match="overlap"):
-        read_days([FRAME, FRAME], Settings())
-    with pytest.raises(hs.InputError, match="--symbol"):
-        read_days([FRAME[:2].assign(symbol="A"), FRAME[2:].assign(symbol="B")], Settings())
+    assert_clean(read_days(files[:1]), "quotes.csv")
+    assert list(read_days(files)) == list(map(str, files))
 
 
 @pytest.mark.parametrize(
@@ -179,8 +234,11 @@ def test_a_day_may_run_on_in_another_source_but_not_overlap():
         (table(time=CLOCKS, best_bid=BIDS), {}, "--bid-column"),
         (table(time=CLOCKS, timestamp=STAMPS), {}, "--time-column"),
         (table(when=CLOCKS), {}, "no time column among 'when'"),
-        (table(time=CLOCKS, symbol=list("ABA")), {}, "--symbol"),
-        (table(time=CLOCKS, symbol="IBM"), {"symbol": "IMB"}, "unknown symbol 'IMB'.*IBM"),
+        (CLEAN, NEW_YORK, "--source-timezone"),
+        (table(time=CLOCKS), NEW_YORK | {"source_timezone": "UTC"}, "need dates"),
+        (CLEAN, {"time_format": "%d.%m.%Y %H:%M"}, "row 2: .* --time-format"),
+        (CLEAN.replace("1159.9", ""), {}, "row 4: the bid is blank.*--blank-side"),
+        (table(time=CLOCKS, symbol=["A", "", "A"]), {}, "row 3: the symbol is missing"),
         (table(time=CLOCKS, ex=["N", "", "P"]), {}, "row 3: the exchange is missing"),
         (table(time=CLOCKS, ex=list("NPN")).replace("bid", "best_bid"), {}, "--exchange-column"),
         (CLEAN, {"exchange": "N"}, "--exchange-column"),
@@ -190,7 +248,7 @@ def test_a_day_may_run_on_in_another_source_but_not_overlap():
         (CLEAN.replace("1159.9", "#DIV/0!"), {}, "row 4: the bid '#DIV/0!'"),
         (CLEAN.replace("1159.9", "1159,9"), {}, "Expected 3 columns, got 4"),
         ("time,bid,ask\n" + "43125.4201,1,2\n" * 40, {}, "spreadsheet"),
-        (CLEAN.encode("utf-16"), {}, "UTF-8"),
+        (CLEAN.encode("utf-16"), {}, "--encoding"),
         ("time,bid,ask\n", {}, "no quote rows"),
         ("", {}, "empty"),
     ],

@@ -8,13 +8,23 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import compute as pc
 
-from hawkes_study.calibration.tables import Column, RowError
-from hawkes_study.kernels.arrays import Flags, Floats, Integers
+from hawkes_study.checks import InputError
+from hawkes_study.kernels.arrays import Floats, Integers
+
+Column = Any  # a pyarrow array, chunked or not
 
 MISSING = ["", ".", "na", "n/a", "#n/a", "nan", "null", "none"]
 SPACERS = "'’ \xa0\u202f"  # between thousands, whatever the decimal mark
 MARKS = {"point": (".", f",{SPACERS}"), "comma": (",", f".{SPACERS}")}  # decimals, thousands
 NUMBER = r"^[-+]?((\d+|[1-9]\d{{0,2}}([{1}]\d{{3}})+)([{0}]\d*)?|[{0}]\d+)([eE][-+]?\d+)?$"
+
+
+class RowError(InputError):
+    """A fault at one index of a column. `locate_errors` turns that into the user's row number."""
+
+    def __init__(self, index: int, message: str) -> None:
+        super().__init__(message)
+        self.index = int(index)
 
 
 def floats(column: Column, name: str, decimal: str | None) -> Floats:
@@ -50,19 +60,19 @@ def with_decimal_point(column: Column, name: str, decimal: str | None) -> Column
     return readings[0]
 
 
-def labels(column: Column) -> tuple[Integers, list[str]]:
-    """Each row's place in a list of the distinct values, as text without padding."""
+def labels(column: Column, capitals: bool = False) -> tuple[Integers, list[str]]:
+    """Each row's place in a sorted list of the values that occur, as text without padding."""
     column = pc.dictionary_encode(decoded(column) if column.null_count else column, "encode")
     column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-    written = [(value or "").strip() for value in column.dictionary.cast(pa.string()).to_pylist()]
-    names, places = np.unique(written, return_inverse=True)
-    return places.astype(np.int32).take(array(column.indices)), names.tolist()
-
-
-def occurring(places: Integers, count: int) -> Flags:
-    flags = np.zeros(count, bool)
-    flags[places] = True
-    return flags
+    places = array(column.indices)
+    occurs = np.bincount(places, minlength=len(column.dictionary)) > 0
+    values = column.dictionary.filter(occurs).cast(pa.string()).to_pylist()
+    written = [(value or "").strip() for value in values]
+    renumbered = np.zeros(len(occurs), np.int32)
+    names, renumbered[occurs] = np.unique(
+        [text.upper() for text in written] if capitals else written, return_inverse=True
+    )
+    return renumbered.take(places), names.tolist()
 
 
 def is_blank(column: Column) -> Column:

@@ -1,0 +1,66 @@
+"""Fits to windows within a day."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from hawkes_study.calibration.estimates import MIN_EVENTS, reported_estimates
+from hawkes_study.calibration.settings import Settings, nanoseconds_in
+from hawkes_study.models.hawkes import HawkesModel
+from hawkes_study.quotes.prepare import CleanQuotes
+from hawkes_study.quotes.rows import Rows
+from hawkes_study.quotes.times import time_text, wall_times
+
+PRICE_POINTS = 2000  # for the figure
+
+
+@dataclass(frozen=True)
+class Rolling:
+    estimates: pd.DataFrame  # a row for each window, indexed by the market's time at its middle
+    mid_prices: "pd.Series[float]"  # by the market's time; NaN where no quote stands
+
+
+def fit_windows(
+    quotes: CleanQuotes, rows: Rows, model: HawkesModel, settings: Settings
+) -> Rolling | None:
+    """Fit each window that lies within one range of the day's. None if there is no such window."""
+    if settings.rolling is None:
+        return None
+    length = nanoseconds_in("rolling", settings.rolling)
+    step = nanoseconds_in("step", settings.step or settings.rolling)
+    first, last = int(quotes.starts[0]), int(quotes.ends[-1])
+    starts = [
+        start
+        for opening, close in rows.window
+        for start in range(opening, close - length + 1, step)
+        if first < start + length and start < last
+    ]
+    if not starts:
+        return None
+    table = [
+        {"start": time_text(start, rows.zone), "end": time_text(start + length, rows.zone)}
+        | fit_window(quotes.between(start, start + length), model)
+        for start in starts
+    ]
+    middles = wall_times(np.array(starts) + length // 2, rows.zone)
+    times = first + np.linspace(0, last - first - 1, PRICE_POINTS).astype(np.int64)
+    standing = quotes.starts.searchsorted(times, "right") - 1
+    mids = (quotes.bids + quotes.asks)[standing] * quotes.tick / 2
+    mids = np.where(times <= quotes.ends[standing], mids, np.nan)
+    return Rolling(pd.DataFrame(table, middles), pd.Series(mids, wall_times(times, rows.zone)))
+
+
+def fit_window(quotes: CleanQuotes, model: HawkesModel) -> dict[str, object]:
+    path = quotes.path()
+    if path is None or len(path) < MIN_EVENTS:
+        return {"events": len(path or ())}
+    fit = model.fit(path)
+    path.likelihoods.clear()
+    return {
+        "events": len(path),
+        "duration": path.duration,
+        **reported_estimates(fit, quotes.rule.resolution),
+        "branching_ratio": model.branching_ratio(fit.params),
+        "converged": fit.converged,
+    }

@@ -1,0 +1,120 @@
+"""The work of a calibration, cut into jobs that share nothing and give small results."""
+
+import copy
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from hawkes_study.calibration.day import Day, fit_day
+from hawkes_study.calibration.settings import Settings
+from hawkes_study.checks import InputError, unknown
+from hawkes_study.models.quotes import QuotePath
+from hawkes_study.quotes.prepare import prepare
+from hawkes_study.quotes.read import read_days
+from hawkes_study.quotes.rows import DayKey, Rows, joined
+from hawkes_study.quotes.sources import Source
+
+
+@dataclass(frozen=True)
+class Job:
+    """One source, or the several that some days are split over."""
+
+    sources: tuple[Source, ...]
+    settings: Settings
+    only: frozenset[DayKey] | None = None  # the days to fit, if not all
+    keep_paths: bool = False  # otherwise a day reads its files again when asked for its path
+
+
+@dataclass(frozen=True)
+class Outcome:
+    days: list[Day] = field(default_factory=list)
+    met: dict[str, set[str]] = field(default_factory=dict)  # all symbols, and all exchanges
+    failure: str | None = None  # why the sources could not be read
+
+
+Mapper = Callable[[Callable[[Job], Outcome], Sequence[Job]], Iterable[Outcome]]
+
+
+def fit_sources(
+    sources: Sequence[Source], settings: Settings, map_jobs: Mapper = map
+) -> tuple[list[Day], list[str]]:
+    """Every day of these sources, and a message for each source or day that failed.
+
+    Args:
+        sources: What to read.
+        settings: How to read and fit it.
+        map_jobs: Applies `run_job` to each job, and gives the outcomes in the jobs' order.
+    """
+
+    def job(group: tuple[Source, ...], only: frozenset[DayKey] | None = None) -> Job:
+        in_memory = all(not isinstance(source.content, Path) for source in group)
+        return Job(group, settings, only, keep_paths=in_memory or len(sources) == 1)
+
+    outcomes = list(map_jobs(run_job, [job((source,)) for source in sources]))
+    # Only now is it known which days run on from one source to another. They are fitted again.
+    holders: dict[DayKey, tuple[Source, ...]] = {}
+    for source, outcome in zip(sources, outcomes, strict=True):
+        for day in outcome.days:
+            holders[day.key] = (*holders.get(day.key, ()), source)
+    split: dict[tuple[Source, ...], set[DayKey]] = {}
+    for key, group in holders.items():
+        if len(group) > 1:
+            split.setdefault(group, set()).add(key)
+    whole = list(map_jobs(run_job, [job(group, frozenset(keys)) for group, keys in split.items()]))
+
+    days = [day for outcome in outcomes for day in outcome.days if len(holders[day.key]) == 1]
+    days = sorted(days + [day for outcome in whole for day in outcome.days], key=lambda d: d.key)
+    failures = [outcome.failure for outcome in outcomes + whole if outcome.failure]
+    failures += [f"{day.key}: {day.failure}" for day in days if day.failure]
+    for role, names in settings.chosen.items():
+        met = sorted({name for outcome in outcomes for name in outcome.met.get(role, ())})
+        failures += [str(unknown(role, name, met)) for name in names if met and name not in met]
+    return days, failures
+
+
+def run_job(job: Job) -> Outcome:
+    """Read and fit. The job and its outcome can be pickled, and bad input raises nothing."""
+    try:
+        pieces, met = read_pieces(job)
+    except InputError as error:
+        return Outcome(failure=str(error))
+    days = []
+    for key in list(pieces):
+        try:
+            day, path = fit_day(key, joined(pieces.pop(key)), job.settings)
+        except InputError as error:
+            days.append(Day(key, warnings=[f"not fitted: {error}"], failure=str(error)))
+            continue
+        if job.keep_paths:
+            days.append(replace(day, get_path=partial(kept_path, path)))
+        else:
+            only_this = replace(job, only=frozenset([key]))
+            days.append(replace(day, get_path=partial(read_path, only_this, day.events)))
+    return Outcome(days, met)
+
+
+def read_pieces(job: Job) -> tuple[dict[DayKey, list[Rows]], dict[str, set[str]]]:
+    pieces: dict[DayKey, list[Rows]] = {}
+    met: dict[str, set[str]] = {}
+    for source in job.sources:
+        days, names = read_days(source, job.settings)
+        for role in names:
+            met.setdefault(role, set()).update(names[role])
+        for key, rows in days.items():
+            if job.only is None:
+                pieces[key] = [rows]
+            elif key in job.only:  # a copy, which lets the rest of the source go
+                pieces.setdefault(key, []).append(copy.deepcopy(rows))
+    return pieces, met
+
+
+def kept_path(path: QuotePath | None) -> QuotePath | None:
+    return path
+
+
+def read_path(job: Job, events: int) -> QuotePath | None:
+    found = [prepare(joined(rows), job.settings)[0].path() for rows in read_pieces(job)[0].values()]
+    if not found or len(found[0] or ()) != events:
+        raise InputError(f"{job.sources[0]} has changed since it was calibrated")
+    return found[0]

@@ -1,0 +1,1 @@
+"""From files to clean quotes. Nothing is fitted here."""

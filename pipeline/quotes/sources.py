@@ -1,0 +1,69 @@
+"""What is read in one go: a file, a LOBSTER pair or a data frame."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from hawkes_study.checks import InputError
+
+Quotes = str | os.PathLike[str] | pd.DataFrame
+
+LOBSTER_HALF = re.compile("message|orderbook", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    name: str  # unique in a run. It labels the day of a source that has no dates
+    content: Path | pd.DataFrame
+    orderbook: Path | None = None  # if `content` is LOBSTER's message file
+
+    def __str__(self) -> str:
+        return str(self.content) if isinstance(self.content, Path) else self.name
+
+
+def sources_of(quotes: Quotes | Iterable[Quotes]) -> list[Source]:
+    """A source for each data frame and file. A LOBSTER file's other half may just lie beside it."""
+    given = [quotes] if isinstance(quotes, str | os.PathLike | pd.DataFrame) else list(quotes)
+    files = [Path(item) for item in given if not isinstance(item, pd.DataFrame)]
+    for file in files:
+        if not file.is_file():
+            raise InputError(f"{file} is not a file")
+    pairs = lobster_pairs(files)
+    contents = dict(pairs.get(file, (file, None)) for file in files)
+    names = Counter(file.name for file in contents)
+    return [
+        Source(file.name if names[file.name] == 1 else str(file), file, orderbook)
+        for file, orderbook in contents.items()
+    ] + [
+        Source(f"DataFrame {place}", item)
+        for place, item in enumerate(given, 1)
+        if isinstance(item, pd.DataFrame)
+    ]
+
+
+def lobster_pairs(files: list[Path]) -> dict[Path, tuple[Path, Path | None]]:
+    """For each file that is half of a pair, the message file and the orderbook file."""
+    halves = [file for file in files if LOBSTER_HALF.search(file.name)]
+    beside = [file for folder in {f.parent for f in halves} for file in sorted(folder.iterdir())]
+    by_name: dict[tuple[str, str], list[Path]] = {}
+    for file in halves + beside:
+        if LOBSTER_HALF.search(file.name):
+            by_name.setdefault(half_and_rest(file), []).append(file)
+    pairs: dict[Path, tuple[Path, Path | None]] = {}
+    for file in halves:
+        half, rest = half_and_rest(file)
+        others = by_name.get(("orderbook" if half == "message" else "message", rest), [])
+        nearest = [other for other in others if other.parent == file.parent]
+        for other in (nearest or [other for other in others if other in halves])[:1]:
+            pairs[file] = (file, other) if half == "message" else (other, file)
+    return pairs
+
+
+def half_and_rest(file: Path) -> tuple[str, str]:
+    name = re.sub(r"(\.[a-z]\w*)+$", "", file.name.lower())
+    return LOBSTER_HALF.findall(file.name)[0].lower(), LOBSTER_HALF.sub("", name)
