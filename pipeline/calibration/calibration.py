@@ -82,7 +82,8 @@ class Calibration:
                 row |= {"residual_p_value": day.residual_p_value, "tick": day.tick}
                 row |= {"resolution": day.resolution}
             rows.append(row | {"events": day.events, "warnings": "; ".join(day.warnings)})
-        return pd.DataFrame(rows, columns=list(max(rows, key=len)))
+        fullest = max(rows, key=len)
+        return pd.DataFrame(rows, columns=list(fullest))
 
     @cached_property
     def comparison(self) -> pd.DataFrame:

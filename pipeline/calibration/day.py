@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -78,9 +78,10 @@ class Day:
         return sound and bool(self.scores[MAIN]["stable"])
 
 
-def models_of(settings: Settings) -> dict[str, HawkesModel]:
+@cache
+def models_of(level_scale: float) -> dict[str, HawkesModel]:
     return {
-        MAIN: BidAskHawkes(level_scale=settings.level_scale),
+        MAIN: BidAskHawkes(level_scale=level_scale),
         "absolute": BidAskHawkes(variant="absolute"),
         "constant": BidAskHawkes(variant="constant"),
         "classical": ClassicalHawkes(4),
@@ -100,7 +101,7 @@ def fit_day(key: DayKey, rows: Rows, settings: Settings) -> tuple[Day, QuotePath
             "give --window all) and the time zone"
         )
         return replace(day, warnings=[warning]), path
-    fits, models = {}, models_of(settings)
+    fits, models = {}, models_of(settings.level_scale)
     for name, model in models.items():
         fits[name] = model.fit(path)
         if name == MAIN:

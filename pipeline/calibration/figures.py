@@ -8,6 +8,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.dates import DateFormatter
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatter
 
 from hawkes_study.calibration.day import Day
 from hawkes_study.calibration.rolling import Rolling
@@ -57,10 +58,13 @@ def plot_rolling(rolling: Rolling, title: str) -> Figure:
         panel.set_ylabel(label)
         if names == ["beta"] and lines["beta"].gt(0).any():
             panel.set_yscale("log")
+            panel.yaxis.set_major_formatter(LogFormatter())
+            panel.yaxis.set_minor_formatter(LogFormatter())
         if len(names) > 1:
             panel.legend(loc="lower right", bbox_to_anchor=(1, 0.9), ncols=len(names))
     panels[-1].xaxis.set_major_formatter(DateFormatter("%H:%M"))  # type: ignore[no-untyped-call]
     panels[-1].set_xlabel("the market's time")
+    figure.align_ylabels()
     return figure
 
 

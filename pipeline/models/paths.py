@@ -205,11 +205,11 @@ def spread_ties(
 ) -> Floats:
     """Spread the events of each stamp evenly over the clock's step.
 
-    An event that is not scored takes no room: it stays with the one before it.
+    An event that is not scored stays with the one before it, if they share a stamp.
     """
     if scored is not None:
-        spread = elapsed.copy()
-        spread[scored] = spread_ties(elapsed[scored], duration, resolution)
+        spread, apart = elapsed.copy(), scored | (np.diff(elapsed, prepend=-1) > 0)
+        spread[apart] = spread_ties(elapsed[apart], duration, resolution)
         return np.maximum.accumulate(spread)
     steps = np.diff(elapsed)
     if steps.all():

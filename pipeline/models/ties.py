@@ -43,7 +43,7 @@ class TieRule:
 def clock_step(seconds: Floats | Integers) -> float:
     """The common step of sorted times, as far as their floating-point precision can tell."""
     gaps = np.diff(seconds)
-    rounding_error = 4 * np.spacing(float(np.abs(seconds).max())) * (seconds.dtype.kind == "f")
+    rounding_error = 2 * np.spacing(float(np.abs(seconds).max())) * (seconds.dtype.kind == "f")
     for digits in range(10):
         steps = gaps * 10**digits
         if all(

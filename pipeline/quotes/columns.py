@@ -62,10 +62,9 @@ def candidates(
 
 
 def missing_column(role: str, header: Sequence[str], options: QuoteOptions) -> InputError:
-    text = "".join(header)
-    if "\ufffd" in text or "\0" in text:
+    if "\ufffd" in "".join(header):
         return InputError(
-            f"the header is not {options.encoding} text: give --encoding, such as utf-16 or gbk"
+            f"the header is not {options.encoding} text: give --encoding, such as cp1252 or gbk"
         )
     if not any(name.strip()[:1].isalpha() and len(name) > 1 for name in map(plain, header)):
         return InputError("there is no header: list the columns, as in --columns time,bid,,ask")

@@ -12,8 +12,6 @@ TIME_UNITS = {"s": SECOND, "ms": 10**6, "us": 10**3, "ns": 1}
 COLUMN_ROLES = ("time", "bid", "ask", "date", "symbol", "exchange", "milliseconds", "nanoseconds")
 EACH_EXCHANGE = "EACH"
 
-Names = str | Sequence[str]  # a list, or text with commas between them
-
 
 def option(meaning: str, kind: type = str, default: object = None) -> Any:
     return field(default=default, metadata={"help": meaning, "type": kind})
@@ -21,8 +19,12 @@ def option(meaning: str, kind: type = str, default: object = None) -> Any:
 
 @dataclass(frozen=True)
 class QuoteOptions:
-    symbol: Names | None = option("the stocks to fit, such as IBM,GE; by default each one")
-    exchange: Names | None = option("venues to fit apart, such as N,P or 'each', not their best")
+    symbol: str | Sequence[str] | None = option(
+        "the stocks to fit, such as IBM,GE; by default each one"
+    )
+    exchange: str | Sequence[str] | None = option(
+        "venues to fit apart, such as N,P or 'each', not their best"
+    )
     window: str = option("the parts of each day to fit, or 'all'", default="10:00-15:30")
     timezone: str | None = option("the market's zone, such as America/New_York")
     ties: str = option("merge, or spread as in the paper", default="merge")
@@ -30,7 +32,9 @@ class QuoteOptions:
     tick: float | None = option("the price grid; by default the prices' common step", float)
     price_scale: float | None = option("the written price of one currency unit", float)
     seed: int = option("orders the halves of a move of both sides", int, 0)
-    columns: Names | None = option("what each column holds, in place of a header: time,bid,,ask")
+    columns: str | Sequence[str] | None = option(
+        "what each column holds, in place of a header: time,bid,,ask"
+    )
     time_column: str | None = option("the column of times")
     date_column: str | None = option("the column of dates, or 'none'")
     bid_column: str | None = option("the column of bid prices")
@@ -98,7 +102,8 @@ class QuoteOptions:
         }
 
 
-def listed(names: Names) -> list[str]:
+def listed(names: str | Sequence[str]) -> list[str]:
+    """From a list, or from text with commas between the names."""
     parts = names if isinstance(names, list | tuple) else str(names).split(",")
     return [str(part).strip() for part in parts]
 

@@ -19,6 +19,8 @@ SHORTEST_BREAK = 60 * SECOND
 BREAK_RATIO = 15  # to the pace: a Poisson process waits that long once in e^30 gaps
 MOST_BREAKS = 0.02  # as a share of the gaps
 
+ONE_SIDED, OFF_GRID, CROSSED = -1, -2, -3  # states of the book that stand in place of prices
+
 Counts = dict[str, float]
 
 
@@ -50,6 +52,22 @@ class CleanQuotes:
         )
 
 
+@dataclass(frozen=True)
+class Book:
+    """The best quotes at each row that changes them. An empty bid is 0, an empty ask infinite."""
+
+    rows: Integers
+    bids: Floats
+    asks: Floats
+
+    @property
+    def two_sided(self) -> Flags:
+        return (self.bids > 0) & (self.asks < np.inf)
+
+    def take(self, wanted: Flags) -> "Book":
+        return Book(self.rows[wanted], self.bids[wanted], self.asks[wanted])
+
+
 def prepare(rows: Rows, options: QuoteOptions) -> tuple[CleanQuotes, Counts]:
     """The day's valid quotes within its window, and how many rows or seconds each rule touched."""
     if len(rows.times) > 2 and rows.times[0] == rows.times[-1]:
@@ -58,55 +76,64 @@ def prepare(rows: Rows, options: QuoteOptions) -> tuple[CleanQuotes, Counts]:
     inside = np.zeros(len(rows.times), bool)
     for start, end in rows.window:
         inside[rows.times.searchsorted(start) : rows.times.searchsorted(end, "right")] = True
-    bids, asks, touched = best_quotes(rows, options)
-    (changes,) = differs(bids, asks).nonzero()
-    step = common_divisor(np.diff(rows.times[changes[inside[changes]]])) or 1
-    rule = TieRule(options.ties, options.resolution or step / SECOND, options.seed)
+    book, touched = best_quotes(rows, options)
+    counts: Counts = {"rows": len(inside), "outside_window": count(~inside)}
+    counts |= {name: count(flags & inside) for name, flags in touched.items()}
 
-    quoted = (bids > 0) & (asks < np.inf)
-    priced = changes[(quoted & inside)[changes]]
-    tick = find_tick(bids[priced], asks[priced], options)
-    on_tick = is_on(bids[changes], tick) & is_on(np.where(quoted, asks, 0)[changes], tick)
-    off_tick = quoted & ~np.repeat(on_tick, np.diff(changes, append=len(bids)))
-    crossed = quoted & ~off_tick & (asks - bids < tick / 2)
-    touched = {"outside_window": ~inside} | touched
-    touched |= {"off_tick": off_tick, "locked_or_crossed": crossed}
-    counts: Counts = {"rows": len(bids)} | {
-        name: np.count_nonzero(flags if name == "outside_window" else flags & inside)
-        for name, flags in touched.items()
-    }
-    if counts["locked_or_crossed"] > 0.9 * inside.sum():
+    gaps = np.diff(rows.times[book.rows[inside[book.rows]]])
+    rule = TieRule(
+        options.ties, options.resolution or (common_divisor(gaps) or 1) / SECOND, options.seed
+    )
+    priced = book.take(book.two_sided & inside[book.rows])
+    tick = find_tick(priced.bids, priced.asks, options)
+
+    bids, asks = in_ticks_or_state(book, tick)
+    for name, state in [("off_tick", OFF_GRID), ("locked_or_crossed", CROSSED)]:
+        counts[name] = rows_in_state(bids == state, book.rows, inside)
+    if counts["locked_or_crossed"] > 0.9 * count(inside):
         raise InputError(
             "nearly every bid is at or above its ask: check --bid-column and --ask-column, "
             "or choose one --exchange"
         )
-
-    # From here on, prices are in ticks and 0 is no quote. A row off the tick is as if never sent.
-    changes = changes[~off_tick[changes]]
-    valid = (quoted & ~crossed)[changes]
-    bid_ticks, ask_ticks = (
-        np.rint(np.where(valid, side[changes], 0) / tick).astype(np.int64) for side in (bids, asks)
+    kept = bids != OFF_GRID  # such a row is as if never sent
+    starts, ends, bids, asks = standing_quotes(
+        rows.times[book.rows[kept]], bids[kept], asks[kept], rows, rule
     )
-    times = rows.times[changes]
-    counts["tied"] = np.count_nonzero((np.diff(times) == 0) & inside[changes[1:]])
-    picked, starts, ends = standing_quotes(times, bid_ticks, ask_ticks, rows, rule)
-    valid, lengths = valid[picked], ends - starts
-    for name, cause in [("halted", ~quoted), ("crossed", crossed)]:
-        counts[f"{name}_seconds"] = lengths[cause[changes[picked]]].sum() / SECOND
-    picked, starts, ends, lengths = picked[valid], starts[valid], ends[valid], lengths[valid]
-    silent = is_break(lengths)
-    counts["silent_seconds"] = lengths[silent].sum() / SECOND
-    bid_ticks, ask_ticks = bid_ticks[picked], ask_ticks[picked]
-    counts["split"] = np.count_nonzero((np.diff(bid_ticks) != 0) & (np.diff(ask_ticks) != 0))
-    ends = np.where(silent, starts, ends)
-    return CleanQuotes(starts, ends, bid_ticks, ask_ticks, tick, rule), counts
+    counts["tied"] = count(gaps == 0)
+    for name, state in [("halted_seconds", ONE_SIDED), ("crossed_seconds", CROSSED)]:
+        counts[name] = (ends - starts)[bids == state].sum() / SECOND
+    starts, ends, bids, asks = (values[bids > 0] for values in (starts, ends, bids, asks))
+    silent = is_break(ends - starts)
+    counts["silent_seconds"] = (ends - starts)[silent].sum() / SECOND
+    counts["split"] = count((np.diff(bids) != 0) & (np.diff(asks) != 0))
+    return CleanQuotes(starts, np.where(silent, starts, ends), bids, asks, tick, rule), counts
 
 
-def best_quotes(rows: Rows, options: QuoteOptions) -> tuple[Floats, Floats, dict[str, Flags]]:
-    """The best bid and ask after each row, and the rows that each rule touched.
+def count(flags: Flags) -> int:
+    return int(np.count_nonzero(flags))
 
-    An empty side is a bid of 0 or an infinite ask.
-    """
+
+def rows_in_state(in_state: Flags, changes: Integers, inside: Flags) -> int:
+    """The rows inside the window that bring the book into a state, or leave it there."""
+    if not in_state.any():
+        return 0
+    return count(np.repeat(in_state, np.diff(changes, append=len(inside))) & inside)
+
+
+def in_ticks_or_state(book: Book, tick: float) -> tuple[Integers, Integers]:
+    """Bids and asks in ticks. Where the quote is not valid, both hold the state that says why."""
+    two_sided = book.two_sided
+    bids, asks = book.bids, np.where(two_sided, book.asks, 0)
+    faults = [~two_sided, ~(is_on(bids, tick) & is_on(asks, tick)), asks - bids < tick / 2]
+    bid_ticks, ask_ticks = (
+        np.select(faults, [ONE_SIDED, OFF_GRID, CROSSED], np.rint(side / tick).astype(np.int64))
+        for side in (bids, asks)
+    )
+    return bid_ticks, ask_ticks
+
+
+def best_quotes(rows: Rows, options: QuoteOptions) -> tuple[Book, dict[str, Flags]]:
+    """The best of the venues' latest quotes, and the rows that each rule touched."""
     bids, asks, withdrawn = rows.bids, rows.asks, rows.withdrawn
     if options.blank_side == "unchanged":
         bids, asks = carried_forward(bids, rows.venues), carried_forward(asks, rows.venues)
@@ -124,7 +151,8 @@ def best_quotes(rows: Rows, options: QuoteOptions) -> tuple[Floats, Floats, dict
     if several_venues:
         kernels.book.consolidate(bids, asks, rows.venues, len(rows.venue_names))
     bids[rows.halted] = 0
-    return bids, asks, touched
+    (changes,) = differs(bids, asks).nonzero()
+    return Book(changes, bids[changes], asks[changes]), touched
 
 
 def carried_forward(prices: Floats, venues: Integers) -> Floats:
@@ -138,22 +166,24 @@ def carried_forward(prices: Floats, venues: Integers) -> Floats:
 
 def standing_quotes(
     times: Integers, bids: Integers, asks: Integers, rows: Rows, rule: TieRule
-) -> tuple[Integers, Integers, Integers]:
-    """Which of these quotes stand within the window, and from when to when.
+) -> Integers:
+    """The starts, ends, bids and asks of those quotes that stand within the window.
 
     The quote in force opens each range, and the day's last row closes it at the latest.
     """
-    pieces = [np.empty((3, 0), np.int64)]
+    pieces = [np.empty((4, 0), np.int64)]
     for start, end in rows.window:
         end = min(end, int(rows.times[-1]))
-        picked = np.arange(max(times.searchsorted(start) - 1, 0), times.searchsorted(end, "right"))
+        in_force = max(int(times.searchsorted(start)) - 1, 0)
+        picked = np.arange(in_force, times.searchsorted(end, "right"))
         if start < end and len(picked):
             picked = picked[rule.rows_that_count(np.maximum(times[picked], start))]
             picked = picked[differs(bids[picked], asks[picked])]
             starts = np.maximum(times[picked], start)
-            pieces.append(np.stack([picked, starts, np.append(starts[1:], end)]))
-    picked, starts, ends = np.concatenate(pieces, axis=1)
-    return picked, starts, ends
+            pieces.append(
+                np.stack([starts, np.append(starts[1:], end), bids[picked], asks[picked]])
+            )
+    return np.concatenate(pieces, axis=1)
 
 
 def is_break(gaps: Integers) -> Flags:

@@ -68,5 +68,5 @@ def joined(pieces: Sequence[Rows]) -> Rows:
         )
         for piece in pieces
     ]
-    columns = {name: np.concatenate([vars(piece)[name] for piece in pieces]) for name in COLUMNS}
-    return replace(pieces[0], venue_names=tuple(names), **columns)
+    whole = {name: np.concatenate([vars(piece)[name] for piece in pieces]) for name in COLUMNS}
+    return Rows(**vars(pieces[0]) | whole | {"venue_names": tuple(names)})

@@ -99,6 +99,8 @@ def file_table(file: Path, options: QuoteOptions) -> Table:
         return headerless_table(file, places, options.encoding)
 
     def likeness(header: Sequence[str]) -> tuple[int, int]:
+        if len(header) == 1:  # as nearly every line is at a wrong delimiter
+            return 0, 0
         roles = candidates(header, layout_of(header, options), options.named_columns)
         return len(roles), sum(name.strip()[:1].isalpha() for name in header)
 
@@ -129,6 +131,8 @@ def splits(file: Path, encoding: str) -> list[tuple[int, str, list[str]]]:
     """Each of the first lines, split at each delimiter."""
     with io.TextIOWrapper(opened(file), encoding, errors="replace") as text:
         head = text.read(HEAD_CHARACTERS).removeprefix("\ufeff")
+    if "\0" in head:
+        raise InputError(f"this is not {encoding} text: give --encoding, or save it as CSV")
     if not head.strip():
         raise InputError("the file is empty")
     return [

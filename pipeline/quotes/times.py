@@ -129,7 +129,8 @@ def from_format(column: Column, form: str, decimal: str | None) -> Stamps:
             parsed = pd.DatetimeIndex(pd.to_datetime(text, format=form, errors="coerce", utc=True))
         except (ValueError, re.error) as error:
             raise InputError(f"--time-format {form} cannot be used: {error}") from None
-        times, bad = parsed.tz_convert(None).as_unit("ns").to_numpy().view(np.int64), parsed.isna()
+        stamps = parsed.tz_convert(None).as_unit("ns").to_numpy()
+        times, bad = stamps.view(np.int64), np.isnat(stamps)
         if not re.search("%[yY]", form):
             if re.search("%[dj]", form):
                 raise InputError(f"--time-format {form} has a day, and so needs a year")
@@ -251,7 +252,7 @@ def are_day_numbers(values: Floats) -> bool:
 def are_packed_clocks(values: Floats) -> bool:
     """HHMMSS passes for seconds after midnight, but its last two digits avoid 60 to 99."""
     seconds = np.unique(values // 1)
-    return len(seconds) >= 30 and np.ptp(seconds) > 60 and bool(is_packed_clock(seconds).all())
+    return bool(len(seconds) >= 30 and np.ptp(seconds) > 60 and is_packed_clock(seconds).all())
 
 
 def is_epoch(low: float, high: float, unit: int) -> bool:

@@ -91,6 +91,12 @@ def test_a_sweep_through_a_crossed_book_is_one_move():
     assert (path.scored.tolist(), counts["crossed_seconds"]) == ([True, False, True], 0)
 
 
+def test_no_scored_event_follows_a_cut_without_a_gap():
+    rows = [(0, 10, 10.02), (1, 10.03, 10.02), (5, 10, 10.03), (5, 10, 10.04), (9, 10, 10.05)]
+    path, _ = prepared(rows)
+    assert (path.elapsed.tolist(), path.scored.tolist()) == ([1, 1.5, 5], [False, True, True])
+
+
 def test_an_unchanged_side_is_that_of_the_same_venue():
     rows = [(0, 10, 10.05, "N"), (1, 9, 10.04, "P"), (2, 0, 10.03, "N"), (3, None, 11, "N")]
     path, _ = prepared(rows, ("time", "bid", "ask", "ex"), blank_side="unchanged")
