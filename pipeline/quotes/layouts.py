@@ -25,7 +25,7 @@ USUAL_NAMES = {
 class Layout:
     signature: str  # a header has this layout if it holds all of these names
     names: dict[str, str] = field(default_factory=dict)  # by role, in place of the usual names
-    zone: str | None = None  # of its times, where they are written without one
+    zone: str | None = None  # of its market, on whose clock its times are written
     time_format: str | None = None  # of its times, where they are written as digits alone
     price_scale: float = 1.0  # of its prices, where they are written as whole numbers
     no_price: float | None = None  # stands for an empty side, with either sign

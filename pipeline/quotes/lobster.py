@@ -47,5 +47,5 @@ def constant(label: str, rows: int) -> Column:
 
 def filled_rows(file: Path, places: dict[str, int], options: QuoteOptions) -> Table:
     with locate_errors(file):
-        table = headerless_table(file, places, options.encoding)
+        table = headerless_table(file, places, options)
     return table.where(~np.all([array(is_blank(c)) for c in table.columns.values()], axis=0))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -68,5 +68,7 @@ def joined(pieces: Sequence[Rows]) -> Rows:
         )
         for piece in pieces
     ]
-    whole = {name: np.concatenate([vars(piece)[name] for piece in pieces]) for name in COLUMNS}
-    return Rows(**vars(pieces[0]) | whole | {"venue_names": tuple(names)})
+    whole: dict[str, Any] = {
+        name: np.concatenate([vars(piece)[name] for piece in pieces]) for name in COLUMNS
+    }
+    return replace(pieces[0], venue_names=tuple(names), **whole)

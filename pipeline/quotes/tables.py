@@ -22,7 +22,7 @@ from pyarrow import parquet
 from hawkes_study.checks import InputError
 from hawkes_study.kernels.arrays import Flags, Integers
 from hawkes_study.quotes.cells import Column, RowError, decoded
-from hawkes_study.quotes.columns import REQUIRED, candidates, find_columns, layout_of
+from hawkes_study.quotes.columns import candidates, find_columns, layout_of
 from hawkes_study.quotes.layouts import GENERAL, Layout
 from hawkes_study.quotes.options import QuoteOptions, listed
 
@@ -32,7 +32,8 @@ HEAD_CHARACTERS, HEAD_LINES = 1 << 16, 50  # where the header must be
 # These roles have few distinct values, and are read as categories.
 LABELS = {"date", "symbol", "suffix", "exchange", "condition", "cancel", "record_type", "action"}
 LABELS |= {"bid_size", "ask_size"}
-PRICE = re.compile(r"[-+]?[\d\s.,'’]*(\d[eE][-+]?\d+)?")  # or a blank
+NUMERIC = re.compile(r"\s*[-+]?\d")
+THOUSANDS_OR_DECIMALS = r"^\s*([1-9]\d{0,2}\.\d{3})?\s*$"
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ def file_table(file: Path, options: QuoteOptions) -> Table:
         return Table.of({role: table[name] for role, name in names.items()}, names, 1, layout)
     if options.columns is not None:
         _, places = find_columns(listed(options.columns), options)
-        return headerless_table(file, places, options.encoding)
+        return headerless_table(file, places, options)
 
     def likeness(header: Sequence[str]) -> tuple[int, int]:
         if len(header) == 1:  # as nearly every line is at a wrong delimiter
@@ -106,24 +107,22 @@ def file_table(file: Path, options: QuoteOptions) -> Table:
 
     line, delimiter, header = max(splits(file, options.encoding), key=lambda s: likeness(s[2]))
     layout, places = find_columns(header, options)
-    columns = read_cells(file, options.encoding, line + 1, delimiter, len(header), places)
+    columns = read_cells(file, options, line + 1, delimiter, len(header), places)
     names = {role: header[place].strip() for role, place in places.items()}
     return Table.of(columns, names, line + 2, layout)
 
 
-def headerless_table(file: Path, places: dict[str, int], encoding: str) -> Table:
-    """The rows from the first that has a time and prices at these places."""
+def headerless_table(file: Path, places: dict[str, int], options: QuoteOptions) -> Table:
+    """The rows from the first that holds two numbers, which no title or header does."""
     width = max(places.values()) + 1
-    for line, delimiter, cells in splits(file, encoding):
-        found = {role: cells[at] for role, at in places.items() if len(cells) >= width}
-        needed = [found[role] for role in (*REQUIRED, "price") if role in found]
-        prices = [found[role] for role in ("bid", "ask", "price") if role in found]
-        if re.search(r"\d", "".join(needed)) and all(PRICE.fullmatch(p.strip()) for p in prices):
-            columns = read_cells(file, encoding, line, delimiter, len(cells), places)
+    for line, delimiter, cells in splits(file, options.encoding):
+        numbers = sum(bool(NUMERIC.match(cell)) for cell in cells[:width])
+        numbered_header = cells == list(map(str, range(len(cells))))  # as pandas writes one
+        if len(cells) >= width and numbers >= 2 and not numbered_header:
+            columns = read_cells(file, options, line, delimiter, len(cells), places)
             return Table.of(columns, {role: role for role in places}, line + 1, GENERAL)
     raise InputError(
-        f"none of the first {HEAD_LINES} lines has {width} columns with prices in their places: "
-        "check --columns and --encoding"
+        f"none of the first {HEAD_LINES} lines has {width} columns with numbers among them"
     )
 
 
@@ -143,7 +142,12 @@ def splits(file: Path, encoding: str) -> list[tuple[int, str, list[str]]]:
 
 
 def read_cells(
-    file: Path, encoding: str, skipped: int, delimiter: str, width: int, places: dict[str, int]
+    file: Path,
+    options: QuoteOptions,
+    skipped: int,
+    delimiter: str,
+    width: int,
+    places: dict[str, int],
 ) -> dict[str, Column]:
     def on_ragged_row(row: arrow_csv.InvalidRow) -> str:
         is_trailer = row.text.startswith(f"END{delimiter}")  # of NYSE's files
@@ -156,7 +160,7 @@ def read_cells(
         table = arrow_csv.read_csv(
             stream,
             arrow_csv.ReadOptions(
-                skip_rows=skipped, column_names=names, block_size=1 << 22, encoding=encoding
+                skip_rows=skipped, column_names=names, block_size=1 << 22, encoding=options.encoding
             ),
             arrow_csv.ParseOptions(
                 delimiter=delimiter,
@@ -165,7 +169,20 @@ def read_cells(
             ),
             arrow_csv.ConvertOptions(include_columns=list(types), column_types=types),
         )
-    return {role: table[str(place)] for role, place in places.items()}
+    columns = {role: table[str(place)] for role, place in places.items()}
+    if delimiter == ";" and "bid" in columns and not options.decimal:
+        refuse_doubtful_points(columns["bid"])
+    return columns
+
+
+def refuse_doubtful_points(prices: Column) -> None:
+    """Spreadsheets that write semicolons also write 80,000 as 80.000."""
+    doubtful = pc.all(pc.match_substring_regex(prices, THOUSANDS_OR_DECIMALS)).as_py()
+    if doubtful and (example := pc.max(prices).as_py().strip()):
+        raise InputError(
+            f"prices such as {example!r} may have decimals or thousands: "
+            "give --decimal point or --decimal comma"
+        )
 
 
 def opened(file: Path) -> Any:
@@ -175,7 +192,10 @@ def opened(file: Path) -> Any:
             members = [m for m in archive.namelist() if not re.search("^__MACOSX/|/$", m)]
             if len(members) != 1:
                 raise InputError(f"the archive holds {len(members)} files: unpack it first")
-            return archive.open(members[0])
+            try:
+                return archive.open(members[0])
+            except RuntimeError as error:  # it is encrypted, or compressed in a rare way
+                raise InputError(f"{error}: unpack the archive first") from None
     if suffix == ".xz":
         return lzma.open(file)
     return pa.input_stream(file, {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}.get(suffix))

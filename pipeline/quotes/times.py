@@ -74,13 +74,15 @@ def read_times(table: Table, options: QuoteOptions) -> Stamps:
 def zone_of_written_times(table: Table, options: QuoteOptions) -> str | None:
     """None if they are on the market's own clock."""
     says_utc = re.search(r"(?i)(?<![a-z])(utc|gmt)(?![a-z+-])", table.names["time"])
-    zone = options.source_timezone or ("UTC" if says_utc else table.layout.zone)
-    if options.timezone and not zone:
+    zone = options.source_timezone or ("UTC" if says_utc else None)
+    if not zone and options.timezone not in (None, table.layout.zone):
         raise InputError(
             "the times have no zone, so --timezone cannot convert them: give --source-timezone, "
             "or leave --timezone out if they are the market's own"
         )
-    is_market_time = zone == options.timezone or not (options.timezone or zone in UTC_NAMES)
+    is_market_time = (
+        not zone or zone == options.timezone or not (options.timezone or zone in UTC_NAMES)
+    )
     return None if is_market_time else zone
 
 
@@ -120,8 +122,8 @@ def from_format(column: Column, form: str, decimal: str | None) -> Stamps:
         if form == "%H%M%S%f":  # leading zeros may be lost, but decimals come in threes
             scale = next((10**n for n in (0, 3, 6) if values.max() < 240_000 * 10**n), SECOND)
             values = values / scale
-        times, bad = from_packed_clock(values), ~is_packed_clock(values)
-        zone = None
+        bad, zone = ~is_packed_clock(values), None
+        times = from_packed_clock(np.where(bad, 0, values))
     else:
         text = pc.utf8_trim_whitespace(column.cast(pa.string())).to_pandas()
         zone = "UTC" if "%z" in form else None
@@ -145,11 +147,12 @@ def from_format(column: Column, form: str, decimal: str | None) -> Stamps:
 
 def is_packed_clock(values: Floats) -> Flags:
     """Whether each number could be HHMMSS, with any decimals."""
-    return (values >= 0) & (values < 240_000) & (values % 10_000 < 6000) & (values % 100 < 60)
+    clock = np.clip(values, -1, 240_000)
+    return (clock >= 0) & (clock < 240_000) & (clock % 10_000 < 6000) & (clock % 100 < 60)
 
 
 def from_packed_clock(values: Floats) -> Integers:
-    clock, fraction = np.divmod(np.rint(np.nan_to_num(values) * SECOND).astype(np.int64), SECOND)
+    clock, fraction = np.divmod(np.rint(values * SECOND).astype(np.int64), SECOND)
     seconds = clock // 10_000 * 3600 + clock // 100 % 100 * 60 + clock % 100
     return np.asarray(seconds * SECOND + fraction)
 
@@ -275,7 +278,7 @@ def midnights(column: Column, date_format: str | None) -> Integers:
     places, written = labels(
         column.cast(pa.date32()) if pa.types.is_temporal(column.type) else column
     )
-    written = [re.sub(r"[ T]0?0:00(:00(\.0+)?)?$", "", text) for text in written]
+    written = [re.sub(r"[ T]0?0:00(:00(\.0+)?)?$|(?<=^\d{8})\.0$", "", text) for text in written]
     forms = [date_format] if date_format else DATE_FORMATS
     readings = {form: [day_number(text, form) for text in written] for form in forms}
     best = min(readings, key=lambda form: readings[form].count(None))
