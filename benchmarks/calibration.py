@@ -95,4 +95,7 @@ def day_of_quotes(day):
     sizes = rng.integers(1, 20, (2, ROWS_A_DAY))
     times = opening + pd.to_timedelta((seconds * 1e9).round().astype(int), "ns")
     columns = {"DT": times, "EX": venues, "BID": bids, "BIDSIZ": sizes[0], "OFR": asks}
-    return pd.DataFrame(columns | {"OFRSIZ": sizes[1], "SYMBOL": "XYZ"}), len(best) - 2
+    # Now and then two moves fall into one nanosecond, and only the last quote counts.
+    counted = best.groupby((best["time"] * 1e9).round())[["bid", "ask"]].last()
+    events = np.count_nonzero(np.diff(counted, axis=0))
+    return pd.DataFrame(columns | {"OFRSIZ": sizes[1], "SYMBOL": "XYZ"}), events
