@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from hawkes_study.calibration.estimates import MIN_EVENTS, is_too_fast
+from hawkes_study.calibration.estimates import MIN_EVENTS, is_too_fast, scored_events
 from hawkes_study.calibration.jumps import count_jumps
 from hawkes_study.calibration.rolling import Rolling, fit_windows
 from hawkes_study.calibration.settings import Settings
@@ -93,12 +93,13 @@ def fit_day(key: DayKey, rows: Rows, settings: Settings) -> tuple[Day, QuotePath
     quotes, counts = prepare(rows, settings)
     path, resolution = quotes.path(), quotes.rule.resolution
     day = Day(key, counts=counts, events=len(path or ()), tick=quotes.tick, resolution=resolution)
-    if path is None or len(path) < MIN_EVENTS:
+    arrivals = scored_events(path)
+    if path is None or arrivals < MIN_EVENTS:
         first, last = (time_text(time, rows.zone) for time in rows.times[[0, -1]])
         warning = (
-            f"not fitted: it has {day.events} price changes in the window {settings.window}, and a "
-            f"fit needs {MIN_EVENTS}. Its rows run from {first} to {last}: check --window (or "
-            "give --window all) and the time zone"
+            f"not fitted: it has {arrivals} usable price changes in the window {settings.window}, "
+            f"and a fit needs {MIN_EVENTS}. Its rows run from {first} to {last}: check --window "
+            "(or give --window all) and the time zone"
         )
         return replace(day, warnings=[warning]), path
     fits, models = {}, models_of(settings.level_scale)
@@ -108,7 +109,6 @@ def fit_day(key: DayKey, rows: Rows, settings: Settings) -> tuple[Day, QuotePath
             qq_curves = list(map(qq_curve, model.residuals(fits[name].params, path)))
             p_value = model.residual_p_value(fits[name].params, path)
         path.likelihoods.clear()  # each is many times the size of the path
-    arrivals = len(path) if path.scored is None else max(int(path.scored.sum()), 1)
     scores = {name: score(models[name], fit, arrivals) for name, fit in fits.items()}
     warnings = [
         *fit_warnings(fits[MAIN], scores[MAIN]["branching_ratio"], resolution),

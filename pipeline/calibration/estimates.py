@@ -3,9 +3,16 @@
 import math
 
 from hawkes_study.estimators.fit import Fit
+from hawkes_study.models.paths import EventPath
 
-MIN_EVENTS = 20  # for a fit
+MIN_EVENTS = 20  # scored ones, for a fit
 EXCITATIONS = ("alpha_s1", "alpha_s2", "alpha_m", "alpha_w1", "alpha_w2", "xi")
+
+
+def scored_events(path: EventPath | None) -> int:
+    if path is None:
+        return 0
+    return len(path) if path.scored is None else int(path.scored.sum())
 
 
 def is_too_fast(fit: Fit, resolution: float) -> bool:

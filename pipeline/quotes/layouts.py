@@ -28,7 +28,7 @@ class Layout:
     zone: str | None = None  # of its market, on whose clock its times are written
     time_format: str | None = None  # of its times, where they are written as digits alone
     price_scale: float = 1.0  # of its prices, where they are written as whole numbers
-    no_price: float | None = None  # stands for an empty side, with either sign
+    no_price: float = 2.0**63  # a price of this size or more stands for a blank
     blank_side: str | None = "empty"
     if_unsorted: str = "give --sort"
 
@@ -85,7 +85,6 @@ DATABENTO = Layout(
     "bidpx00 askpx00",
     {"bid": "bidpx00", "ask": "askpx00", "record_type": "rtype", "action": "action"},
     price_scale=1e9,
-    no_price=2.0**63,
     if_unsorted="give --time-column ts_recv, by which Databento orders its rows",
 )
 # In cmbp-1 the prices are already the best of all venues, and publisher_id is only the event's.

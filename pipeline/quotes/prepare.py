@@ -126,7 +126,7 @@ def in_ticks_or_state(book: Book, tick: float) -> tuple[Integers, Integers]:
     bids, asks = book.bids, np.where(two_sided, book.asks, 0)
     faults = [~two_sided, ~(is_on(bids, tick) & is_on(asks, tick)), asks - bids < tick / 2]
     bid_ticks, ask_ticks = (
-        np.select(faults, [ONE_SIDED, OFF_GRID, CROSSED], np.rint(side / tick).astype(np.int64))
+        np.select(faults, [ONE_SIDED, OFF_GRID, CROSSED], np.rint(side / tick)).astype(np.int64)
         for side in (bids, asks)
     )
     return bid_ticks, ask_ticks

@@ -134,8 +134,7 @@ def book_labels(table: Table, role: str, options: QuoteOptions) -> tuple[Integer
 def prices(table: Table, side: str, options: QuoteOptions) -> Floats:
     """In currency units. A blank is NaN, and the price of a size of 0 is 0."""
     layout, values = table.layout, floats(table.columns[side], side, options.decimal)
-    if layout.no_price:
-        values = np.where(np.abs(values) >= layout.no_price, np.nan, values)
+    values = np.where(np.abs(values) >= layout.no_price, np.nan, values)
     if not (options.blank_side or layout.blank_side):
         blank = np.isnan(values) | (values == 0)
         if blank.mean() > RARE_BLANKS:

@@ -63,4 +63,6 @@ def check_tick(given: float, common: float | None, prices: Floats) -> None:
 
 def is_on(prices: Floats, tick: float) -> Flags:
     ticks = prices / tick
-    return np.asarray((np.abs(ticks - np.rint(ticks)) <= OFF_TICK) & (ticks > 0.5))
+    return np.asarray(
+        (np.abs(ticks - np.rint(ticks)) <= OFF_TICK) & (ticks > 0.5) & (ticks < 2**50)
+    )

@@ -131,6 +131,13 @@ def test_a_thin_day_is_kept_without_a_fit(tmp_path):
             hs.calibrate(days, window=window)
 
 
+def test_moves_that_all_pass_through_a_locked_book_are_not_fitted():
+    frame = quotes()
+    frame.loc[1::2, "bid"] = frame["ask"]
+    with pytest.raises(hs.InputError, match="0 usable price changes"):
+        hs.calibrate(frame)
+
+
 def test_ibm_shows_the_papers_errors(tmp_path):
     assert len(plan_study(compose(["study=ibm"])).cells) == 21
     overrides = ["grid.parameter_set=['2018-01-03']", "replications=40", "cluster.workers=1"]

@@ -190,6 +190,11 @@ def test_encodings(read, encoding):
     assert_clean(read(text, encoding=encoding, bid_column="Gebühr"))
 
 
+def test_the_largest_float_is_no_price(read):
+    rows = read(CLEAN.replace("1160.5", "1.7976931348623157e308"), blank_side="empty")[DAY]
+    assert np.isnan(rows.asks).tolist() == [False, False, True]
+
+
 def test_named_columns(read):
     text = CLEAN.replace("time,bid,ask", "Zeit,Geld,Brief")
     assert_clean(read(text, time_column="zeit", bid_column="Geld", ask_column="Brief"))
