@@ -12,9 +12,7 @@ from hawkes_study.calibration.jumps import count_jumps, jump_table
 from hawkes_study.calibration.settings import Settings
 from hawkes_study.calibration.work import Job, run_job
 from hawkes_study.cli import main
-from hawkes_study.plan.compose import compose
-from hawkes_study.plan.plan import plan_study
-from hawkes_study.quotes.sources import sources_of
+from hawkes_study.config.plan import load_plan
 
 SET1 = {"mu": 0.08, "eta": 0.1, "alpha_s1": 4, "alpha_s2": 26, "alpha_m": 5}
 SET1 |= {"alpha_w1": 11, "alpha_w2": 7, "beta": 50, "xi": 2.7}
@@ -82,8 +80,8 @@ def test_the_whole_loop(tmp_path, monkeypatch, capsys):
     assert delta.max()["bid_ask"] < 10 < delta.min()["classical"]
     assert {f.stem for f in folder.glob("*.png")} == {"residuals", "jumps", "estimates"}
 
-    assert main([*bootstrap, "replications=40", "cluster.workers=1", "output=bootstrap"]) == 0
-    table = pd.read_csv("bootstrap/table.csv").query("parameter == 'beta'")
+    assert main([*bootstrap, "replications=40", "cluster.workers=1"]) == 0
+    table = pd.read_csv(folder / "bootstrap/table.csv").query("parameter == 'beta'")
     assert table["true"].tolist() == pytest.approx(estimates["beta"].tolist())
     assert table["std"].tolist() == pytest.approx(estimates["se_beta"].tolist(), rel=0.4)
     assert main(["simulate", "--output", "my quotes.csv"]) == 2
@@ -92,10 +90,14 @@ def test_the_whole_loop(tmp_path, monkeypatch, capsys):
 def test_one_day_hands_over_its_quote_jumps_and_size(tmp_path):
     frame = quotes(model=hs.BidAskHawkes(bid=50.1, ask=50.13, jumps="unit"))
     calibration = hs.calibrate(frame, tmp_path)
-    (cell,) = plan_study(compose(["output=bootstrap"], file=tmp_path / "study.yaml")).cells
-    assert (cell.model["bid"], cell.model["ask"], cell.sample_size) == (50.1, 50.13, 2000)
-    assert cell.model["jumps"]["bid_up"] == {1: 1}
-    assert cell.truth == calibration.days[0].fit.params
+    (cell,) = load_plan(tmp_path / "study.yaml").study.cells
+    assert (cell.scenario.model["bid"], cell.scenario.model["ask"], cell.scenario.sample_size) == (
+        50.1,
+        50.13,
+        2000,
+    )
+    assert cell.scenario.model["jumps"]["bid_up"] == {1: 1}
+    assert cell.scenario.truth == calibration.days[0].fit.params
 
 
 def test_an_unstable_fit_is_not_handed_over(tmp_path):
@@ -139,7 +141,7 @@ def test_moves_that_all_pass_through_a_locked_book_are_not_fitted():
 
 
 def test_ibm_shows_the_papers_errors(tmp_path):
-    assert len(plan_study(compose(["study=ibm"])).cells) == 21
+    assert len(load_plan("ibm").study.cells) == 21
     overrides = ["grid.parameter_set=['2018-01-03']", "replications=40", "cluster.workers=1"]
     hs.run_study("ibm", [*overrides, f"output={tmp_path}"])
     table = pd.read_csv(tmp_path / "table.csv", index_col="parameter")
@@ -243,15 +245,15 @@ def test_rolling_windows_are_fits_of_those_windows(tmp_path):
 def test_days_may_differ_in_their_tick(tmp_path):
     coarse = hs.BidAskHawkes(tick=0.05, ask=160.1)
     hs.calibrate([quotes(), quotes(model=coarse)], tmp_path)
-    cells = plan_study(compose(["output=bootstrap"], file=tmp_path / "study.yaml")).cells
-    assert [cell.model["tick"] for cell in cells] == [0.01, 0.05]
+    cells = load_plan(tmp_path / "study.yaml").study.cells
+    assert [cell.scenario.model["tick"] for cell in cells] == [0.01, 0.05]
 
 
 def test_the_bootstrap_of_several_days_on_a_coarse_tick(command, tmp_path):
     coarse = ["model.tick=0.05", "model.ask=160.1", "--days", "2", "--events", "2000"]
     assert command("simulate", *coarse, "--output", "quotes.csv").returncode == 0
     hs.calibrate(tmp_path / "quotes.csv", tmp_path / "fit", tick=0.05)
-    assert "2 cells" in command("run", "fit/study.yaml", "output=bootstrap", "--dry-run").stderr
+    assert "2 cells" in command("run", "fit/study.yaml", "--dry-run").stderr
 
 
 def test_users_files_and_edits_are_kept(tmp_path):
