@@ -34,7 +34,8 @@ CHECKED = 10  # replications of each doubtful cell that are computed again
 
 
 class Completion:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, on_connect: Callable[[], object] = lambda: None) -> None:
+        self.on_connect = on_connect
         self.plan, self.study, self.path = plan, plan.study, plan.output / STORE_NAME
         install(plan.study.modules)
         self.mender = Mender(self.path)
@@ -180,7 +181,9 @@ class Completion:
     @cached_property
     def _workers(self) -> Workers:
         self._stack.enter_context(deferred_interrupts())
-        return self._stack.enter_context(self.plan.cluster.connect(self.plan.memory_needed))
+        workers = self._stack.enter_context(self.plan.cluster.connect(self.plan.memory_needed))
+        self.on_connect()
+        return workers
 
     @cached_property
     def _setup(self) -> Setup:

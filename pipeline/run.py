@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hawkes_study.cluster.existing import Connected
-from hawkes_study.completion import Completion
 from hawkes_study.config.plan import Plan, load_plan
-from hawkes_study.folder import locked, writing_to
+from hawkes_study.models.hawkes import HawkesModel
+from hawkes_study.study.targets import build_cached
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -54,10 +57,20 @@ def run_study(
 
 
 def execute(plan: Plan) -> Finished:
-    """Complete the plan's store, and write its tables and figures."""
-    plan.cluster.check_memory(plan.memory_needed)
-    with locked(plan.output):
-        errors = Completion(plan).complete()
+    """Complete the plan's store, and write its tables and figures.
+
+    Imports take longer than many a study, so they are made late, beside other work.
+    """
+    with ExitStack() as stack:
+        stack.enter_context(plan.cluster.warming_up(_workers_imports(plan)))
+
+        from hawkes_study.completion import Completion
+        from hawkes_study.folder import locked, writing_to
+
+        plan.cluster.check_memory(plan.memory_needed)
+        stack.enter_context(locked(plan.output))
+        with ThreadPoolExecutor(1) as background:
+            errors = Completion(plan, lambda: background.submit(_import_report)).complete()
 
         from hawkes_study.report.files import write_report
         from hawkes_study.store.read import open_results
@@ -65,3 +78,13 @@ def execute(plan: Plan) -> Finished:
         results = open_results(plan.output)
         with writing_to(plan.output):
             return Finished(results, write_report(results, plan.output), errors)
+
+
+def _workers_imports(plan: Plan) -> list[str]:
+    is_compiled = isinstance(build_cached("model", plan.study.cells[0].scenario.model), HawkesModel)
+    return ["hawkes_study.runner.sandboxed", *["hawkes_study.kernels.profile"] * is_compiled]
+
+
+def _import_report() -> None:
+    import_module("hawkes_study.report.files")
+    import_module("dask.array")  # which xarray imports to open a store

@@ -14,6 +14,7 @@ in an error, and 2 for bad input.
 """
 
 import argparse
+import atexit
 import gc
 from importlib.resources import files
 from pathlib import Path
@@ -81,7 +82,9 @@ def run(plans: "list[Plan]") -> int:
     from hawkes_study.run import execute
     from hawkes_study.runner.signals import Interrupted
 
-    gc.freeze()  # collecting among the imports' objects would slow the run and its exit
+    # Collecting among the imports' objects would slow the run, and its exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     status = 0
     for plan in plans:
         try:

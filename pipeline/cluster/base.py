@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from contextlib import AbstractContextManager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
 from hawkes_study.checks import InputError
@@ -34,6 +35,10 @@ class Cluster(ABC):
     @abstractmethod
     def connect(self, memory_needed: int) -> AbstractContextManager[Workers]:
         """Start or reach workers that have this many bytes for each call."""
+
+    def warming_up(self, imports: Sequence[str]) -> AbstractContextManager[None]:
+        """Where it can, let the workers import these modules while the driver gets ready."""
+        return nullcontext()
 
     def check_memory(self, needed: int) -> None:  # noqa: B027
         """Raise `InputError` if the options already show that a call would not fit."""

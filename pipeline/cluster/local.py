@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import logging
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING
 
 from hawkes_study.checks import whole
@@ -21,6 +21,7 @@ from hawkes_study.cluster.base import (
     dashboard_options,
     require_memory,
 )
+from hawkes_study.cluster.sandbox import spares
 
 if TYPE_CHECKING:
     from hawkes_study.cluster.workers import Workers
@@ -35,6 +36,11 @@ class Local(Cluster):
         self.workers = None if workers is None else whole("cluster.workers", workers, high=1024)
         self.memory = None if memory is None else bytes_of("cluster.memory", memory)
         self.dashboard = dashboard_options(dashboard)
+
+    def warming_up(self, imports: Sequence[str]) -> AbstractContextManager[None]:
+        from dask.system import CPU_COUNT
+
+        return spares(self.workers or CPU_COUNT, imports)
 
     def check_memory(self, needed: int) -> None:
         self._share_out(needed)

@@ -4,6 +4,7 @@ The work marks its place in memory that both processes share, so the worker alwa
 running, even while that holds the GIL.
 """
 
+import importlib
 import mmap
 import os
 import pickle
@@ -13,8 +14,8 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import TypeVar, cast
@@ -28,7 +29,7 @@ NOWHERE: Place = (-1, -1, -1)
 PLACE = struct.Struct("3q")
 CHECK_EVERY = 0.1  # seconds
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
-SERVE = f"import sys; sys.path[:] = sys.argv[2:]; import {__name__} as s; s.serve(sys.argv[1])"
+SERVE = f"import sys; sys.path[:] = sys.argv[3:]; import {__name__} as s; s.serve(*sys.argv[1:3])"
 # Its input ends when the worker does, even by SIGKILL. The sandbox itself may be unable to notice.
 GUARD = """
 import os, sys
@@ -37,6 +38,7 @@ sys.stdin.read()
 """
 
 _place: bytearray | mmap.mmap = bytearray(PLACE.size)  # shared, inside a sandbox
+_spares: list["Sandbox"] = []
 
 
 def mark(place: Place) -> None:
@@ -51,12 +53,13 @@ class SandboxDied(Exception):
 
 
 class Sandbox:
-    def __init__(self) -> None:
+    def __init__(self, imports: Sequence[str] = ()) -> None:
+        """It returns at once, while the process starts and imports these modules."""
         with tempfile.NamedTemporaryFile(prefix="hawkes-study-", delete=False) as file:
             file.write(PLACE.pack(*NOWHERE))
             file.flush()
             self._file, self._place = Path(file.name), mmap.mmap(file.fileno(), PLACE.size)
-        line = ["-P", "-c", SERVE, file.name, *map(str, sys.path)]
+        line = ["-P", "-c", SERVE, file.name, " ".join(imports), *map(str, sys.path)]
         self._process = _python(line, subprocess.PIPE, subprocess.PIPE, None)
         line = ["-I", "-S", "-c", GUARD, str(self._process.pid)]
         self._guard = _python(line, subprocess.PIPE, subprocess.DEVNULL, subprocess.DEVNULL)
@@ -120,6 +123,21 @@ class Sandbox:
         return f"its process ended with the status {status}"
 
 
+@contextmanager
+def spares(count: int, imports: Sequence[str]) -> Iterator[None]:
+    """Start sandboxes ahead of need, for `new_sandbox` to hand out."""
+    try:
+        _spares.extend(Sandbox(imports) for _ in range(count))
+        yield
+    finally:
+        while _spares:
+            _spares.pop().close()
+
+
+def new_sandbox() -> Sandbox:
+    return _spares.pop() if _spares else Sandbox()
+
+
 def _python(
     arguments: list[str], stdin: int, stdout: int, stderr: int | None
 ) -> subprocess.Popen[bytes]:
@@ -134,7 +152,7 @@ def _python(
     )
 
 
-def serve(place_file: str) -> None:
+def serve(place_file: str, imports: str) -> None:
     """The sandbox's own side: call each function that arrives."""
     global _place
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows has no sessions
@@ -146,6 +164,8 @@ def serve(place_file: str) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    for name in imports.split():
+        importlib.import_module(name)
     with suppress(EOFError, BrokenPipeError):
         while True:
             request = pickle.load(requests)

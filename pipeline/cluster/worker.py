@@ -11,7 +11,7 @@ import psutil
 from dask.typing import Key
 
 from hawkes_study.checks import InputError
-from hawkes_study.cluster.sandbox import Place, Sandbox, SandboxDied
+from hawkes_study.cluster.sandbox import Place, Sandbox, SandboxDied, new_sandbox
 
 Result = TypeVar("Result")
 
@@ -96,7 +96,7 @@ class Worker:
                 sandbox, timer = idle.popitem()
                 timer.cancel()
             else:
-                sandbox = Sandbox()
+                sandbox = new_sandbox()
             _sandboxes[sandbox] = self.window, None
         return sandbox
 

@@ -13,6 +13,7 @@ from hawkes_study.calibration.settings import Settings
 from hawkes_study.calibration.work import Job, run_job
 from hawkes_study.cli import main
 from hawkes_study.config.plan import load_plan
+from hawkes_study.quotes.sources import sources_of
 
 SET1 = {"mu": 0.08, "eta": 0.1, "alpha_s1": 4, "alpha_s2": 26, "alpha_m": 5}
 SET1 |= {"alpha_w1": 11, "alpha_w2": 7, "beta": 50, "xi": 2.7}
