@@ -61,6 +61,13 @@ class CompoundCox(Model):
 
         return self.likelihood_from(value)
 
+    def log_likelihood_terms(self, params: Params, data: Periods) -> Floats:
+        counts, changes = map(np.asarray, data)
+        terms, active = COUNTS.log_likelihood_terms(params, counts), counts > 0
+        variances = counts[active] * params["jump_variance"]
+        terms[active] -= (np.log(2 * np.pi * variances) + changes[active] ** 2 / variances) / 2
+        return terms
+
     def guess(self, data: Periods) -> dict[str, float]:
         variance = jumps(data)[1]
         return COUNTS.guess(data[0]) | {"jump_variance": variance}

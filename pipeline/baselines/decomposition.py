@@ -23,9 +23,12 @@ class Logit(NamedTuple):
     successes: Floats
     failures: Floats
 
-    def value(self, constant: float, slope: float) -> float:
+    def terms(self, constant: float, slope: float) -> Floats:
         score = constant + slope * self.lags
-        return float(self.successes @ log_expit(score) + self.failures @ log_expit(-score))
+        return np.asarray(self.successes * log_expit(score) + self.failures * log_expit(-score))
+
+    def value(self, constant: float, slope: float) -> float:
+        return float(self.terms(constant, slope).sum())
 
     def has_maximum(self) -> bool:
         """It has one unless some value of the lag separates the successes from the failures."""
@@ -89,6 +92,16 @@ class Decomposition(Model):
         parts = logits(changes)
         return self.likelihood_from(lambda params: total(parts, self.point(params)))
 
+    def log_likelihood_terms(self, params: Params, changes: ArrayLike) -> Floats:
+        now = whole_numbers("changes", changes)
+        last = np.append(0, now[:-1])
+        terms = np.zeros(len(now))
+        for part, pair in zip(
+            regressions(last, *outcomes(now)), self.point(params).reshape(-1, 2), strict=True
+        ):
+            terms += part.terms(*pair)
+        return terms
+
     def _direct_maximum(self, changes: ArrayLike) -> Fit:
         """Four separate regressions. The coefficients of one with no maximum are NaN."""
         parts = logits(changes)
@@ -100,13 +113,21 @@ class Decomposition(Model):
 
 
 def logits(changes: ArrayLike) -> list[Logit]:
-    """The regression of each part. A size of k ticks is k - 1 failures and then a success."""
+    """The regression of each part, with the changes grouped by the one before."""
     now = whole_numbers("changes", changes)
     lags, groups = np.unique(np.append(0, now[:-1]), return_inverse=True)
-    stays, rises, falls, ticks_up, ticks_down = (
-        np.bincount(groups, weights).astype(float)
-        for weights in (now == 0, now > 0, now < 0, np.maximum(now, 0), np.maximum(-now, 0))
-    )
+    return regressions(lags, *(np.bincount(groups, one).astype(float) for one in outcomes(now)))
+
+
+def outcomes(now: Floats) -> list[Floats]:
+    """For each change: whether it stays, rises or falls, and its ticks up and down."""
+    return [1.0 * (now == 0), 1.0 * (now > 0), 1.0 * (now < 0), now.clip(0), (-now).clip(0)]
+
+
+def regressions(
+    lags: Floats, stays: Floats, rises: Floats, falls: Floats, ticks_up: Floats, ticks_down: Floats
+) -> list[Logit]:
+    """A size of k ticks is k - 1 failures and then a success."""
     return [
         Logit(np.abs(np.sign(lags)), rises + falls, stays),
         Logit(np.sign(lags), rises, falls),

@@ -42,16 +42,15 @@ class MixedPoisson(Model):
 
     def likelihood(self, counts: ArrayLike) -> Likelihood:
         values, times = tally(counts)
-        windows, events = times.sum(), times @ values
+        return self.likelihood_from(lambda params: float(times @ self._log_chances(params, values)))
 
-        def value(params: Params) -> float:
-            shape, odds = params["shape"], np.divide(self.window, params["rate"])
-            binomials = -betaln(shape, values + 1) - np.log(shape + values)
-            return float(
-                times @ binomials - windows * shape * np.log1p(odds) - events * np.log1p(1 / odds)
-            )
+    def log_likelihood_terms(self, params: Params, counts: ArrayLike) -> Floats:
+        return self._log_chances(params, whole_numbers("counts", counts, low=0))
 
-        return self.likelihood_from(value)
+    def _log_chances(self, params: Params, counts: Floats) -> Floats:
+        shape, odds = params["shape"], np.divide(self.window, params["rate"])
+        binomials = -betaln(shape, counts + 1) - np.log(shape + counts)
+        return np.asarray(binomials - shape * np.log1p(odds) - counts * np.log1p(1 / odds))
 
     def guess(self, counts: ArrayLike) -> dict[str, float]:
         """The method of moments, with a little over-dispersion where the counts have none."""

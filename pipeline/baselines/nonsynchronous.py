@@ -54,6 +54,14 @@ class Nonsynchronous(Model):
 
         return self.likelihood_from(value)
 
+    def log_likelihood_terms(self, params: Params, returns: ArrayLike) -> Floats:
+        array, waits = observations("returns", returns), trades_of(returns).waits
+        (mu, variance, no_trade), traded = self.point(params), array != 0
+        terms = xlogy(1.0 * ~traded, no_trade) + xlog1py(1.0 * traded, -no_trade)
+        squares = (array[traded] - mu * waits) ** 2 / (waits * variance)
+        terms[traded] -= (np.log(2 * np.pi * waits * variance) + squares) / 2
+        return np.asarray(terms)
+
     def guess(self, returns: ArrayLike) -> dict[str, float]:
         return trades_of(returns).estimates
 

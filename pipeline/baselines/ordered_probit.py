@@ -1,6 +1,7 @@
 """Hausman, Lo and MacKinlay's ordered probit for price changes, with a constant variance."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +11,9 @@ from hawkes_study import InputError, Likelihood, Model, NoMaximumError
 from hawkes_study.baselines.inputs import checked_draw, observations, pair, whole_numbers
 from hawkes_study.checks import whole
 from hawkes_study.estimators.numerical import NumericalLikelihood
+from hawkes_study.inheritance import overrides
 from hawkes_study.kernels.arrays import Floats
-from hawkes_study.models.model import Params, Seed
+from hawkes_study.models.model import Params, Seed, Simulator
 
 Sample = tuple[NDArray[np.intp], Floats]
 
@@ -43,20 +45,22 @@ class OrderedProbit(Model):
 
     def simulate(self, params: Params, size: int, seed: Seed = None) -> Sample:
         size, rng = checked_draw(self, params, size, seed)
+        return self._respond(params, rng.standard_normal((size, self.regressors)), rng)
+
+    def simulator_like(self, params: Params, data: Sample) -> Simulator:
+        """New categories for the same regressors."""
+        if overrides(self, "simulate"):
+            return super().simulator_like(params, data)
+        self.check(params)
+        return partial(self._respond, params, self._checked(data)[1])
+
+    def _respond(self, params: Params, x: Floats, rng: np.random.Generator) -> Sample:
         slopes, edges = self._split(params)
-        x = rng.standard_normal((size, self.regressors))
-        return edges[1:-1].searchsorted(x @ slopes + rng.standard_normal(size)), x
+        return edges[1:-1].searchsorted(x @ slopes + rng.standard_normal(len(x))), x
 
     def likelihood(self, data: Sample) -> Likelihood:
         category, x = self._checked(data)
-
-        def intervals(params: Params) -> tuple[Floats, Floats, Floats]:
-            """The ends of each error's interval, and its probability."""
-            slopes, edges = self._split(params)
-            centre = x @ slopes
-            low, high = edges[category] - centre, edges[1:][category] - centre
-            # Mirrored into the left tail, where the difference keeps its digits.
-            return low, high, ndtr(np.minimum(high, -low)) - ndtr(np.minimum(low, -high))
+        intervals = partial(self._intervals, category, x)
 
         def with_gradient(params: Params) -> tuple[float, Floats]:
             low, high, chance = intervals(params)
@@ -70,6 +74,19 @@ class OrderedProbit(Model):
         )
         likelihood.highest_maximum = np.log(0.5)  # only slopes that separate the categories pass it
         return likelihood
+
+    def log_likelihood_terms(self, params: Params, data: Sample) -> Floats:
+        return np.log(self._intervals(*self._checked(data), params)[2])
+
+    def _intervals(
+        self, category: NDArray[np.intp], x: Floats, params: Params
+    ) -> tuple[Floats, Floats, Floats]:
+        """The ends of each error's interval, and its probability."""
+        slopes, edges = self._split(params)
+        centre = x @ slopes
+        low, high = edges[category] - centre, edges[1:][category] - centre
+        # Mirrored into the left tail, where the difference keeps its digits.
+        return low, high, ndtr(np.minimum(high, -low)) - ndtr(np.minimum(low, -high))
 
     def guess(self, data: Sample) -> dict[str, float]:
         """No slopes, and the thresholds that then give each category its share."""

@@ -1,21 +1,24 @@
 """Poisson processes: events that arrive independently, at a constant or a U-shaped rate."""
 
-import math
 from abc import abstractmethod
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from hawkes_study import EventPath, Fit, InputError, Likelihood, Model
+from hawkes_study import EventPath, Fit, InputError, Likelihood
 from hawkes_study.baselines.inputs import checked_draw, require_positive
 from hawkes_study.checks import positive
+from hawkes_study.inheritance import overrides
 from hawkes_study.kernels.arrays import Floats
-from hawkes_study.models.model import Params, Seed
-from hawkes_study.models.residuals import exponential_p_value, residuals_apply
+from hawkes_study.models.model import Params, Seed, Simulator
+from hawkes_study.models.residuals import PointProcess
 
 
-class PoissonProcess(Model):
+class PoissonProcess(PointProcess):
     """The data is an `EventPath`. Its types are ignored."""
+
+    _residual_sources = ("residuals", "compensator")
 
     @abstractmethod
     def compensator(self, params: Params, times: Floats) -> Floats:
@@ -29,11 +32,21 @@ class PoissonProcess(Model):
         """The intensity's integral between events: independent and unit exponential."""
         return np.diff(self.compensator(params, np.append(checked(path).start, scored_times(path))))
 
-    def residual_p_value(self, params: Params, path: EventPath) -> float:
-        """Of a Kolmogorov-Smirnov test; too large at fitted parameters."""
-        if not residuals_apply(self, "residuals", "compensator"):
-            return math.nan
-        return exponential_p_value(self.residuals(params, path))
+    def _pooled_residuals(self, params: Params, path: EventPath) -> Floats:
+        return self.residuals(params, path)
+
+    def simulator_like(self, params: Params, path: EventPath) -> Simulator:
+        self.check(params)
+        return partial(self.simulate, params, self.count_observations(path))
+
+    def _mean_rate(self, path: EventPath) -> float:
+        return self.count_observations(checked(path)) / path.duration
+
+    def _terms(self, params: Params, path: EventPath, intensities: Floats | float) -> Floats:
+        """Each event's log intensity less its residual. The last also takes the time after it."""
+        times = np.append(checked(path).start, scored_times(path))
+        times[-1] = path.end
+        return np.asarray(np.log(intensities) - np.diff(self.compensator(params, times)))
 
 
 class Poisson(PoissonProcess):
@@ -46,13 +59,17 @@ class Poisson(PoissonProcess):
         return untyped(rng.exponential(1 / params["rate"], size).cumsum())
 
     def log_likelihood(self, params: Params, path: EventPath) -> float:
-        return float(scored_count(path) * np.log(params["rate"]) - params["rate"] * path.duration)
+        events = self.count_observations(checked(path))
+        return float(events * np.log(params["rate"]) - params["rate"] * path.duration)
+
+    def log_likelihood_terms(self, params: Params, path: EventPath) -> Floats:
+        return self._terms(params, path, params["rate"])
 
     def guess(self, path: EventPath) -> dict[str, float]:
-        return {"rate": mean_rate(path)}
+        return {"rate": self._mean_rate(path)}
 
     def _direct_maximum(self, path: EventPath) -> Fit:
-        return self.fit_at({"rate": mean_rate(path)}, path)
+        return self.fit_at({"rate": self._mean_rate(path)}, path)
 
     def compensator(self, params: Params, times: Floats) -> Floats:
         return float(params["rate"]) * times
@@ -73,16 +90,26 @@ class UShapedPoisson(PoissonProcess):
         positive("day", self.day)
 
     def simulate(self, params: Params, size: int, seed: Seed = None) -> EventPath:
-        """By thinning, which keeps at least a sixth of the candidates over a day."""
-        size, rng = checked_draw(self, params, size, seed)
-        rates = self.point(params)
+        return self._thinned(self.point(params), 0.0, *checked_draw(self, params, size, seed))
+
+    def simulator_like(self, params: Params, path: EventPath) -> Simulator:
+        """Paths with as many events, which open at the same time of day."""
+        if overrides(self, "simulate"):
+            return super().simulator_like(params, path)
+        self.check(params)
+        return partial(self._thinned, self.point(params), path.start, self.count_observations(path))
+
+    def _thinned(
+        self, rates: Floats, start: float, size: int, rng: np.random.Generator
+    ) -> EventPath:
+        """Thinning keeps at least a sixth of the candidates over a day."""
         batch, top = min(4 * size + 100, 2**15), rates.max()
-        kept, missing, now = [], size, 0.0
+        kept, missing, now = [], size, start
         while missing:
             times = now + rng.exponential(1 / top, batch).cumsum()
             kept.append(times[rng.uniform(0, top, batch) < rates @ self._weights(times)][:missing])
             missing, now = missing - len(kept[-1]), times[-1]
-        return untyped(np.concatenate(kept))
+        return untyped(np.concatenate(kept), start)
 
     def likelihood(self, path: EventPath) -> Likelihood:
         weights = self._weights(scored_times(checked(path)))
@@ -99,8 +126,12 @@ class UShapedPoisson(PoissonProcess):
 
         return self.likelihood_from(value, with_gradient)
 
+    def log_likelihood_terms(self, params: Params, path: EventPath) -> Floats:
+        intensities = self.point(params) @ self._weights(scored_times(checked(path)))
+        return self._terms(params, path, intensities)
+
     def guess(self, path: EventPath) -> dict[str, float]:
-        return dict.fromkeys(self.parameters, mean_rate(path))
+        return dict.fromkeys(self.parameters, self._mean_rate(path))
 
     def compensator(self, params: Params, times: Floats) -> Floats:
         return self.point(params) @ self._integrals(times)
@@ -124,21 +155,12 @@ class UShapedPoisson(PoissonProcess):
         return days, np.maximum(-from_noon, 0), np.maximum(from_noon, 0)
 
 
-def untyped(times: Floats) -> EventPath:
-    return EventPath(times, np.zeros(len(times), np.uint8), start=0)
+def untyped(times: Floats, start: float = 0) -> EventPath:
+    return EventPath(times, np.zeros(len(times), np.uint8), start=start)
 
 
 def scored_times(path: EventPath) -> Floats:
     return path.times if path.scored is None else path.times[path.scored]
-
-
-def scored_count(path: EventPath) -> int:
-    scored = checked(path).scored
-    return len(path) if scored is None else int(scored.sum())
-
-
-def mean_rate(path: EventPath) -> float:
-    return scored_count(path) / path.duration
 
 
 def checked(path: EventPath) -> EventPath:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
@@ -10,10 +11,12 @@ import numpy as np
 from hawkes_study.checks import InputError
 from hawkes_study.estimators.abilities import ChecksModel, Prepares
 from hawkes_study.estimators.bfgs import Bfgs
-from hawkes_study.estimators.fit import Fit
+from hawkes_study.estimators.fit import Fit, Origin
 from hawkes_study.estimators.likelihood import Likelihood
 from hawkes_study.estimators.own import Own as Own
 from hawkes_study.estimators.profile import Profile
+from hawkes_study.estimators.restricted import RestrictedLikelihood
+from hawkes_study.estimators.restrictions import Hypotheses, Restriction, as_restriction
 from hawkes_study.inheritance import is_newer, overrides
 from hawkes_study.kernels.arrays import Floats
 
@@ -52,12 +55,14 @@ def claims_maximum(estimator: Estimator | Own, model: Model) -> bool:
     return model.has_likelihood or not isinstance(estimator, Own)
 
 
-def check_estimator(estimator: object, model: Model) -> None:
-    """Raise `InputError` unless this is an estimator that can fit the model."""
+def check_estimator(estimator: object, model: Model, restriction: Hypotheses | None = None) -> None:
+    """Raise `InputError` unless this is an estimator that can fit the model, so restricted."""
     name = type(estimator).__name__
     if not (isinstance(estimator, Own) or callable(estimator)):
         raise InputError(f"the estimator {name} must define __call__(likelihood, start)")
     model.validate(estimator)
+    if as_restriction(restriction, model):
+        model._under_restriction(estimator)
     if isinstance(estimator, ChecksModel):
         estimator.check(model)
     if isinstance(estimator, Profile | Bfgs) and model.exact_estimator != "profile":
@@ -72,14 +77,51 @@ def prepare_estimator(estimator: Estimator | Own) -> None:
         estimator.prepare()
 
 
+def estimate(
+    estimator: Estimator,
+    likelihood: Likelihood,
+    start: Floats | None,
+    restriction: Restriction | None,
+) -> Fit:
+    """Run the estimator on the parameters that the restriction leaves free.
+
+    The start and the fit have all parameters. Only an estimator that needs no start gets None.
+    """
+    if restriction is None:
+        return estimator(likelihood, start)  # type: ignore[arg-type]
+    restricted = RestrictedLikelihood(likelihood, restriction)
+    if restricted.parameters:
+        free = None if start is None else restriction.reduced(start)
+        fit = estimator(restricted, free)  # type: ignore[arg-type]
+    else:
+        value = likelihood.value(restriction.offset)
+        fit = Fit({}, {}, value, math.isfinite(value), evaluations=1)
+    return restricted.expanded_fit(fit)
+
+
 def fit_from_each(
-    model: Model, estimator: Estimator | Own, data: object, starts: Sequence[Params]
+    model: Model,
+    estimator: Estimator | Own,
+    data: object,
+    starts: Sequence[Params],
+    restrict: Restriction | None = None,
 ) -> list[Fit]:
     """The model's fit to the data from each of the starts, in their order."""
     if any(start is None for start in starts):  # which would pass for the model's guess
         raise InputError("a start must return parameters by name, not None")
-    if starts and fits_many_at_once(estimator) and not overrides(model, "fit_with"):
-        assert isinstance(estimator, FitsMany)
-        points = np.array([model.point(start) for start in starts])
-        return estimator.fit_many(model.likelihood(data), points)
-    return [model.fit_with(estimator, data, start) for start in starts]
+    has_work = starts and (restrict is None or len(restrict.free))
+    if not (has_work and fits_many_at_once(estimator)) or overrides(model, "fit_with"):
+        options = {"restrict": restrict} if restrict else {}  # an override need not take it
+        return [model.fit_with(estimator, data, start, **options) for start in starts]
+    assert isinstance(estimator, FitsMany)
+    likelihood, points = model.likelihood(data), [model.point(start) for start in starts]
+    if restrict is None:
+        fits = estimator.fit_many(likelihood, np.array(points))
+    else:
+        restricted = RestrictedLikelihood(likelihood, restrict)
+        fits = estimator.fit_many(restricted, np.array([restrict.reduced(x) for x in points]))
+        fits = [restricted.expanded_fit(fit) for fit in fits]
+    return [
+        Origin(model, data, estimator, start, restrict).claim(fit)
+        for start, fit in zip(starts, fits, strict=True)
+    ]

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hawkes_study.estimators.fit import Fit, by_name, covariance_of, flagged
+from hawkes_study.estimators.covariance import covariance_of
+from hawkes_study.estimators.fit import Fit, by_name, flagged
 from hawkes_study.kernels.arrays import Flags, Floats
 
 
@@ -19,6 +20,7 @@ class Likelihood(ABC):
     upper: Floats
     positive: Sequence[str] = ()  # parameters that must never be tried at their lower bound, 0
     highest_maximum = np.inf  # a value above it shows that there is no maximum
+    flat_means_idle = False  # whether a row of zeros in the Hessian shows an idle parameter
 
     @property
     def must_be_positive(self) -> Flags:
@@ -58,7 +60,7 @@ class Likelihood(ABC):
         """
         names, fixed = self.parameters, on_boundary
         hessian = self.hessian(point) if hessian is None else hessian
-        if unidentified is None:
+        if unidentified is None and self.flat_means_idle:
             unidentified = self._without_effect(point, hessian)
         if unidentified is not None:
             fixed = unidentified if fixed is None else fixed | unidentified
@@ -78,5 +80,6 @@ class Likelihood(ABC):
         )
 
     def _without_effect(self, point: Floats, hessian: Floats) -> Flags | None:
-        """Any parameters that are unidentified whatever the estimator knows."""
-        return None
+        """A parameter that does not move the log-likelihood is unidentified, not at its start."""
+        idle: Flags = ~hessian.any(axis=0) & (self.lower < point) & (point < self.upper)
+        return idle if idle.any() else None

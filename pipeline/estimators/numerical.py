@@ -13,7 +13,7 @@ import numpy as np
 from hawkes_study.checks import InputError, NoMaximumError
 from hawkes_study.estimators.fit import by_name
 from hawkes_study.estimators.likelihood import Likelihood
-from hawkes_study.kernels.arrays import Flags, Floats
+from hawkes_study.kernels.arrays import Floats
 
 Value = Callable[[dict[str, float]], float]
 Gradient = Callable[[dict[str, float]], tuple[float, Floats]]
@@ -44,6 +44,8 @@ class Parabola(NamedTuple, Generic[Change]):
 
 class NumericalLikelihood(Likelihood):
     """Steps follow the curvature, so no result depends on a parameter's unit or origin."""
+
+    flat_means_idle = True
 
     def __init__(
         self,
@@ -100,11 +102,6 @@ class NumericalLikelihood(Likelihood):
             ]
             hessian[i, j] = hessian[j, i] = sum(twists) / 2
         return hessian
-
-    def _without_effect(self, point: Floats, hessian: Floats) -> Flags | None:
-        """A parameter that does not move the log-likelihood is unidentified, not at its start."""
-        idle: Flags = ~hessian.any(axis=0) & (self.lower < point) & (point < self.upper)
-        return idle if idle.any() else None
 
     def _row(self, point: Floats, value: float, gradient: Floats, i: int) -> Floats:
         """Of the Hessian, from differences of the given gradient."""

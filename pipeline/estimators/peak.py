@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from hawkes_study.estimators.fit import FLAT, Fit
+from hawkes_study.estimators.covariance import FLAT
+from hawkes_study.estimators.fit import Fit
 from hawkes_study.estimators.likelihood import Likelihood
 from hawkes_study.kernels.arrays import Flags, Floats
 

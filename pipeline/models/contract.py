@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hawkes_study.checks import InputError, one_of
 from hawkes_study.estimators.fit import Fit
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 CALLS = {
     "simulate": ("params", "size", "seed"),
     "log_likelihood": ("params", "data"),
+    "log_likelihood_terms": ("params", "data"),
     "fit": ("data",),
     "guess": ("data",),
     "check": ("params",),
@@ -116,6 +118,16 @@ def checked_fit(model: Model, result: Fit | dict[str, float]) -> Fit:
         params={name: params[name] for name in model.parameters},
         std_errors={name: errors.get(name, math.nan) for name in model.parameters},
     )
+
+
+def checked_terms(model: Model, result: ArrayLike) -> Floats:
+    terms = np.asarray(result, float)
+    if terms.ndim != 1:
+        raise InputError(
+            f"{member(model, 'log_likelihood_terms')} must return one number for each "
+            f"observation, not the shape {terms.shape}"
+        )
+    return terms
 
 
 def numbers(source: str, result: Mapping[str, float]) -> dict[str, float]:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hawkes_study.estimators.fit import Fit
 from hawkes_study.kernels.arrays import Floats
@@ -31,7 +32,7 @@ def estimates(
 
 
 def numerical_jacobian(
-    function: Callable[[dict[str, float]], Mapping[str, float]], fit: Fit, limits: Floats
+    function: Callable[[dict[str, float]], ArrayLike], fit: Fit, limits: Floats
 ) -> Floats:
     """By central differences within the bounds, over a small part of each standard error."""
     columns = []
@@ -42,6 +43,6 @@ def numerical_jacobian(
             ends = max(value - step, (low + value) / 2), min(value + step, (high + value) / 2)
         else:
             ends = value - step, value + step
-        below, above = (function(fit.params | {name: end}).values() for end in ends)
-        columns.append([(a - b) / (ends[1] - ends[0]) for a, b in zip(above, below, strict=True)])
+        below, above = (function(fit.params | {name: end}) for end in ends)
+        columns.append(np.subtract(above, below) / (ends[1] - ends[0]))
     return np.array(columns).T

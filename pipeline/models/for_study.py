@@ -1,6 +1,5 @@
 """What a study asks of any model. Of `size` and `duration`, one is always None."""
 
-import inspect
 from collections.abc import Callable
 from functools import cached_property
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from hawkes_study.checks import InputError, whole
 from hawkes_study.estimators import Estimator, Own, prepare_estimator
+from hawkes_study.estimators.restrictions import Restriction
 from hawkes_study.inheritance import is_shipped, overrides
 from hawkes_study.models import contract
 from hawkes_study.models.hawkes import HawkesModel
@@ -31,7 +31,7 @@ def check_length(model: Model, truth: Params, size: int | None, duration: float 
     """Raise `InputError` unless the model can simulate a path of this length."""
     if duration is None:
         whole("sample_size", size, high=MAX_EVENTS)
-    elif not _takes_duration(model):
+    elif not (isinstance(model, HawkesModel) and model._takes_duration):
         raise InputError(f"{type(model).__name__} takes a sample_size, not a duration")
     if _has_hawkes_limits(model):
         assert isinstance(model, HawkesModel)
@@ -85,25 +85,26 @@ def event_type_count(model: Model) -> int:
     return len(model.event_types) if isinstance(model, HawkesModel) else 0
 
 
-def prepare(model: Model, estimator: Estimator | Own | None) -> None:
+def exact_estimator(model: Model, restriction: Restriction | None) -> str | None:
+    """The name of an estimator that always finds the maximum under the restriction, if any."""
+    exact = model.exact_estimator
+    return None if restriction and exact == "own" else exact
+
+
+def prepare(
+    model: Model, estimator: Estimator | Own | None, restrict: Restriction | None = None
+) -> None:
     """Import and compile what fitting by this estimator needs, or with None what simulating does.
 
     No method that a subclass of the model overrides is called.
     """
     if estimator is not None:
-        prepare_estimator(estimator)
+        prepare_estimator(model._under_restriction(estimator) if restrict else estimator)
     if isinstance(model, HawkesModel):
         if estimator is None:
             model._compile_simulator()
         else:
-            model._compile_fit(estimator)
-
-
-def _takes_duration(model: Model) -> bool:
-    if not isinstance(model, HawkesModel):
-        return False
-    options = inspect.signature(model.simulate).parameters.values()
-    return any(option.name == "duration" or option.kind is option.VAR_KEYWORD for option in options)
+            model._compile_fit(estimator, restrict)
 
 
 def _has_hawkes_limits(model: Model) -> bool:

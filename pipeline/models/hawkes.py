@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
@@ -17,19 +18,27 @@ from hawkes_study.estimators.bfgs import Bfgs
 from hawkes_study.estimators.compiled import HawkesLikelihood
 from hawkes_study.estimators.fit import Fit
 from hawkes_study.estimators.likelihood import Likelihood
-from hawkes_study.estimators.numerical import Gradient, Value
 from hawkes_study.estimators.profile import Profile
+from hawkes_study.estimators.restrictions import Restriction
 from hawkes_study.inheritance import overrides
 from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.models import contract
 from hawkes_study.models.clock import check_clock
-from hawkes_study.models.model import MAX_EVENTS, Bounds, Data, Model, Params, Seed, SimulationError
+from hawkes_study.models.model import (
+    MAX_EVENTS,
+    Bounds,
+    Data,
+    Params,
+    Seed,
+    SimulationError,
+    Simulator,
+)
 from hawkes_study.models.paths import EventPath
 from hawkes_study.models.quotes import QuotePath
-from hawkes_study.models.residuals import exponential_p_value, residuals_apply
+from hawkes_study.models.residuals import PointProcess
 
 
-class HawkesModel(Model):
+class HawkesModel(PointProcess):
     """A model whose intensities are linear in all its parameters but the decay rate `beta`."""
 
     always_reported_axes = ("beta", "beta0")
@@ -37,6 +46,7 @@ class HawkesModel(Model):
     blocks: Sequence[Sequence[str]]  # each block's coefficients, its base rate first
 
     _exact_estimator = "profile"
+    _positive = ("beta",)
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -89,6 +99,28 @@ class HawkesModel(Model):
         if not isinstance(seed, np.random.Generator | None):
             seed = whole("seed", seed, low=0)
         return self._simulator(params, size, duration)(np.random.default_rng(seed))
+
+    def simulator_like(self, params: Params, path: EventPath) -> Simulator:
+        """Paths with as many events if this one ends at its last, and otherwise as long."""
+        model = self._set_up_like(path)
+        has_duration = path.duration > path.elapsed[-1] and model._takes_duration
+        size, duration = (None, path.duration) if has_duration else (len(path), None)
+        if not overrides(self, "simulate"):
+            return model._simulator(params, size, duration)
+        model.check(params)
+        options = {"duration": duration} if has_duration else {}
+        return lambda rng: model.simulate(dict(params), size, rng, **options)
+
+    def _set_up_like(self, path: EventPath) -> HawkesModel:
+        """This model, with the simulation settings that the path shows."""
+        return self
+
+    @property
+    def _takes_duration(self) -> bool:
+        if not overrides(self, "simulate"):
+            return True
+        options = inspect.signature(self.simulate).parameters.values()
+        return any(one.name == "duration" or one.kind is one.VAR_KEYWORD for one in options)
 
     def _simulator(
         self, params: Params, size: int | None, duration: float | None
@@ -178,11 +210,6 @@ class HawkesModel(Model):
 
         return self.likelihood_from(lambda p: compiled.value(self.point(p)), with_gradient)
 
-    def likelihood_from(self, function: Value, with_gradient: Gradient | None = None) -> Likelihood:
-        likelihood = super().likelihood_from(function, with_gradient)
-        likelihood.positive = ("beta",)
-        return likelihood
-
     def _compiled(self, path: EventPath) -> HawkesLikelihood:
         """The shipped model's likelihood, whatever a subclass makes of it."""
         if not isinstance(path, EventPath):
@@ -191,7 +218,7 @@ class HawkesModel(Model):
         if likelihood is None:
             names = self.parameters[: len(self._order)]
             likelihood = HawkesLikelihood(names, self._order, self._design(path))
-            likelihood.positive = ("beta",)
+            likelihood.positive = self._positive
             path.likelihoods[self] = likelihood
         return likelihood
 
@@ -235,11 +262,30 @@ class HawkesModel(Model):
             for kind, area in enumerate(areas.T)
         ]
 
-    def residual_p_value(self, params: Params, path: EventPath) -> float:
-        """Of a Kolmogorov-Smirnov test of all types' residuals; too large at fitted parameters."""
-        if not residuals_apply(self, "residuals"):
-            return math.nan
-        return exponential_p_value(np.concatenate(self.residuals(params, path)))
+    def _pooled_residuals(self, params: Params, path: EventPath) -> Floats:
+        return np.concatenate(self.residuals(params, path))
+
+    @property
+    def _has_scores(self) -> bool:
+        return super()._has_scores or not overrides(self, "log_likelihood", "parameters")
+
+    def _scores(self, fit: Fit, path: EventPath) -> Floats:
+        """Summed over each of about sqrt(n) stretches of the path, compensator included."""
+        if super()._has_scores:
+            return super()._scores(fit, path)
+        likelihood, events = self._compiled(path), len(path)
+        stretches = round(math.sqrt(events))
+        scores = kernels.scores.by_stretch(
+            likelihood.design,
+            self.point(fit.params)[self._order],
+            self._bases(path),
+            np.arange(stretches + 1) * events // stretches,
+        )
+        return scores[:, self._order.argsort()]
+
+    def _unidentified_at(self, fixed: Params) -> Sequence[str]:
+        is_excited = any(fixed.get(name) != 0 for block in self.blocks for name in block[1:])
+        return () if is_excited else ("beta",)
 
     def intensities(self, params: Params, path: EventPath, times: Floats) -> Floats:
         """[time, type]: the intensities just before each of these times in the path's window."""
@@ -272,7 +318,7 @@ class HawkesModel(Model):
         with suppress(SimulationError):
             self._draw(point, 1, math.inf, np.random.default_rng(0))
 
-    def _compile_fit(self, estimator: Estimator | Own) -> None:
+    def _compile_fit(self, estimator: Estimator | Own, restriction: Restriction | None) -> None:
         """Run the shipped estimator that this one stands on, or else the likelihood alone."""
         ask_rises = QuotePath.from_quotes([0.0, 1.0, 3.0], [1, 1, 1], [2, 3, 4], tick=1)
         likelihood, point = self._compiled(ask_rises), np.ones(len(self._order))

@@ -3,7 +3,7 @@
 import math
 import reprlib
 from abc import ABC
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, TypeAlias
 
@@ -11,19 +11,21 @@ import numpy as np
 
 from hawkes_study.checks import InputError, number, one_of
 from hawkes_study.components import shipped
-from hawkes_study.estimators import Estimator, needs_start
-from hawkes_study.estimators.fit import Fit, by_name
+from hawkes_study.estimators import Estimator, estimate, needs_start
+from hawkes_study.estimators.fit import Fit, Origin, by_name
 from hawkes_study.estimators.likelihood import Likelihood
 from hawkes_study.estimators.numerical import Gradient, NumericalLikelihood, Value
 from hawkes_study.estimators.own import Own
+from hawkes_study.estimators.restrictions import Hypotheses, as_restriction
 from hawkes_study.inheritance import overrides
 from hawkes_study.kernels.arrays import Floats
-from hawkes_study.models import contract, delta_method, subclassing
+from hawkes_study.models import contract, delta_method, sizes, subclassing
 
 Params = Mapping[str, Any]  # numbers by name; a model may also take arrays of them
 Data: TypeAlias = Any  # whatever the model's `simulate` returns
 Bounds = Mapping[str, tuple[float | None, float | None]]
 Seed = int | np.random.Generator | None
+Simulator = Callable[[np.random.Generator], Data]
 
 MAX_EVENTS = 50_000_000
 
@@ -44,6 +46,7 @@ class Model(ABC):
 
     # What a shipped model declares. It holds only while `_has_shipped_likelihood`.
     _exact_estimator: ClassVar[str | None] = None
+    _positive: ClassVar[tuple[str, ...]] = ()  # parameters that must stay above their bound, 0
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -63,25 +66,40 @@ class Model(ABC):
         """The sum over all observations."""
         raise contract.lacks(self, "log_likelihood(params, data)")
 
+    def log_likelihood_terms(self, params: Params, data: Data, /) -> Floats:
+        """Each observation's term. Define this in place of their sum to get robust errors."""
+        raise contract.lacks(self, "log_likelihood_terms(params, data)")
+
     def likelihood(self, data: Data, /) -> Likelihood:
         """Define this in place of `log_likelihood` to summarise the data once for a whole fit."""
         raise contract.lacks(self, "log_likelihood(params, data)")
 
     def fit(
-        self, data: Data, /, start: Params | None = None, estimator: str | Estimator | None = None
+        self,
+        data: Data,
+        /,
+        start: Params | None = None,
+        estimator: str | Estimator | None = None,
+        restrict: Hypotheses | None = None,
     ) -> Fit:
         """Estimate the parameters from the data.
 
-        `estimator` is a name or an object, by default `default_estimator`. One that needs a
-        `start` is by default given `guess(data)`. A subclass may define `fit(data)`, which returns
-        a `Fit` or a dict: that becomes the estimator `own`, and `fit` still takes the others.
+        A subclass may define `fit(data)`, which returns a `Fit` or a dict: that becomes the
+        estimator `own`, and `fit` still takes the others.
+
+        Args:
+            data: What `simulate` returns, or real data of that form.
+            start: For an estimator that needs one. By default it is `guess(data)`.
+            estimator: A name or an object, by default `default_estimator`.
+            restrict: An equality such as "beta = 50", or a list of them, to hold in the fit.
         """
         if estimator is None and self.default_estimator == "own":
-            # A subclass's own fit comes here only through super().
-            if self._has_direct_maximum:
-                return self._direct_maximum(data)
+            # A subclass's own fit comes here only through super(), or with a restriction.
+            if self._has_direct_maximum and restrict is None:
+                return Origin(self, data, Own(), None, None).claim(self._direct_maximum(data))
             estimator = self._general_estimator
-        return self.fit_with(estimator or self.default_estimator, data, start)
+        options = {} if restrict is None else {"restrict": restrict}  # an override need not take it
+        return self.fit_with(estimator or self.default_estimator, data, start, **options)
 
     def guess(self, data: Data, /) -> dict[str, float]:
         """A start from the data alone. By default it is 0, or else a point inside the bounds."""
@@ -101,6 +119,21 @@ class Model(ABC):
     def residual_p_value(self, params: Params, data: Data, /) -> float:
         """Of a test that the model fits the data; NaN if there is no such test."""
         return math.nan
+
+    def count_observations(self, data: Data, /) -> int:
+        """By default the data's length, or the common length of a tuple's or a dict's columns."""
+        return sizes.count_rows(self, data)
+
+    def simulator_like(self, params: Params, data: Data, /) -> Simulator:
+        """A function from a random generator to data like these, for a bootstrap.
+
+        By default it calls `simulate` with their number of observations.
+        """
+        self.check(params)
+        size = self.count_observations(data)
+        if overrides(self, "count_observations"):
+            return lambda rng: self.simulate(dict(params), size, rng)
+        return lambda rng: sizes.checked_alike(self, self.simulate(dict(params), size, rng), data)
 
     # What follows from those
 
@@ -136,19 +169,27 @@ class Model(ABC):
             raise contract.lacks(self, "log_likelihood(params, data) for any estimator but own")
 
     def fit_with(
-        self, estimator: str | Estimator | Own, data: Data, start: Params | None = None
+        self,
+        estimator: str | Estimator | Own,
+        data: Data,
+        start: Params | None = None,
+        restrict: Hypotheses | None = None,
     ) -> Fit:
-        """`fit(data, start, estimator)`, as a study calls it."""
+        """`fit(data, start, estimator, restrict)`, as a study calls it."""
         if data is None:
             raise InputError("the data is None: simulate must return what it draws")
         chosen = shipped("estimator", estimator) if isinstance(estimator, str) else estimator
+        if restriction := as_restriction(restrict, self):
+            chosen = self._under_restriction(chosen)
+        origin = Origin(self, data, chosen, start, restriction)
         if isinstance(chosen, Own):
             self._require_own_fit()
-            return contract.checked_fit(self, self.fit(data))
+            return origin.claim(contract.checked_fit(self, chosen.run(self.fit, data)))
         likelihood = self.likelihood(data)
         if start is None and needs_start(chosen):
             start = self.guess(data)
-        return chosen(likelihood, None if start is None else self.point(start))  # type: ignore[arg-type]
+        point = None if start is None else self.point(start)
+        return origin.claim(estimate(chosen, likelihood, point, restriction))
 
     def fit_at(self, estimates: Params, data: Data, converged: bool = True) -> Fit:
         """The fit with these estimates. Its standard errors hold only at the maximum."""
@@ -158,7 +199,9 @@ class Model(ABC):
 
     def likelihood_from(self, function: Value, with_gradient: Gradient | None = None) -> Likelihood:
         """From `function(params)`. `with_gradient(params)` returns the value and the gradient."""
-        return NumericalLikelihood(self.parameters, self._limits, function, with_gradient)
+        likelihood = NumericalLikelihood(self.parameters, self._limits, function, with_gradient)
+        likelihood.positive = self._positive
+        return likelihood
 
     def derived_estimates(self, fit: Fit) -> tuple[dict[str, float], dict[str, float]]:
         """The derived quantities of a fit, and their standard errors by the delta method.
@@ -204,9 +247,36 @@ class Model(ABC):
         """The maximum of the likelihood, by a method that is particular to the model."""
         raise NotImplementedError
 
+    @property
+    def _has_scores(self) -> bool:
+        """Whether it has terms, and no subclass has changed the likelihood since."""
+        return subclassing.has_likelihood_terms(type(self))
+
+    def _scores(self, fit: Fit, data: Data) -> Floats:
+        """[term, parameter]: the gradient at the estimates, cut into uncorrelated terms."""
+        return delta_method.numerical_jacobian(
+            lambda params: contract.checked_terms(self, self.log_likelihood_terms(params, data)),
+            fit,
+            self._limits,
+        )
+
+    @property
+    def _has_residual_test(self) -> bool:
+        return overrides(self, "residual_p_value")
+
+    def _residual_statistic(self, params: Params, data: Data) -> float:
+        """The larger it is, the worse the model fits."""
+        return -math.log(max(self.residual_p_value(params, data), math.ulp(0)))
+
+    def _unidentified_at(self, fixed: Params) -> Sequence[str]:
+        """The parameters that have no effect while these others are fixed at these values."""
+        return ()
+
     def _derived_jacobian(self, fit: Fit) -> Floats:
         """[quantity, parameter]"""
-        return delta_method.numerical_jacobian(self.derived, fit, self._limits)
+        return delta_method.numerical_jacobian(
+            lambda params: list(self.derived(params).values()), fit, self._limits
+        )
 
     @cached_property
     def _limits(self) -> Floats:
@@ -236,6 +306,20 @@ class Model(ABC):
     def _general_estimator(self) -> str:
         """The best estimator that works from the likelihood alone."""
         return "profile" if self.exact_estimator == "profile" else "lbfgsb"
+
+    def _under_restriction(self, estimator: Estimator | Own) -> Estimator:
+        """The estimator of a restricted fit. A direct maximum gives way to a general method."""
+        if not self.has_likelihood:
+            raise contract.lacks(self, "log_likelihood(params, data) for a restricted fit")
+        if not isinstance(estimator, Own):
+            return estimator
+        if overrides(self, "fit"):
+            raise InputError(
+                f"{contract.member(self, 'fit')} takes no restriction: use the estimator "
+                f"{self._general_estimator}"
+            )
+        general: Estimator = shipped("estimator", self._general_estimator)
+        return general
 
     def _require_own_fit(self) -> None:
         if not self._has_own_fit:

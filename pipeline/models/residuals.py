@@ -1,16 +1,55 @@
-"""A test of time-rescaled residuals."""
+"""Tests of time-rescaled residuals, which are unit exponential under the model."""
 
 import math
+from abc import abstractmethod
+from typing import ClassVar
 
 import numpy as np
 
 from hawkes_study.inheritance import overrides
 from hawkes_study.kernels.arrays import Floats
+from hawkes_study.models.model import Model, Params
+from hawkes_study.models.paths import EventPath
 
 
-def residuals_apply(model: object, *sources: str) -> bool:
-    """False for a subclass with its own likelihood that inherits all `sources` of its residuals."""
-    return not overrides(model, "log_likelihood") or overrides(model, *sources)
+class PointProcess(Model):
+    """A model of an `EventPath`, which is tested by its residuals."""
+
+    _residual_sources: ClassVar[tuple[str, ...]] = ("residuals",)  # the methods that make them
+
+    @abstractmethod
+    def _pooled_residuals(self, params: Params, path: EventPath) -> Floats: ...
+
+    def residual_p_value(self, params: Params, path: EventPath) -> float:
+        """Of a Kolmogorov-Smirnov test at known parameters. A fit has its `residual_test`."""
+        if not self._residuals_apply:
+            return math.nan
+        return exponential_p_value(self._pooled_residuals(params, path))
+
+    def count_observations(self, path: EventPath) -> int:
+        """The events that are scored."""
+        return len(path) if path.scored is None else int(path.scored.sum())
+
+    @property
+    def _residuals_apply(self) -> bool:
+        """False for a subclass that has its own likelihood, and its parent's residuals."""
+        return not overrides(self, "log_likelihood") or overrides(self, *self._residual_sources)
+
+    @property
+    def _has_residual_test(self) -> bool:
+        return super()._has_residual_test or self._residuals_apply
+
+    def _residual_statistic(self, params: Params, path: EventPath) -> float:
+        if overrides(self, "residual_p_value"):
+            return super()._residual_statistic(params, path)
+        return anderson_darling(self._pooled_residuals(params, path))
+
+
+def anderson_darling(residuals: Floats) -> float:
+    """Anderson and Darling's distance from the unit exponential distribution."""
+    ordered, count = np.sort(residuals), len(residuals)
+    below = np.log(np.maximum(-np.expm1(-ordered), math.ulp(0)))  # the log of the distribution
+    return float(-count - np.arange(1.0, 2 * count, 2) @ (below - ordered[::-1]) / count)
 
 
 def exponential_p_value(residuals: Floats) -> float:
