@@ -9,4 +9,6 @@ from . import lanes as lanes
 from . import likelihood as likelihood
 from . import profile as profile
 from . import regressors as regressors
+from . import restricted as restricted
+from . import scores as scores
 from . import seeding as seeding

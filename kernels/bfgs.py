@@ -52,6 +52,13 @@ class Searches(NamedTuple):
     max_iterations: int
 
 
+class Subspace(NamedTuple):
+    """Under a restriction, a search's point x stands for the parameters offset + basis @ x."""
+
+    offset: Floats
+    basis: Floats
+
+
 def searches_from(starts: Floats, tolerance: float, max_iterations: int) -> Searches:
     """Searches that wait for the value at their starts, which are [start, parameter]."""
     count, size = starts.shape
@@ -62,7 +69,7 @@ def searches_from(starts: Floats, tolerance: float, max_iterations: int) -> Sear
 
 
 @kernel
-def ascend(design: Design, searches: Searches, batch: Batch) -> None:
+def ascend(design: Design, searches: Searches, batch: Batch, subspace: Subspace | None) -> None:
     """Run every search to its end."""
     size = searches.points.shape[1]
     members, accepted = np.empty(POINTS, np.int64), np.empty(POINTS, np.bool_)
@@ -72,8 +79,7 @@ def ascend(design: Design, searches: Searches, batch: Batch) -> None:
         if used == 0:
             return
         for lane in range(POINTS):
-            for j in range(size):
-                batch.points[j, lane] = searches.trials[members[lane % used], j]
+            load_trial(searches.trials[members[lane % used]], subspace, batch, lane)
 
         finished, wanted = forward(design, batch), False
         for lane in range(used):
@@ -88,9 +94,30 @@ def ascend(design: Design, searches: Searches, batch: Batch) -> None:
             if accepted[lane]:
                 k = members[lane]
                 for j in range(size):
-                    change[j] = searches.gradients[k, j] - batch.gradients[j, lane]
-                    searches.gradients[k, j] = batch.gradients[j, lane]
+                    slope = slope_along(j, subspace, batch, lane)
+                    change[j], searches.gradients[k, j] = searches.gradients[k, j] - slope, slope
                 take_gradient(searches, k, change, image)
+
+
+@subroutine
+def load_trial(trial: Floats, subspace: Subspace | None, batch: Batch, lane: int) -> None:
+    for i in range(len(batch.points)):
+        if subspace is None:
+            batch.points[i, lane] = trial[i]
+        else:
+            batch.points[i, lane] = subspace.offset[i] + inner(subspace.basis[i], trial)
+
+
+@subroutine
+def slope_along(j: int, subspace: Subspace | None, batch: Batch, lane: int) -> float:
+    """The derivative in a search's coordinate j."""
+    if subspace is None:
+        return float(batch.gradients[j, lane])
+    slope = 0.0
+    for i in range(len(subspace.offset)):
+        if subspace.basis[i, j]:
+            slope += subspace.basis[i, j] * batch.gradients[i, lane]
+    return slope
 
 
 @subroutine

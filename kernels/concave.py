@@ -29,7 +29,7 @@ def maximise_shares(
     """
     blocks, width = len(shares), len(design.rules.regressors)
     steps = stack_array((blocks, width))
-    products = stack_array((width, width))
+    products, upper = stack_array((width, width)), stack_array((width, width))
     slope = stack_array((width,))
     values, gains = stack_array((blocks,)), stack_array((blocks,))
     for b in range(blocks):
@@ -47,7 +47,7 @@ def maximise_shares(
             elif trial >= values[b] - rounding(design):
                 values[b] = trial
                 pose_step(design, work, b, point, products, slope)
-                gains[b] = bounded_step(products, slope, shares[b], steps[b])
+                gains[b] = bounded_step(products, slope, shares[b], steps[b], upper)
                 for j in range(width):
                     shares[b, j] += steps[b, j]
             else:

@@ -5,12 +5,19 @@ import math
 import numpy as np
 
 from hawkes_study.kernels.arrays import Flags, Floats
-from hawkes_study.kernels.concave import is_exposed, maximise_shares
+from hawkes_study.kernels.concave import is_exposed
 from hawkes_study.kernels.design import Design
 from hawkes_study.kernels.jit import allocating, inlined, kernel, subroutine
 from hawkes_study.kernels.likelihood import combine, rounding
 from hawkes_study.kernels.quadratic import solve_free
-from hawkes_study.kernels.regressors import FLOOR, Workspace, sweep, workspace
+from hawkes_study.kernels.regressors import Workspace, sweep, workspace
+from hawkes_study.kernels.restricted import (
+    UNRESTRICTED,
+    Equalities,
+    Search,
+    follow_maximum,
+    maximise_coefficients,
+)
 from hawkes_study.kernels.scan import PROBE_TOLERANCE, Probes, open_gap, scan
 
 # Values of beta * duration.
@@ -25,17 +32,17 @@ MAX_STEPS = 100
 
 @kernel
 def maximise(
-    design: Design, buffer: Floats
+    design: Design, buffer: Floats, equalities: Equalities | None
 ) -> tuple[Floats, float, Floats, Flags, Flags, bool, int, int]:
-    """The maximum over non-negative parameters.
+    """The maximum over non-negative parameters, under any equalities.
 
     Returns the point, its value and Hessian, which parameters are on their boundary and which are
     unidentified, whether the climb converged, and how many times the profile and its derivatives
     were evaluated.
     """
     work = workspace(design, buffer)
-    probes = scan(design, work, math.log(SLOWEST_PROBE / design.duration))
-    lowest = math.log(SLOWEST / design.duration)
+    search = UNRESTRICTED if equalities is None else equalities.search
+    probes = scan(design, work, equalities, search, math.log(SLOWEST_PROBE / design.duration))
 
     width = probes.shares.shape[2]
     size = len(design.counts) * width + 1
@@ -48,13 +55,13 @@ def maximise(
             break
         climbed[peak] = True
         point, hessian = np.zeros(size), np.zeros((size, size))
-        value, taken = climb(design, work, probes, peak, lowest, point, hessian)
+        value, taken = climb(design, work, equalities, search, probes, peak, point, hessian)
         steps += taken
         if value > best:
             best, best_point, best_hessian, converged = value, point, hessian, taken < MAX_STEPS
 
-    for i in range(1, len(probes.values) - 1):
-        converged &= math.isfinite(probes.values[i])  # or the scan has a hole
+    for i in range(1, len(probes.values) - 1):  # with base rates, -inf is a hole in the scan
+        converged &= math.isfinite(probes.values[i]) or search.floor == 0
     on_boundary, unidentified = np.empty(size, np.bool_), np.empty(size, np.bool_)
     flag_parameters(design, work, best_point, on_boundary, unidentified)
     evaluations = len(probes.places) - 2 + steps
@@ -100,9 +107,10 @@ def next_peak(probes: Probes, climbed: Flags, best: float) -> int:
 def climb(
     design: Design,
     work: Workspace,
+    equalities: Equalities | None,
+    search: Search,
     probes: Probes,
     peak: int,
-    lowest: float,
     point: Floats,
     hessian: Floats,
 ) -> tuple[float, int]:
@@ -110,6 +118,7 @@ def climb(
 
     Fills `point` and `hessian`, and returns the value and the number of steps.
     """
+    lowest = min(math.log(max(SLOWEST / design.duration, search.slowest)), probes.places[0])
     low, high = probes.places[peak - 1] if peak > 1 else lowest, probes.places[peak + 1]
     shares, beta = probes.shares[probes.rows[peak]], len(point) - 1
     gradient, settle, drift = np.empty(beta + 1), np.empty(beta), np.empty(beta)
@@ -118,15 +127,19 @@ def climb(
     while steps < MAX_STEPS:
         steps += 1
         point[beta] = math.exp(place)
-        sweep(design, point[beta], 2, FLOOR, work)
-        maximise_shares(design, work, shares, point, -math.inf, 1e-6)
+        sweep(design, point[beta], 2, search.floor, work)
+        maximise_coefficients(design, work, equalities, shares, point, -math.inf, 1e-6)
         value = combine(design, point, 2, work, gradient, hessian)
         if value < height - rounding(design) and place != summit:  # past the peak
             low, high = (low, place) if place > summit else (place, high)
             place = summit
             continue
         summit, height = place, value
-        slope, curvature = profile_derivatives(point, gradient, hessian, settle, drift)
+        if equalities is None:
+            follow_free_maximum(point, gradient, hessian, settle, drift)
+        else:
+            follow_maximum(design, work, equalities, point, gradient, hessian, settle, drift)
+        slope, curvature = profile_derivatives(point[beta], gradient, hessian, drift)
         step = -slope / curvature
         if curvature < 0 and abs(step) < LAST_STEP and slope * step < LAST_GAIN:
             # The quadratic model is exact to rounding over so short a step.
@@ -153,14 +166,11 @@ def vertex(probes: Probes, peak: int) -> float:
 
 
 @allocating
-def profile_derivatives(
+def follow_free_maximum(
     point: Floats, gradient: Floats, hessian: Floats, settle: Floats, drift: Floats
-) -> tuple[float, float]:
-    """Slope and curvature in log beta, as the positive coefficients follow their maximum.
-
-    `settle` receives their Newton step at this beta, and `drift` their derivative in beta.
-    """
-    size, beta = len(point) - 1, point[-1]
+) -> None:
+    """The positive coefficients' Newton step at this beta, and their derivative in beta."""
+    size = len(point) - 1
     free, information, upper = np.empty(size), np.empty((size, size)), np.empty((size, size))
     for j in range(size):
         free[j] = point[j] > 0
@@ -168,8 +178,19 @@ def profile_derivatives(
             information[j, k] = -hessian[j, k]
     solve_free(information, gradient, free, settle, upper)
     solve_free(information, hessian[size], free, drift, upper)
+
+
+@subroutine
+def profile_derivatives(
+    beta: float, gradient: Floats, hessian: Floats, drift: Floats
+) -> tuple[float, float]:
+    """Slope and curvature in log beta, as the coefficients drift with their maximum."""
+    size = len(drift)
     slope, curvature = gradient[size], hessian[size, size]
     for j in range(size):
-        slope += drift[j] * gradient[j]
-        curvature += drift[j] * hessian[size, j]
+        if drift[j]:  # a derivative in a coefficient that stays at 0 need not be finite
+            slope += drift[j] * gradient[j]
+            curvature += 2 * drift[j] * hessian[size, j]
+            for k in range(size):
+                curvature += drift[j] * hessian[j, k] * drift[k] if drift[k] else 0.0
     return beta * slope, beta * (slope + beta * curvature)

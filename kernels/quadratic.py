@@ -8,14 +8,15 @@ RIDGE = 1e-11  # relative to the diagonal: a flat direction then runs to its bou
 
 
 @subroutine
-def bounded_step(curvature: Floats, slope: Floats, position: Floats, step: Floats) -> float:
+def bounded_step(
+    curvature: Floats, slope: Floats, position: Floats, step: Floats, upper: Floats
+) -> float:
     """Maximise slope.step - step.curvature.step / 2 with position + step >= 0; return the gain.
 
-    This is the primal active-set method.
+    This is the primal active-set method. `upper` is a buffer of the curvature's shape.
     """
     size = len(slope)
-    free, pull = stack_array((size,)), stack_array((size,))
-    move, upper = stack_array((size,)), stack_array((size, size))
+    free, pull, move = stack_array((size,)), stack_array((size,)), stack_array((size,))
     for j in range(size):
         step[j], pull[j], free[j] = 0.0, slope[j], position[j] > 0
     for _ in range(4 * size):
@@ -60,7 +61,7 @@ def solve_free(
         for k in range(j, size):
             upper[j, k] = matrix[j, k]
         for i in range(j):
-            if free[i]:
+            if free[i] and upper[i, j] != 0:
                 factor = upper[i, j] / upper[i, i]
                 solution[j] -= factor * solution[i]
                 for k in range(j, size):

@@ -8,7 +8,6 @@ from functools import cache, cached_property
 import numpy as np
 
 from hawkes_study.calibration.estimates import MIN_EVENTS, is_too_fast, scored_events
-from hawkes_study.calibration.jumps import count_jumps
 from hawkes_study.calibration.rolling import Rolling, fit_windows
 from hawkes_study.calibration.settings import Settings
 from hawkes_study.estimators.fit import Fit
@@ -16,6 +15,7 @@ from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.models.bid_ask import BidAskHawkes
 from hawkes_study.models.classical import ClassicalHawkes
 from hawkes_study.models.hawkes import HawkesModel
+from hawkes_study.models.jumps import count_jumps
 from hawkes_study.models.quotes import QuotePath
 from hawkes_study.quotes.prepare import Counts, prepare
 from hawkes_study.quotes.rows import DayKey, Rows

@@ -9,6 +9,7 @@ from hawkes_study.checks import InputError, positive, whole
 from hawkes_study.estimators.compiled import compiled
 from hawkes_study.estimators.fit import Fit
 from hawkes_study.estimators.likelihood import Likelihood
+from hawkes_study.estimators.restricted import RestrictedLikelihood
 from hawkes_study.kernels.arrays import Floats
 
 
@@ -32,17 +33,23 @@ class Bfgs:
         The fits share passes along the path, which is several times as fast as making them in
         turn. Each is the same, to the last bit, as if it had been made alone.
         """
-        likelihood, starts = compiled(likelihood, "bfgs"), np.asarray(starts, float)
+        hawkes, starts = compiled(likelihood, "bfgs"), np.asarray(starts, float)
         size = len(likelihood.parameters)
         if starts.shape[1:] != (size,):
             raise InputError(f"starts must have the shape (starts, {size}), not {starts.shape}")
+        subspace, to_search, to_model = None, hawkes.to_kernel, hawkes.to_model
+        if isinstance(likelihood, RestrictedLikelihood):
+            restriction, order = likelihood.restriction, hawkes.to_kernel
+            basis = np.ascontiguousarray(restriction.basis[order])
+            subspace = kernels.bfgs.Subspace(restriction.offset[order], basis)
+            to_search = to_model = np.arange(size)
         searches = kernels.bfgs.searches_from(
-            starts[:, likelihood.to_kernel], float(self.tolerance), int(self.max_iterations)
+            starts[:, to_search], float(self.tolerance), int(self.max_iterations)
         )
-        design = likelihood.design
-        kernels.bfgs.ascend(design, searches, kernels.batch.batch_for(design, size))
+        batch = kernels.batch.batch_for(hawkes.design, len(hawkes.parameters))
+        kernels.bfgs.ascend(hawkes.design, searches, batch, subspace)
         outcomes = searches.states[["value", "converged", "evaluations", "gradient_evaluations"]]
         return [
-            likelihood.fit_at(point[likelihood.to_model], *outcome)
+            likelihood.fit_at(point[to_model], *outcome)
             for point, outcome in zip(searches.points, outcomes.tolist(), strict=True)
         ]

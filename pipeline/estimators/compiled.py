@@ -9,6 +9,7 @@ import numpy as np
 from hawkes_study import kernels
 from hawkes_study.checks import InputError
 from hawkes_study.estimators.likelihood import Likelihood
+from hawkes_study.estimators.restricted import RestrictedLikelihood
 from hawkes_study.kernels.arrays import Floats, Integers
 
 
@@ -48,6 +49,9 @@ class HawkesLikelihood(Likelihood):
 
 
 def compiled(likelihood: Likelihood, estimator: str) -> HawkesLikelihood:
+    """The compiled likelihood of all parameters, behind any restriction."""
+    if isinstance(likelihood, RestrictedLikelihood):
+        likelihood = likelihood.full
     if not isinstance(likelihood, HawkesLikelihood):
         raise InputError(f"the {estimator} estimator needs a Hawkes model")
     return likelihood

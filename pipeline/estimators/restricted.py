@@ -75,6 +75,5 @@ class RestrictedLikelihood(Likelihood):
     def _breaks_hidden_bound(self, full_point: Floats) -> bool:
         """Whether it is outside a bound that `lower` and `upper` cannot express."""
         lower, upper = self.restriction.limits
-        return bool(
-            (self.restriction.coupled & ((full_point < lower) | (full_point > upper))).any()
-        )
+        is_outside = (full_point < lower) | (full_point > upper)
+        return bool((self.restriction.coupled & is_outside).any())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import reprlib
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -21,8 +21,6 @@ from hawkes_study.kernels.arrays import Flags, Floats
 
 if TYPE_CHECKING:
     from hawkes_study.models.model import Model, Params
-
-Hypotheses: TypeAlias = "str | Sequence[str] | Restriction"
 
 HOLDS = 1e-9  # how far an equality may be missed, relative to its terms
 
@@ -227,3 +225,6 @@ class Restriction:
         names, lower, upper, _ = self.domain
         bounds = [f"{lower[j]:g} <= {names[j]} <= {upper[j]:g}" for j in np.flatnonzero(involved)]
         return InputError(f"{self.text!r} cannot hold within the bounds {', '.join(bounds)}")
+
+
+Hypotheses = str | Sequence[str] | Restriction

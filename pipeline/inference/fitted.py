@@ -91,9 +91,8 @@ def maximise(
         fits.append(estimate(estimator, likelihood, start, restriction))
         if fits[-1].converged:
             break
-    return max(
-        fits, key=lambda fit: fit.log_likelihood, default=Fit(near.params, {}, math.nan, False)
-    )
+    none = Fit(near.params, {}, math.nan, converged=False)
+    return max(fits, key=lambda fit: fit.log_likelihood, default=none)
 
 
 def _starts(

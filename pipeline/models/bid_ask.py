@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,7 +14,7 @@ from hawkes_study import kernels
 from hawkes_study.checks import InputError, one_of, positive
 from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.models.hawkes import HawkesModel
-from hawkes_study.models.jumps import Jumps, jump_tables
+from hawkes_study.models.jumps import Jumps, jump_tables, observed_jumps
 from hawkes_study.models.model import Params, SimulationError
 from hawkes_study.models.paths import EventPath
 from hawkes_study.models.quotes import EVENT_TYPES, QuotePath, in_ticks
@@ -156,6 +157,16 @@ class BidAskHawkes(HawkesModel):
         result = super().guess(path)
         result["xi"] /= float(self._compiled(path).design.marks.mean()) or 1.0
         return result
+
+    def _set_up_like(self, path: EventPath) -> BidAskHawkes:
+        """With the path's tick, opening quote and distribution of jumps."""
+        assert isinstance(path, QuotePath)
+        opening, jumps = (int(path.bid_ticks[0]), int(path.ask_ticks[0])), observed_jumps(path)
+        bid, ask = (ticks * path.tick for ticks in opening)
+        model = copy(self)  # a subclass's constructor may take anything
+        vars(model).update(tick=path.tick, bid=bid, ask=ask, jumps=jumps, _opening=opening)
+        vars(model)["_jump_tables"] = jump_tables(jumps, self.unit_jump_probability)
+        return model
 
     def _draw(self, point: Floats, size: int, end: float, rng: np.random.Generator) -> QuotePath:
         times, types = np.empty(size), np.empty(size, np.uint8)

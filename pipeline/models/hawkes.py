@@ -13,7 +13,7 @@ import numpy as np
 
 from hawkes_study import kernels
 from hawkes_study.checks import InputError, number, positive, whole
-from hawkes_study.estimators import Estimator, FitsMany, Own
+from hawkes_study.estimators import Estimator, Own, estimate
 from hawkes_study.estimators.bfgs import Bfgs
 from hawkes_study.estimators.compiled import HawkesLikelihood
 from hawkes_study.estimators.fit import Fit
@@ -281,7 +281,7 @@ class HawkesModel(PointProcess):
             self._bases(path),
             np.arange(stretches + 1) * events // stretches,
         )
-        return scores[:, self._order.argsort()]
+        return scores[:, likelihood.to_model]
 
     def _unidentified_at(self, fixed: Params) -> Sequence[str]:
         is_excited = any(fixed.get(name) != 0 for block in self.blocks for name in block[1:])
@@ -322,14 +322,10 @@ class HawkesModel(PointProcess):
         """Run the shipped estimator that this one stands on, or else the likelihood alone."""
         ask_rises = QuotePath.from_quotes([0.0, 1.0, 3.0], [1, 1, 1], [2, 3, 4], tick=1)
         likelihood, point = self._compiled(ask_rises), np.ones(len(self._order))
-        if isinstance(estimator, Bfgs):
-            bfgs = Bfgs(max_iterations=1)
-            bfgs(likelihood, point)
-            if isinstance(bfgs, FitsMany):
-                bfgs.fit_many(likelihood, np.array([point, point]))
-        elif isinstance(estimator, Profile | Own) and self._has_shipped_likelihood:
-            Profile()(likelihood)
-        else:
+        if isinstance(estimator, Bfgs | Profile | Own) and self._has_shipped_likelihood:
+            quick = Bfgs(max_iterations=1) if isinstance(estimator, Bfgs) else Profile()
+            estimate(quick, likelihood, point, restriction)
+        if restriction or not isinstance(estimator, Profile):
             likelihood.hessian(point)
 
     @property

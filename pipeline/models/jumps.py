@@ -1,13 +1,14 @@
-"""Distributions of jump sizes, in ticks, as the simulator's lookup tables."""
+"""Distributions of jump sizes, in ticks, as the simulator's lookup tables and as a path shows."""
 
 import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hawkes_study.checks import InputError, number, one_of, whole
 from hawkes_study.kernels.arrays import Floats, Integers
-from hawkes_study.models.quotes import EVENT_TYPES
+from hawkes_study.models.quotes import EVENT_TYPES, QuotePath
 
 Histogram = Sequence[float] | Mapping[int, float] | Mapping[str, float]
 Jumps = str | Histogram | Mapping[str, Histogram]
@@ -65,3 +66,46 @@ def alias_table(histogram: dict[int, float], columns: int) -> tuple[Floats, Inte
         odds[high] -= 1 - odds[low]
         (short if odds[high] < 1 else tall).append(high)
     return odds, np.stack([alias, own], axis=1)
+
+
+def observed_jumps(path: QuotePath) -> Jumps:
+    """The distribution of each type's jumps on the path. A type that never occurs jumps by 1."""
+    return {
+        name: dict(zip(size.tolist(), uncapped(count, capped).tolist(), strict=True))
+        if len(size)
+        else {1: 1.0}
+        for name, (size, count, capped) in zip(EVENT_TYPES, count_jumps(path), strict=True)
+    }
+
+
+def count_jumps(path: QuotePath) -> list[Integers]:
+    """For each event type: its jump sizes, their counts, and how many ended at the least spread.
+
+    Events that are not scored are left out, since some sum up the moves of a whole break.
+    """
+    spreads = path.ask_ticks - path.bid_ticks
+    sizes = np.abs(np.diff(spreads))
+    counts = []
+    for kind in range(len(EVENT_TYPES)):
+        (events,) = (
+            (path.types == kind) & (True if path.scored is None else path.scored)
+        ).nonzero()
+        counts.append(totals(sizes[events], np.ones(len(events)), spreads[events + 1] == 1))
+    return counts
+
+
+def totals(sizes: Integers, *weights: ArrayLike) -> Integers:
+    """The distinct sizes, and under them the sum of each weight."""
+    distinct = np.unique(sizes)
+    places = distinct.searchsorted(sizes)
+    return np.array([distinct, *(np.bincount(places, weight) for weight in weights)], np.int64)
+
+
+def uncapped(count: Integers, capped: Integers) -> Floats:
+    """Kaplan and Meier's estimate: a capped jump shows only that the draw was at least that size.
+
+    What is left over goes to the largest size seen.
+    """
+    at_risk = count[::-1].cumsum()[::-1] - capped
+    hazard = np.append((count - capped)[:-1] / at_risk[:-1], 1.0)
+    return np.asarray(hazard * np.append(1.0, np.cumprod(1 - hazard[:-1])))
