@@ -27,7 +27,8 @@ benchmark: $(VENV)/test.installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --requirement benchmarks/peers.txt
 	$(BIN)/python -m benchmarks
 
-SHIPPED = table1 figure4 figure4_eta0 initial_values sample_size ibm variants classical misspecified
+SHIPPED = table1 figure4 figure4_eta0 initial_values sample_size ibm variants classical misspecified \
+	power coverage coarse_clock
 shipped: $(VENV)/run.installed  ## remake results/shipped
 	rm -rf results/shipped
 	for study in $(SHIPPED); do \

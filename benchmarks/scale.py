@@ -105,5 +105,5 @@ def answer_at_once(setup, worker, call, seconds_a_fit=1e-3):
             )
         block = Block(FIT, cells, task.replications, FIT_VARIABLES, values)
         seconds = seconds_a_fit * values[STATUS].size
-        outcomes.append(Outcome(index, task.replications, seconds, [block]))
+        outcomes.append(Outcome(task.replications, len(task.replications), seconds, [block], index))
     return outcomes

@@ -18,6 +18,10 @@ parameter_sets: {} # true parameters, by name
 grid: {} # axes, all crossed
 parts: {} # several grids in one study; `grid` applies to each
 
+restrictions: {} # equalities by name, for grid.restriction
+tests: {} # hypotheses by name
+intervals: [] # any of wald, robust, profile and bootstrap
+bootstrap_draws: 199 # of each bootstrap test or interval
 statistics: {} # your own functions of each path and its fit, by name
 # Definitions by name, for a grid to use beside the files of the config groups.
 starts: {}

@@ -7,6 +7,9 @@ from .estimators.likelihood import Likelihood as Likelihood
 from .measures.accuracy import accuracy_table as accuracy_table
 from .measures.accuracy import replications_needed as replications_needed
 from .measures.convergence import convergence_table as convergence_table
+from .measures.inference import interval_table as interval_table
+from .measures.inference import rejection_table as rejection_table
+from .measures.inference import statistic_table as statistic_table
 from .measures.performance import performance as performance
 from .measures.performance import relative_precision as relative_precision
 from .measures.scaling import slope_table as slope_table
@@ -27,6 +30,9 @@ from .report.figures import plot_coverage as plot_coverage
 from .report.figures import plot_rmse as plot_rmse
 from .report.figures import plot_standardised as plot_standardised
 from .report.files import write_report as write_report
+from .report.inference import plot_clock as plot_clock
+from .report.inference import plot_intervals as plot_intervals
+from .report.inference import plot_power as plot_power
 from .report.paths import plot_path as plot_path
 from .run import run_study as run_study
 from .store.read import open_results as open_results

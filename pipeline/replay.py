@@ -82,7 +82,9 @@ def _restored(
     cell = Cell.from_record({"stream": catalogue.paths[cell_id]} | catalogue.cells[cell_id])
     names = catalogue.study.get("statistics", {}) if is_current else {}
     statistics = {
-        section: Statistic(name, catalogue.statistics[section]["spec"])
+        section: Statistic(
+            name, catalogue.statistics[section]["spec"], catalogue.study["about"][name]
+        )
         for name, section in names.items()
     }
     setup = Setup(tuple(catalogue.parameters), tuple(catalogue.quantities), statistics, modules)

@@ -53,3 +53,18 @@ def resolve_multiples(params: Mapping[str, Any]) -> tuple[dict[str, Any], list[s
         resolved[name] = product / positive(f"the divisor in {name}", float(divisor))
         used.append(other)
     return resolved, used
+
+
+def mapping(name: str, value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict) or not all(isinstance(key, str) for key in value):
+        raise InputError(f"{name} must map names (in quotes, if numbers) to values, not {value!r}")
+    return value
+
+
+def equalities(name: str, given: object) -> list[str]:
+    texts = given if isinstance(given, list) else [given]
+    if not texts or not all(isinstance(text, str) for text in texts):
+        raise InputError(
+            f"{name} must be an equality such as xi = 0, or a list of them, not {given!r}"
+        )
+    return texts

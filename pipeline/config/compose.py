@@ -24,7 +24,14 @@ Config = dict[str, Any]
 
 # Groups whose files a grid names. Their definitions are copied into these sections of the config.
 CATALOGUES = {"start": "starts", "estimator": "estimators", "model": "models"}
-OPEN = ("grid", "parts", "statistics", *CATALOGUES.values())  # where a new key needs no +
+OPEN = (
+    "grid",
+    "parts",
+    "restrictions",
+    "tests",
+    "statistics",
+    *CATALOGUES.values(),
+)  # where a new key needs no +
 
 
 def compose(

@@ -4,13 +4,17 @@ import itertools
 import json
 import math
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from hawkes_study.checks import InputError, one_of, positive, whole
 from hawkes_study.components import Spec, nested
-from hawkes_study.config.axes import MAX_CELLS, axis_values, resolve_multiples
+from hawkes_study.config.axes import MAX_CELLS, axis_values, mapping, resolve_multiples
 from hawkes_study.config.lineup import STRUCTURE, Axes, Lineup, lineups, model_from
 from hawkes_study.config.python_values import SECTIONS
+from hawkes_study.config.statistics import hypotheses_of
+from hawkes_study.config.truth import facts_of
+from hawkes_study.estimators import check_estimator
 from hawkes_study.models import for_study
 from hawkes_study.models.model import MAX_EVENTS, Model
 from hawkes_study.starts import uses_truth
@@ -74,6 +78,7 @@ class CellMaker:
 
     def __init__(self, config: Mapping[str, Any], seed: int, marks_truth: bool) -> None:
         self.config, self.seed, self.marks_truth = config, seed, marks_truth
+        self.hypotheses = hypotheses_of(config["tests"])
         self.scenarios: dict[str, tuple[Scenario, dict[str, float]]] = {}
 
     def cell(self, lineup: Lineup, choice: dict[str, Any]) -> Cell:
@@ -90,7 +95,14 @@ class CellMaker:
         }
         if self.marks_truth:
             labels[TRUTH_MARK] = "yes" if uses_truth(build_cached("start", method.start)) else "no"
-        return Cell(scenario, method, labels)
+        cell = Cell(scenario, method, labels)
+        try:
+            if restriction := cell.fitting()[2]:
+                estimator = build_cached("estimator", method.estimator)
+                check_estimator(estimator, cell.fitting()[0], restriction)
+        except InputError as error:
+            raise InputError(f"{error} (in restrictions.{choice['restriction']})") from error
+        return replace(cell, facts=facts_of(cell, self.hypotheses))
 
 
 def make_scenario(
@@ -134,9 +146,3 @@ def label(value: Any) -> Label:
     if isinstance(value, str | int | float) and not isinstance(value, bool):
         return value
     return json.dumps(value)
-
-
-def mapping(name: str, value: Any) -> dict[str, Any]:
-    if not isinstance(value, dict) or not all(isinstance(key, str) for key in value):
-        raise InputError(f"{name} must map names (in quotes, if numbers) to values, not {value!r}")
-    return value

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-from hawkes_study.checks import InputError, one_of
+from hawkes_study.checks import InputError, number, one_of
 from hawkes_study.components import Spec, option_defaults
+from hawkes_study.config.axes import equalities, mapping
 from hawkes_study.config.python_values import SECTIONS
 from hawkes_study.estimators import check_estimator, needs_start
 from hawkes_study.models import for_study
@@ -16,6 +17,8 @@ from hawkes_study.study.definition import Method
 from hawkes_study.study.targets import build_cached
 
 STRUCTURE = ("parameter_set", "sample_size", "duration", "fit_model", "start", "estimator")
+METHOD_AXES = ("restriction", "resolution")  # unless a parameter or an option has that name
+UNRESTRICTED = "none"
 Axes = dict[str, list[Any]]
 
 
@@ -53,6 +56,8 @@ class Lineup:
         self.usable: dict[str, str | None] = dict.fromkeys([*STRUCTURE, *names, *parameters])
         for role, spec in self.specs.items():
             self.usable = dict.fromkeys(option_defaults(spec), role) | self.usable
+        self.usable = dict.fromkeys(METHOD_AXES, "method") | self.usable
+        self._restrictions = mapping("restrictions", config["restrictions"])
         self.axes = {name: values for name, values in axes.items() if name in self.usable}
         self.axes |= {role: [name] for role, name in names.items()}
         self._options = {name: owner for name in self.axes if (owner := self.usable[name])}
@@ -74,6 +79,7 @@ class Lineup:
 
     def _specs(self, choice: Mapping[str, Any]) -> dict[str, Spec]:
         specs = {role: dict(spec) for role, spec in self.specs.items()}
+        specs["method"] = {}
         for name, role in self._options.items():
             if name in choice:
                 specs[role][name] = choice[name]
@@ -102,9 +108,16 @@ class Lineup:
                 f"the start {self.names['start']} needs true values, and {name} has none"
             )
         fit_model = specs["fit_model"] if is_wrong else None
-        return specs["model"], Method(
-            fit_model, specs["start"], specs["estimator"], name is not None
-        )
+        resolution = number("resolution", specs["method"].get("resolution", 0), low=0)
+        restriction = self._restriction(specs["method"].get("restriction", UNRESTRICTED))
+        method = Method(fit_model, specs["start"], specs["estimator"], restriction, resolution)
+        return specs["model"], method
+
+    def _restriction(self, name: object) -> list[str]:
+        if name in (UNRESTRICTED, None):
+            return []
+        known = one_of("restriction", name, [UNRESTRICTED, *self._restrictions])
+        return equalities(f"restrictions.{known}", self._restrictions[known])
 
 
 def definition(role: str, name: Any, config: Mapping[str, Any]) -> Spec:
@@ -122,5 +135,5 @@ def model_from(spec: Spec) -> Model:
 
 @lru_cache(maxsize=1024)
 def _validated(model: Model) -> Model:
-    model.validate()
+    model.validate(to_fit=False)
     return model

@@ -20,7 +20,9 @@ TEXT_KEY = re.compile(
     r"|cluster\.(\w+_directory|\w+_file|\w*interface|tls_\w+|address|queue|account|project"
     r"|job_name|python)"
 )
-NAME_AXIS = re.compile(r"(grid|parts\.[^.]+)\.(parameter_set|fit_model|start|estimator)")
+NAME_AXIS = re.compile(
+    r"(grid|parts\.[^.]+)\.(parameter_set|fit_model|start|estimator|restriction)"
+)
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ from hawkes_study.checks import InputError, number, one_of, positive, whole
 from hawkes_study.cluster.base import Cluster, cluster_from
 from hawkes_study.config import overrides as grammar
 from hawkes_study.config.compose import Config, compose
-from hawkes_study.config.grid import cells_of, mapping
+from hawkes_study.config.grid import cells_of
 from hawkes_study.config.overrides import Override
 from hawkes_study.config.python_values import PythonValues
 from hawkes_study.config.result_folder import require_trusted
+from hawkes_study.config.statistics import statistics_of
 from hawkes_study.models import for_study
-from hawkes_study.store.variables import RESERVED
-from hawkes_study.study.definition import Cell, Scenario, Statistic, Study
+from hawkes_study.study.definition import Scenario, Study
 from hawkes_study.study.modules import Modules, install, read_modules, targets_in
 from hawkes_study.study.targets import build_cached
 
@@ -26,7 +26,17 @@ OPTIONAL_KEYS = ("time_limit",)
 KEYS = (
     *("name", "output", "seed", "replications", "paths_per_task", "success_threshold"),
     *("confidence", "parameter_sets", "grid", "parts", "model", "cluster"),
-    *("starts", "estimators", "models", "statistics", *OPTIONAL_KEYS),
+    *(
+        "starts",
+        "estimators",
+        "models",
+        "restrictions",
+        "tests",
+        "intervals",
+        "bootstrap_draws",
+        "statistics",
+        *OPTIONAL_KEYS,
+    ),
 )
 
 
@@ -124,7 +134,7 @@ def _study(config: Config, modules: Modules) -> Study:
     return Study(
         name=str(config["name"]),
         cells=tuple(cells),
-        statistics=_statistics(config, cells),
+        statistics=statistics_of(config, cells),
         replications=replications,
         success_threshold=threshold,
         confidence=confidence,
@@ -134,29 +144,14 @@ def _study(config: Config, modules: Modules) -> Study:
     )
 
 
-def _statistics(config: Config, cells: Sequence[Cell]) -> tuple[Statistic, ...]:
-    specs = mapping("statistics", config["statistics"])
-    taken = {
-        name.lower() for name in {*RESERVED, "grid", *(a for cell in cells for a in cell.axes)}
-    }
-    for name, spec in specs.items():
-        if not name.isidentifier() or name.startswith("_") or name.lower() in taken:
-            raise InputError(
-                f"a statistic's name must be a word that is not an axis or a stored variable, "
-                f"not {name!r}"
-            )
-        if not callable(build_cached("statistic", spec)):
-            raise InputError(f"the statistic {name} must define __call__(path, fit, rng)")
-    return tuple(Statistic(name, spec) for name, spec in specs.items())
-
-
 def _memory(study: Study) -> int:
-    """A path keeps a likelihood for each model that is fitted to it."""
-    models: dict[Scenario, set[int]] = {}
+    """A path keeps a likelihood for each model and clock with which it is fitted."""
+    models: dict[Scenario, set[tuple[int, float]]] = {}
     for cell in study.cells:
-        models.setdefault(cell.scenario, set()).add(id(build_cached("model", cell.fitted_model)))
+        use = id(build_cached("model", cell.fitted_model)), cell.method.resolution
+        models.setdefault(cell.scenario, set()).add(use)
     return PROCESS_MEMORY + max(
-        len(fitted)
+        (len(fitted) + bool(study.statistics))  # which may simulate and fit another
         * for_study.memory_needed(
             build_cached("model", s.model), s.truth, s.sample_size, s.duration
         )

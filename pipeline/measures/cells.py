@@ -18,20 +18,23 @@ AXIS_PREFIX = "grid."
 
 
 class Cells:
-    """A scenario is a set of paths and a model to fit. A strategy is a way to fit it."""
+    """Here a scenario is a set of paths with the model to fit, and a strategy a way to fit it."""
 
     def __init__(self, results: xr.Dataset) -> None:
         self.numbers: Integers = results["cell"].values
         self.names = axes_of(results)
         self.axes = pd.DataFrame({a: results[a].values for a in self.names}, index=self.numbers)
-        specs = [json.loads(spec) for spec in results["spec"].values]
+        self.specs = specs = [json.loads(spec) for spec in results["spec"].values]
 
         def axes_in(*parts: str) -> list[str]:
             keys = {axis_name(key) for spec in specs for part in parts for key in spec[part] or ()}
             return [axis for axis in self.names if axis in keys]
 
         self.true_axes, options = axes_in("truth"), axes_in("model", "fit_model")
-        of_scenario = {"parameter_set", "fit_model", *SIZE_AXES, *self.true_axes, *options}
+        # A true parameter or an option may have one of these names too.
+        ours = [axis for axis in ("restriction", "resolution") if any(s.get(axis) for s in specs)]
+        self.has_clock = "resolution" in ours
+        of_scenario = {"parameter_set", "fit_model", *SIZE_AXES, *self.true_axes, *options, *ours}
         self.scenario_axes = [axis for axis in self.names if axis in of_scenario]
         self.strategy_axes = [axis for axis in self.names if axis not in of_scenario]
         of_start = {"start", TRUTH_MARK, *axes_in("start")}
@@ -42,7 +45,16 @@ class Cells:
         described = study_of(results).get("models", {})  # those of the latest run
         self.models: list[dict[str, Any] | None] = [described.get(key) for key in keys]
         self.paths = codes(results["path_id"].values)
-        self.scenarios = codes(zip(self.paths, keys, strict=True))
+        self.data = codes(
+            zip(self.paths, (spec.get("resolution", 0) for spec in specs), strict=True)
+        )
+        restrictions = (tuple(spec.get("restriction", ())) for spec in specs)
+        self.scenarios = codes(zip(self.data, keys, restrictions, strict=True))
+        # Equal where cells have the very same fits, since their estimator ignores the start.
+        self.fits = codes(
+            (scenario, digest(spec["estimator"], spec.get("uses_start", True) and spec["start"]))
+            for scenario, spec in zip(self.scenarios, specs, strict=True)
+        )
         self.uses_truth = np.asarray(self.axes.get(TRUTH_MARK, [""] * len(specs))) == "yes"
 
     def varying(self, axes: Iterable[str], among: Any = None) -> list[str]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from hawkes_study.kernels.arrays import Flags
 from hawkes_study.measures.fits import Results, fits_of
-from hawkes_study.measures.performance import mean, share, wilson_interval
+from hawkes_study.measures.performance import mean, rate, wilson_interval
 from hawkes_study.store.variables import Status
 
 FAILURES = [s.name.lower() for s in Status if s not in (Status.PENDING, Status.CONVERGED)]
@@ -40,10 +40,10 @@ def convergence_table(results: Results, **settings: float) -> pd.DataFrame:
 
 def rate_columns(name: str, hits: Flags, trials: Flags, confidence: float) -> dict[str, Any]:
     """A rate with its Monte Carlo error and Wilson interval."""
-    rate, mcse = share(hits, trials)
-    low, high = wilson_interval(rate, trials.sum(axis=-1), confidence)
+    value, mcse = rate(hits, trials)
+    low, high = wilson_interval(value, trials.sum(axis=-1), confidence)
     return {
-        f"{name}_rate": rate,
+        f"{name}_rate": value,
         f"{name}_rate_mcse": mcse,
         f"{name}_low": low,
         f"{name}_high": high,

@@ -11,10 +11,11 @@ from hawkes_study.checks import InputError, number, positive
 from hawkes_study.kernels.arrays import Flags, Floats
 from hawkes_study.measures.cells import Cells, members
 from hawkes_study.store.read import study_of
-from hawkes_study.store.variables import Status
+from hawkes_study.store.variables import DERIVED, FIT, Status, array_name
 
 SLAB = 1_000_000  # estimates in memory at once
 TOLERANCE = 0.01  # of log-likelihood: about a seventh of a standard error from the maximum
+MAX_GAIN = 5  # in log-likelihood, from freeing one parameter of its bound: ten times the usual
 
 
 class Fits:
@@ -54,9 +55,18 @@ class Fits:
         step = max(1, SLAB // (replications * self.results.sizes["parameter"]))
         return (slice(first, first + step) for first in range(0, cells, step))
 
-    def by_parameter(self, name: str, rows: Any) -> Floats:
+    def stored(self, name: str) -> Floats:
+        """A statistic's number. It is not in the store until it has been computed once."""
+        return (
+            self.results[name].values
+            if name in self.results
+            else np.full(self.status.shape, np.nan)
+        )
+
+    def by_parameter(self, name: str, rows: Any, statistic: str = FIT) -> Floats:
         """[cell, parameter and then quantity, replication], over the fits that converged."""
-        both = [self.results[key].variable[rows].values for key in (name, f"derived_{name}")]
+        keys = (array_name(statistic, prefix + name) for prefix in ("", DERIVED))
+        both = [self.results[key].variable[rows].values for key in keys]
         values = np.where(self.converged[rows, :, None], np.concatenate(both, axis=2), np.nan)
         return np.ascontiguousarray(values.swapaxes(1, 2))
 
@@ -75,20 +85,20 @@ class Fits:
         return self.finished & self.has_truth[:, None]
 
     @cached_property
-    def succeeded(self) -> Flags:
-        """Converged, with a root mean square relative error under the threshold.
-
-        A parameter whose true value is 0 contributes its absolute error.
-        """
-        close = np.empty(self.status.shape, bool)
+    def relative_errors(self) -> Floats:
+        """Their root mean square. A parameter whose true value is 0 gives its plain error."""
+        sizes = np.empty(self.status.shape)
         for rows in self.slabs():
             true = self.results["true"].values[rows, None, :]
             estimates = self.results["estimate"].variable[rows].values
             with np.errstate(all="ignore"):
                 errors = np.where(np.isnan(true), 0, (estimates - true) / np.where(true, true, 1))
-                size = np.sqrt((errors**2).sum(axis=2) / np.isfinite(true).sum(axis=2))
-            close[rows] = size < self.success_threshold
-        return close & self.converged
+                sizes[rows] = np.sqrt((errors**2).sum(axis=2) / np.isfinite(true).sum(axis=2))
+        return np.where(np.isfinite(sizes), sizes, np.nan)
+
+    @cached_property
+    def succeeded(self) -> Flags:
+        return self.converged & (self.relative_errors < self.success_threshold)
 
     @cached_property
     def shortfall(self) -> Floats:
@@ -97,12 +107,19 @@ class Fits:
         Without an exact estimator, the best of two or more fits to the path stands in for it.
         """
         values, exact = self.values("log_likelihood"), self.values("max_log_likelihood")
+        # An estimator that converges without a log-likelihood, as by moments, claims no maximum.
+        claims = ~(self.converged & np.isnan(values)).any(axis=1, keepdims=True)
         values[~np.isfinite(values)] = -np.inf
-        attempted = self.finished & (self.status != Status.SIMULATION_FAILED)
+        attempted = claims & self.finished & (self.status != Status.SIMULATION_FAILED)
         shortfall = np.full(values.shape, np.nan)
         for rows in members(self.cells.scenarios):
             maximum = np.fmax.reduce(exact[rows])
-            best = np.where(self.fitted[rows].sum(axis=0) > 1, values[rows].max(axis=0), np.nan)
+            rivals = rows[np.unique(self.cells.fits[rows], return_index=True)[1]]
+            best = np.where(
+                (self.fitted[rivals] & claims[rivals]).sum(axis=0) > 1,
+                values[rows].max(axis=0),
+                np.nan,
+            )
             maximum = np.where(np.isfinite(maximum), maximum, best)
             maximum[np.isinf(maximum)] = np.nan
             shortfall[rows] = np.where(attempted[rows], maximum - values[rows], np.nan)
@@ -115,7 +132,17 @@ class Fits:
 
     @cached_property
     def reached(self) -> Flags:
-        return self.shortfall <= self.tolerance
+        """At the maximum, or at a peak a little above it, outside the parameters' bounds."""
+        reached = np.abs(self.shortfall) <= self.tolerance
+        plausible = -MAX_GAIN * self.results.sizes["parameter"]
+        above = self.converged & ~reached & (plausible < self.shortfall) & (self.shortfall < 0)
+        for rows in self.slabs():
+            if above[
+                rows
+            ].any():  # without standard errors, the likelihood does not curve down there
+                errors = self.results["std_error"].variable[rows].values
+                reached[rows] |= above[rows] & np.isfinite(errors).any(axis=2)
+        return np.asarray(reached)
 
 
 Results = xr.Dataset | Fits

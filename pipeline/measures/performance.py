@@ -40,6 +40,25 @@ def performance(
     return columns
 
 
+def over_every_fit(
+    estimates: Floats, errors: Floats, true: Floats, converged: Flags, confidence: float
+) -> dict[str, Floats]:
+    """Coverage and power with every converged fit in the denominator.
+
+    One without a standard error does not reject, and covers only a value that it equals, as on a
+    boundary. A parameter that never has an error gets no rates.
+    """
+    has_error = np.isfinite(estimates + errors)
+    trials = converged & has_error.any(axis=-1, keepdims=True)
+    reach = np.where(has_error, normal_quantile(confidence) * errors, 0)
+    columns = {"n_intervals": trials.sum(axis=-1), "n_std_errors": has_error.sum(axis=-1)}
+    for name, target in {"coverage": true, "bias_eliminated_coverage": mean(estimates)[0]}.items():
+        covers = np.abs(estimates - target[..., None]) <= reach
+        columns[name], columns[f"{name}_mcse"] = rate(covers, trials & ~np.isnan(target[..., None]))
+    columns["power"], columns["power_mcse"] = rate(has_error & (np.abs(estimates) > reach), trials)
+    return columns
+
+
 def _of_estimates(values: Floats, true: Floats) -> dict[str, Measured]:
     n = count(values)
     average, error = mean(values)
@@ -137,6 +156,18 @@ def median(values: Floats) -> Measured:
     reach = z / (2 * np.sqrt(np.maximum(n, 1)))
     width = quantile(0.5 + reach) - quantile(0.5 - reach)
     return quantile(0.5), np.where(n > 1, width / (2 * z), np.nan)
+
+
+def rate(hits: Flags, trials: Flags) -> Measured:
+    """A share, with an error that does not vanish where all trials agree."""
+    value, error = share(hits, trials)
+    return value, np.maximum(error, error_if_unanimous(trials.sum(axis=-1)) * (value % 1 == 0))
+
+
+def error_if_unanimous(trials: ArrayLike) -> Floats:
+    """Agresti and Coull's error of a rate of 0 or 1: as if two more trials went each way."""
+    size = np.asarray(trials) + 4.0
+    return np.asarray(np.sqrt(2 * (size - 2) / size**3))
 
 
 def share(hits: Flags, trials: Flags) -> Measured:

@@ -5,9 +5,8 @@ import pandas as pd
 
 from hawkes_study.kernels.arrays import Flags, Floats
 from hawkes_study.measures.cells import codes, members
-from hawkes_study.measures.convergence import rate_columns
 from hawkes_study.measures.fits import Fits, Results, fits_of
-from hawkes_study.measures.performance import count, mean, share
+from hawkes_study.measures.performance import count, mean, rate, share, wilson_interval
 
 
 def selection_table(results: Results, **settings: float) -> pd.DataFrame:
@@ -18,9 +17,12 @@ def selection_table(results: Results, **settings: float) -> pd.DataFrame:
     """
     fits = fits_of(results, **settings)
     cells = fits.cells
-    sizes = np.array([len(model["parameters"]) if model else np.nan for model in cells.models])
+    sizes = np.array(
+        [len(model["parameters"]) if model else np.nan for model in cells.models], float
+    )
+    sizes -= [spec.get("equalities", 0) for spec in cells.specs]
     events = [model and model["event_types"] for model in cells.models]
-    contests = codes(zip(cells.paths, cells.groups(cells.strategy_axes), events, strict=True))
+    contests = codes(zip(cells.data, cells.groups(cells.strategy_axes), events, strict=True))
     deviance = np.where(fits.converged, -2 * fits.values("log_likelihood"), np.nan)
     penalties = {"aic": 2, "bic": np.log(np.maximum(fits.values("observations"), 1))}
     table = pd.DataFrame(
@@ -30,7 +32,7 @@ def selection_table(results: Results, **settings: float) -> pd.DataFrame:
         criterion = deviance + penalty * sizes[:, None]
         wins, shared = _contest(criterion, members(contests))
         table[name], table[f"{name}_mcse"] = mean(criterion)
-        table[f"{name}_win_rate"], table[f"{name}_win_rate_mcse"] = share(wins, shared)
+        table[f"{name}_win_rate"], table[f"{name}_win_rate_mcse"] = rate(wins, shared)
     table["n_win"] = shared.sum(axis=1)
     return cells.labelled(table.assign(**_rejections(fits)))
 
@@ -44,7 +46,14 @@ def _contest(criterion: Floats, contests: list[np.ndarray]) -> tuple[Flags, Flag
 
 
 def _rejections(fits: Fits) -> dict[str, Floats]:
-    p_values = fits.values("residual_p_value")
-    rejected, tested = p_values < 1 - fits.confidence, ~np.isnan(p_values)
-    rates = rate_columns("rejection", rejected, tested, fits.confidence)
-    return {"n_rejection": count(p_values), **rates}
+    p_values = np.where(fits.converged, fits.stored("residual_p_value"), np.nan)
+    level, tested = round(1 - fits.confidence, 12), ~np.isnan(p_values)
+    rate_at = {step: share(p_values <= step * level, tested)[0] for step in (0.5, 1.5)}
+    value, error = rate(p_values <= level, tested)
+    # The critical value comes from as many draws, so the test's own level is uncertain too.
+    slope = np.maximum((rate_at[1.5] - rate_at[0.5]) / level, 0)
+    error = np.hypot(error, slope * np.sqrt(level * (1 - level) / np.maximum(count(p_values), 1)))
+    effective = np.where(value % 1 > 0, value * (1 - value) / error**2, count(p_values))
+    low, high = wilson_interval(value, effective, fits.confidence)
+    rates = {"rate": value, "rate_mcse": error, "low": low, "high": high}
+    return {"n_rejection": count(p_values)} | {f"rejection_{k}": v for k, v in rates.items()}

@@ -12,6 +12,7 @@ from hawkes_study.measures.cells import members
 from hawkes_study.measures.fits import Fits, Results, fits_of
 from hawkes_study.measures.performance import (
     count,
+    error_if_unanimous,
     mean,
     normal_quantile,
     paired,
@@ -46,10 +47,14 @@ def paired_table(results: Results, reference: int | None = None, **settings: flo
     table["p_value"] = np.where(pairs > 0, mcnemar, np.nan)
     for name in ("log_likelihood", "seconds"):
         values = fits.values(name)
-        values[np.isinf(values)] = np.nan
+        values[np.isinf(values) | (~fits.converged & (name != "seconds"))] = np.nan
         difference = values[ours] - values[theirs]
         table[f"n_{name}"] = count(difference)
         table[f"{name}_difference"], table[f"{name}_difference_mcse"] = mean(difference)
+    errors = np.where(fits.converged, fits.relative_errors, np.nan)
+    gaps = errors[ours] - errors[theirs]
+    table["n_error"] = count(gaps)
+    table["error_difference"], table["error_difference_mcse"] = mean(gaps)
     return fits.cells.labelled(table)
 
 
@@ -65,7 +70,7 @@ def paired_accuracy(results: Results, cell: int, reference: int) -> pd.DataFrame
     """For each parameter, one cell against another over the paths on which both converged."""
     fits = fits_of(results)
     rows = [_row_of(fits, cell), _row_of(fits, reference)]
-    if np.ptp(fits.cells.scenarios[rows]):
+    if np.ptp(fits.cells.paths[rows]) or len({id(fits.cells.models[row]) for row in rows}) > 1:
         raise InputError(f"cells {cell} and {reference} must share their paths and fitted model")
     ours, theirs = paired(*fits.by_parameter("estimate", rows))
     true = fits.true[rows[0], :, None]
@@ -115,6 +120,7 @@ def strategy_table(results: Results, over: Collection[str] = (), **settings: flo
                 "scenarios": len(set(cells.scenarios[rows])),
                 "worst_success_rate": np.fmin.reduce(rates[rows]),
             }
+            rows = rows[np.unique(cells.fits[rows], return_index=True)[1]]  # each fit counts once
             for name, (values, counted) in measured.items():
                 keys = (name, f"{name}_mcse", f"n_{name.removesuffix('_rate')}")
                 pooled = _pooled(values[rows], counted[rows], cells.paths[rows])
@@ -130,7 +136,12 @@ def _pooled(values: Floats | Flags, counted: Flags, paths: Integers) -> tuple[fl
     average = values[counted].mean()
     residuals = np.where(counted, values - average, 0)
     squares = sum((residuals[rows].sum(axis=0) ** 2).sum() for rows in members(paths))
-    return float(average), float(np.sqrt(squares)) / n, n
+    error = float(np.sqrt(squares)) / n
+    if values.dtype == bool and not error:
+        error = float(
+            error_if_unanimous(sum(counted[rows].any(axis=0).sum() for rows in members(paths)))
+        )
+    return float(average), error, n
 
 
 def _row_of(fits: Fits, cell: int) -> int:

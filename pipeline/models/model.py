@@ -157,10 +157,15 @@ class Model(ABC):
         is_replaced = self._exact_estimator == "own" and overrides(self, "fit")
         return self._exact_estimator if self._has_shipped_likelihood and not is_replaced else None
 
-    def validate(self, estimator: Estimator | Own | None = None) -> None:
-        """Raise `InputError` unless the subclass keeps to the interface and suits the estimator."""
+    def validate(self, estimator: Estimator | Own | None = None, *, to_fit: bool = True) -> None:
+        """Raise `InputError` unless the subclass keeps to the interface and suits the estimator.
+
+        A model that is not `to_fit`, but only simulates for others, needs no likelihood or fit.
+        """
         can_simulate = type(self).simulate is not Model.simulate
-        contract.check_class(self, can_simulate, can_fit=self.has_likelihood or self._has_own_fit)
+        contract.check_class(
+            self, can_simulate, can_fit=self.has_likelihood or self._has_own_fit or not to_fit
+        )
         _ = self._limits  # which checks the bounds
         contract.check_quantities(self)
         if isinstance(estimator, Own):

@@ -13,6 +13,13 @@ from hawkes_study.report.curves import has_costs, plot_convergence, plot_cost
 from hawkes_study.report.figures import has_intervals, plot_coverage, plot_rmse, plot_standardised
 from hawkes_study.report.findings import failures, findings, scope, table_notes
 from hawkes_study.report.formats import Panel, as_latex, as_markdown, as_text, write_csv
+from hawkes_study.report.inference import (
+    has_clocks,
+    has_coverage,
+    plot_clock,
+    plot_intervals,
+    plot_power,
+)
 from hawkes_study.report.labels import DAGGER, DAGGER_NOTE
 from hawkes_study.report.names import OPTIONAL_TABLES, OUTPUTS
 from hawkes_study.report.page import page
@@ -26,6 +33,9 @@ FIGURES: dict[str, tuple[Callable[[Analysis], Figure], Callable[[Analysis], bool
     "standardised": (plot_standardised, has_intervals),
     "coverage": (plot_coverage, has_intervals),
     "rmse": (plot_rmse, lambda analysis: not analysis.slopes.empty),
+    "power": (plot_power, lambda analysis: bool(analysis.power_curves)),
+    "intervals": (plot_intervals, has_coverage),
+    "clock": (plot_clock, has_clocks),
 }
 
 
@@ -60,6 +70,12 @@ def _overviews(analysis: Analysis, limit: int | None = None) -> Iterator[Panel]:
         yield from tables.slope_panels(analysis, limit and MAX_PRINTED)
     if len(analysis.selection):
         yield tables.selection_panel(analysis, limit)
+    if len(analysis.tests):
+        yield tables.rejection_panel(analysis, limit)
+    if len(analysis.intervals):
+        yield from tables.interval_panels(analysis, limit and MAX_PRINTED)
+    if len(analysis.statistics):
+        yield tables.statistic_panel(analysis, limit)
 
 
 def summary(analysis: Analysis) -> str:
@@ -67,7 +83,8 @@ def summary(analysis: Analysis) -> str:
     numbers = analysis.cells.numbers
     rivals = {*analysis.paired["cell"], *analysis.paired["reference"]}
     alone = numbers if len(numbers) <= MAX_PRINTED else [c for c in numbers if c not in rivals]
-    panels = list(tables.accuracy_panels(analysis, alone[:MAX_PRINTED]))
+    asks_more = len(analysis.tests) or len(analysis.intervals)  # which is then what it is about
+    panels = list(tables.accuracy_panels(analysis, alone[: 0 if asks_more else MAX_PRINTED]))
     if analysis.sweep:
         curves = tables.sweep_panel(analysis, analysis.sweep)
         panels += [curves] * (len(curves.rows) <= MAX_PRINTED_ROWS)

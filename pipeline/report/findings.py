@@ -9,7 +9,7 @@ from hawkes_study.measures.accuracy import replications_needed
 from hawkes_study.measures.convergence import FAILURES
 from hawkes_study.measures.performance import normal_quantile
 from hawkes_study.report.analysis import Analysis
-from hawkes_study.report.labels import DAGGER_NOTE, RATES, counted, figure, level, percent
+from hawkes_study.report.labels import DAGGER_NOTE, METHODS, RATES, counted, figure, level, percent
 from hawkes_study.report.tables import Row, rate, records
 from hawkes_study.store.read import study_of
 from hawkes_study.terminal import number_ranges
@@ -64,23 +64,63 @@ def failures(analysis: Analysis) -> str:
 
 
 def findings(analysis: Analysis) -> list[str]:
-    parts = (_advice, _success, _optimisers, _accuracy, _slopes, _selection, _precision)
+    parts = (
+        _tests,
+        _intervals,
+        _advice,
+        _success,
+        _optimisers,
+        _accuracy,
+        _slopes,
+        _selection,
+        _precision,
+    )
     return [sentence for part in parts for sentence in part(analysis)]
 
 
+def _tests(analysis: Analysis) -> Iterator[str]:
+    if len(table := analysis.tests):
+        for hypothesis, rows in table[table["null_is_true"].eq(True)].groupby("hypothesis"):
+            yield (
+                f"Where {hypothesis!s} is true, a test at the {level(rows['level'].iloc[0])} level "
+                f"rejects it in {_by_method(rows, 'rejection_rate')}."
+            )
+
+
+def _intervals(analysis: Analysis) -> Iterator[str]:
+    if len(analysis.intervals) and len(table := analysis.intervals.dropna(subset="coverage")):
+        yield (
+            f"Over all cells and parameters, {level(table['confidence'].iloc[0])} intervals cover "
+            f"{_by_method(table, 'coverage')}."
+        )
+
+
+def _by_method(table: pd.DataFrame, column: str) -> str:
+    """Such as "4.0% to 6.0% by Wald; 5.0% by bootstrap"."""
+    spans = {
+        METHODS[str(method)]: dict.fromkeys([percent(rates.min()), percent(rates.max())])
+        for method, rates in table.groupby("method", sort=False)[column]
+    }
+    return "; ".join(f"{' to '.join(ends)} by {method}" for method, ends in spans.items())
+
+
 def _advice(analysis: Analysis) -> Iterator[str]:
-    """The fastest strategy that is as good as any in success, and then in reaching the maximum."""
+    """The fastest strategy that is as good as any in reaching the maximum, and then in success."""
     if (table := analysis.strategies).empty:
         return
     table = table[~table["cell"].isin(analysis.cells.numbers[analysis.cells.uses_truth])]
     tied = table = table[table["scenarios"] == table["scenarios"].max()].dropna(subset="seconds")
-    stems = [stem for stem in ("success", "reached_maximum") if table[f"{stem}_rate"].any()]
+    stems = [stem for stem in ("reached_maximum", "success") if table[f"{stem}_rate"].any()]
     if len(table) < 2 or not stems:
         return
     for stem in stems:
         tied = _near_best(tied, f"{stem}_rate", analysis.fits.confidence)
     row = _extreme(tied, -tied["seconds"])
-    rates = (f"{RATES[s]} {percent(row[f'{s}_rate'])} of {row[f'n_{s}']:,}" for s in stems)
+    rates = (
+        f"{RATES[s]} {percent(row[f'{s}_rate'])} of {row[f'n_{s}']:,}"
+        for s in stems
+        if row[f"n_{s}"]
+    )
     standing = (
         f"{len(tied)} are best within Monte Carlo error, and it is the fastest of those"
         if len(tied) > 1
@@ -94,9 +134,10 @@ def _advice(analysis: Analysis) -> Iterator[str]:
 
 
 def _near_best(table: pd.DataFrame, key: str, confidence: float) -> pd.DataFrame:
+    """A strategy without that rate, as one that claims no maximum, is not judged by it."""
     rates, errors = table[key].fillna(0), table[f"{key}_mcse"].fillna(0)
     margin = normal_quantile(confidence) * np.hypot(errors, errors.iloc[int(rates.argmax())])
-    return table[rates.ge(rates.max() - margin)]
+    return table[rates.ge(rates.max() - margin) | table[key].isna()]
 
 
 def _success(analysis: Analysis) -> Iterator[str]:
@@ -125,8 +166,9 @@ def _optimisers(analysis: Analysis) -> Iterator[str]:
         )
     if above := table["above_maximum"].sum():
         yield (
-            f"{counted(above, 'fit')} ended above the exact estimator's maximum, as is possible "
-            "outside the parameters' bounds. They count as having reached it."
+            f"{counted(above, 'fit')} ended above the exact estimator's maximum, outside the "
+            "parameters' bounds. Those at a peak nearby count as having reached it, and the "
+            f"{(~fits.reached & (fits.shortfall < 0)).sum():,} others do not."
         )
 
 
@@ -140,7 +182,7 @@ def _accuracy(analysis: Analysis) -> Iterator[str]:
             f"{percent(row['relative_bias_mcse'])}), for {row['parameter']} in "
             f"{_place(analysis, row)}."
         )
-    if len(table := table.dropna(subset="coverage")):
+    if analysis.intervals.empty and len(table := table.dropna(subset="coverage")):
         nominal = analysis.fits.confidence
         noise = normal_quantile(0.95) * np.sqrt(nominal * (1 - nominal) / table["n_intervals"])
         low, high = map(percent, table["coverage"].agg(["min", "max"]))

@@ -20,6 +20,13 @@ PHRASES = {
     "best_of": "best of {}",
     "coordinates": "{} coordinates",
 }
+METHODS = {
+    "wald": "Wald",
+    "robust": "robust Wald",
+    "lr": "likelihood ratio",
+    "profile": "profile likelihood",
+    "bootstrap": "bootstrap",
+}
 RATES = {
     "success": "success rate",
     "reached_maximum": "share at the maximum",

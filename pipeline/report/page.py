@@ -37,6 +37,8 @@ def page(analysis: Analysis, images: Mapping[str, Path]) -> str:
         "strategies": tables.strategy_panel,
         "paired": tables.paired_panel,
         "selection": tables.selection_panel,
+        "tests": tables.rejection_panel,
+        "statistics": tables.statistic_panel,
     }
     return environment.get_template("page.html").render(
         name=study_of(analysis.results)["name"],
@@ -54,6 +56,9 @@ def page(analysis: Analysis, images: Mapping[str, Path]) -> str:
         leading=list(tables.accuracy_panels(analysis, leading, tables.FULL)),
         others=list(tables.accuracy_panels(analysis, others, tables.FULL)),
         slopes=list(tables.slope_panels(analysis, MAX_ROWS // 10)) if len(analysis.slopes) else [],
+        intervals=list(tables.interval_panels(analysis, MAX_ROWS // 10))
+        if len(analysis.intervals)
+        else [],
         max_rows=MAX_ROWS,
         images={name: b64encode(file.read_bytes()).decode() for name, file in images.items()},
         runs=runs,

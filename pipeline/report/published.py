@@ -70,7 +70,9 @@ def _cells_like(results: xr.Dataset, truth: dict[Any, float], **length: float) -
         for i in np.flatnonzero(found):
             spec = json.loads(results["spec"].values[i])
             relative = spec["model"].get("variant", "relative") == "relative"
-            found[i] = relative and not spec.get("fit_model")
+            found[i] = relative and not any(
+                map(spec.get, ["fit_model", "restriction", "resolution"])
+            )
     return found
 
 

@@ -11,7 +11,16 @@ import pandas as pd
 from hawkes_study.measures.convergence import FAILURES
 from hawkes_study.report.analysis import Analysis
 from hawkes_study.report.formats import Panel
-from hawkes_study.report.labels import RATES, axis_text, bracketed, counted, figure, percent
+from hawkes_study.report.labels import (
+    METHODS,
+    RATES,
+    axis_text,
+    bracketed,
+    counted,
+    figure,
+    level,
+    percent,
+)
 
 Row = Mapping[Any, Any]
 Entry = Callable[[Row], str]
@@ -161,7 +170,7 @@ def strategy_panel(analysis: Analysis, limit: int) -> Panel:
         "Evaluations": digits("evaluations", 3),
         "ms a fit": digits("seconds", 3, 1000),
     }
-    order = ["success_rate", "reached_maximum_rate", "seconds"]
+    order = ["reached_maximum_rate", "success_rate", "seconds"]
     table = analysis.strategies.sort_values(order, ascending=[False, False, True]).head(limit)
     return listing("Strategies", table, lambda row: analysis.strategy(row["cell"]), entries)
 
@@ -172,6 +181,7 @@ def paired_panel(analysis: Analysis, limit: int) -> Panel:
         **{key.capitalize(): exact(key) for key in ("pairs", "wins", "losses")},
         "Difference in success": share("success_difference", "difference_low", "difference_high"),
         "p": digits("p_value", 2),
+        "In relative error": estimated("error_difference", 2),
         "In log-likelihood": estimated("log_likelihood_difference", 2),
     }
     return listing("Paired comparisons", analysis.paired.head(limit), cell_name(analysis), entries)
@@ -195,6 +205,57 @@ def selection_panel(analysis: Analysis, limit: int | None = None) -> Panel:
     table = analysis.selection.sort_values("contest", kind="stable")[:limit]
     title = "Model selection (AIC and BIC compare only within a contest)"
     return listing(title, table, cell_name(analysis), entries)
+
+
+def rejection_panel(analysis: Analysis, limit: int | None = None) -> Panel:
+    """A line for each test and cell, and a column for each method."""
+    table, lines = analysis.tests, dict[str, dict[str, str]]()
+    for row in sorted(records(table), key=lambda row: row["test"]):
+        kind = {True: "size", False: "power", None: "rate"}[row["null_is_true"]]
+        name = f"{row['hypothesis']}, {kind} in {cell_name(analysis)(row)}"
+        lines.setdefault(name, {})[row["method"]] = estimated_share("rejection_rate")(row)
+    methods = list(table["method"].unique())
+    rows = [[name, *(line.get(m, "") for m in methods)] for name, line in lines.items()]
+    title = f"Rejection rates at the {level(table['level'].iloc[0])} level"
+    return Panel(title, ["", *(METHODS[method] for method in methods)], rows[:limit])
+
+
+def interval_panels(analysis: Analysis, limit: int | None = None) -> Iterator[Panel]:
+    entries = {"Coverage": share("coverage"), "Mean length": digits("mean_length", 3)}
+    for _, table in list(analysis.intervals.groupby("cell"))[:limit]:
+        found = {(row["method"], row["parameter"]): row for row in records(table)}
+        first, names = next(records(table)), list(table["parameter"].unique())
+        lines = (
+            [
+                f"{head}, {METHODS[m]}",
+                *(entry(found[m, n]) if (m, n) in found else "" for n in names),
+            ]
+            for head, entry in entries.items()
+            for m in table["method"].unique()
+        )
+        title = (
+            f"{level(first['confidence'])} intervals in cell {cell_name(analysis)(first)} "
+            f"({counted(first['n'], 'fit')})"
+        )
+        yield Panel(title, ["", *names], [line for line in lines if any(line[1:])])
+
+
+def statistic_panel(analysis: Analysis, limit: int | None = None) -> Panel:
+    entries = {
+        "Values": exact("n"),
+        "Mean": estimated("mean", 4),
+        "Std.": digits("std", 3),
+        "5%": digits("quantile_05", 3),
+        "Median": digits("median", 3),
+        "95%": digits("quantile_95", 3),
+    }
+    name = cell_name(analysis)
+    return listing(
+        "Statistics",
+        analysis.statistics[:limit],
+        lambda row: f"{row['statistic']} in {name(row)}",
+        entries,
+    )
 
 
 def slope_panels(analysis: Analysis, limit: int | None = None) -> Iterator[Panel]:

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hawkes_study.store.variables import VERSION1_VARIABLES
+
 Values = Mapping[str, NDArray[Any]]
 
 COUNTS = ("evaluations", "gradient_evaluations")
@@ -19,7 +21,7 @@ def differences(stored: Values, computed: Values, exactly: bool = False) -> list
     same_route = all(stored[name] == computed[name] for name in COUNTS if name in stored)
     slack = SAME_ROUTE if same_route else OTHER_ROUTE
     differing = []
-    for name in sorted((stored.keys() | computed.keys()) - {"seconds"}):
+    for name in sorted((stored.keys() | computed.keys()) - {"seconds", *VERSION1_VARIABLES}):
         old, new = (np.asarray(values.get(name, np.nan), float) for values in (stored, computed))
         if exactly or name in ("status", "on_boundary", "observations", *COUNTS):
             relative, absolute = 0.0, np.zeros(())

@@ -38,7 +38,7 @@ class ScenarioWork:
     scenario: Scenario
     spans: deque[Span]  # not yet handed out
     cost_left: float = field(init=False)  # with what is running
-    cost_done: float = 0.0
+    cost_done: float = 0.0  # as far as it was timed
     seconds: float = 0.0
 
     def __post_init__(self) -> None:
@@ -62,6 +62,7 @@ class Backlog:
         self.fits = sum(len(s.assignments) * len(s.replications) for w in works for s in w.spans)
         self._unbegun, self._begun = deque(works), deque[ScenarioWork]()
         self._running: dict[int, list[tuple[ScenarioWork, Span]]] = {}  # by the id of the call
+        # Totals over the scenarios, kept up as they go, since there may be 100,000.
         self._cost_done = self._seconds_done = 0.0
         self._unmeasured_cost, self._measured_seconds = sum(w.cost_left for w in works), 0.0
 
@@ -87,7 +88,7 @@ class Backlog:
             span = work.spans.popleft()
             each = None if left is None else span.cost * self._rate(work)
             wanted = self._unmeasured_cost * share / span.cost if each is None else seconds / each
-            size = min(math.ceil(wanted), self.paths_per_task)
+            size = min(max(math.ceil(wanted), 1), self.paths_per_task)
             if rest := span.replications[size:]:
                 work.spans.appendleft(Span(span.assignments, rest, span.cost))
             if work.spans:
@@ -107,7 +108,7 @@ class Backlog:
         done: list[list[range]] = [[] for _ in taken]
         for outcome in outcomes:
             work, span = taken[outcome.task]
-            self._measure(work, span.cost * len(outcome.replications), outcome.seconds)
+            self._measure(work, span, outcome)
             done[outcome.task].append(outcome.replications)
             fits += len(span.assignments) * len(outcome.replications)
         for (work, span), parts in zip(taken, done, strict=True):
@@ -123,17 +124,21 @@ class Backlog:
             return work.seconds / work.cost_done
         return self._seconds_done / self._cost_done
 
-    def _measure(self, work: ScenarioWork, cost: float, seconds: float) -> None:
+    def _measure(self, work: ScenarioWork, span: Span, outcome: Outcome) -> None:
+        self._add_to_totals(work, -1)
+        work.cost_left -= span.cost * len(outcome.replications)
+        if outcome.timed:
+            work.cost_done += span.cost * outcome.timed
+            work.seconds += outcome.seconds
+        self._add_to_totals(work, 1)
+
+    def _add_to_totals(self, work: ScenarioWork, sign: int) -> None:
+        self._cost_done += sign * work.cost_done
+        self._seconds_done += sign * work.seconds
         if work.cost_done:
-            self._measured_seconds -= work.cost_left * self._rate(work)
+            self._measured_seconds += sign * work.cost_left * self._rate(work)
         else:
-            self._unmeasured_cost -= work.cost_left
-        work.cost_left -= cost
-        work.cost_done += cost
-        work.seconds += seconds
-        self._cost_done += cost
-        self._seconds_done += seconds
-        self._measured_seconds += work.cost_left * self._rate(work)
+            self._unmeasured_cost += sign * work.cost_left
 
 
 def _spans(cells: Mapping[int, Cell], missing: Missing) -> Iterator[Span]:

@@ -10,7 +10,6 @@ from hawkes_study.checks import InputError, NoMaximumError
 from hawkes_study.cluster.sandbox import mark
 from hawkes_study.estimators import fit_from_each
 from hawkes_study.estimators.fit import Fit
-from hawkes_study.estimators.own import Own
 from hawkes_study.models import for_study
 from hawkes_study.models.model import Params, SimulationError
 from hawkes_study.models.paths import EventPath
@@ -44,13 +43,14 @@ class Replicator:
         self.draw = for_study.simulator(
             model, scenario.truth, scenario.sample_size, scenario.duration
         )
-        self.fittings = Fittings(scenario, task.assignments)
+        self.fittings = Fittings(task, setup.statistics)
         self.batches = self.fittings.batches()
         sections = {section for given in task.assignments for section in given.sections} - {FIT}
-        specs = {section: setup.statistics[section].spec for section in sections}
-        self.statistics = {k: build_cached("statistic", spec) for k, spec in specs.items()}
-        methods = (spec for given in task.assignments for spec in given.method.specs)
-        self.has_user_code = any(map(runs_user_code, [scenario.model, *methods, *specs.values()]))
+        specs = [scenario.model, *(setup.statistics[section].spec for section in sections)]
+        specs += (spec for given in task.assignments for spec in given.method.specs)
+        self.has_user_code = any(map(runs_user_code, specs))
+        self.shares_paths = len(self.batches) > 1 or bool(sections)
+        self.rounded: dict[float, EventPath] = {}  # the present path, by resolution
         self.streams = streams.Streams(scenario.stream, self.has_user_code)
         self.replication = self.step = 0
 
@@ -59,7 +59,7 @@ class Replicator:
 
     def replicate(self, replication: int) -> dict[tuple[str, int], Record | Failure]:
         """The results by section and cell."""
-        self.replication, self.step = replication, 0
+        self.replication, self.step, self.rounded = replication, 0, {}
         assignments = self.task.assignments
         path = self._attempt(assignments[0].cell, lambda: self.simulate(replication))
         if isinstance(path, Failure):
@@ -91,15 +91,18 @@ class Replicator:
         return [self._fit_batch([fitting], path)[0] for fitting in batch]  # to find the guilty
 
     def _fit(self, batch: Sequence[Fitting], path: object) -> list[Fitted]:
-        model, estimator, path = batch[0].model, batch[0].estimator, self._own_copy(path)
+        model, estimator, restriction = batch[0].model, batch[0].estimator, batch[0].restriction
+        path = self._data(batch[0], path)
         began = time.perf_counter()
         if batch[0].start is None:
             self.streams.seed_globals(streams.FIT, self.replication)
-            fits = [model.fit_with(estimator, path)]
+            options = {"restrict": restriction} if restriction else {}  # an override may lack it
+            fits = [model.fit_with(estimator, path, None, **options)]
         else:
             starts = [self._starts(fitting, path) for fitting in batch]
             self.streams.seed_globals(streams.FIT, self.replication)
-            found = iter(fit_from_each(model, estimator, path, [s for own in starts for s in own]))
+            every = [start for own in starts for start in own]
+            found = iter(fit_from_each(model, estimator, path, every, restriction))
             fits = [best_fit([next(found) for _ in own]) for own in starts]
         seconds = time.perf_counter() - began
         # Fits that were made together share their time by their numbers of evaluations.
@@ -111,7 +114,7 @@ class Replicator:
 
     def _starts(self, fitting: Fitting, path: object) -> list[Params]:
         assert fitting.start is not None
-        truth = dict(self.task.scenario.truth) if fitting.knows_truth else None
+        truth = fitting.truth and dict(fitting.truth)
         rng = self.streams.generator(streams.START, self.replication)
         drawn = fitting.start(fitting.model, path, truth, rng)
         if isinstance(drawn, list) and not drawn:
@@ -119,14 +122,9 @@ class Replicator:
         return drawn if isinstance(drawn, list) else [drawn]
 
     def _record(self, fitting: Fitting, path: object, fit: Fit, seconds: float) -> Record:
-        # A model's own fit, by moments say, may have no likelihood.
-        needs_likelihood = not isinstance(fitting.estimator, Own)
-        names = self.setup.parameters, self.setup.quantities
-        record = fit_record(fit, fitting.model, *names, needs_likelihood)
+        record = fit_record(fit, fitting, self.setup)
         record["observations"] = self.task.scenario.sample_size or len(cast(Sized, path))
         record["seconds"] = seconds
-        if fitting.tests_residuals and record[STATUS] == Status.CONVERGED:
-            record["residual_p_value"] = fitting.model.residual_p_value(fit.params, path)
         return record
 
     def _statistic(
@@ -135,21 +133,27 @@ class Replicator:
         if isinstance(fitted, Failure):
             return fitted
         fit, record = fitted
-        if record[STATUS] != Status.CONVERGED:
+        if record[STATUS] != Status.CONVERGED or not (function := fitting.statistics[section]):
             return Failure(Status.NOT_CONVERGED)
         statistic = self.setup.statistics[section]
 
         def compute() -> Record:
-            data, own_fit = self._own_copy(path), copy.deepcopy(fit)
+            data = self._data(fitting, path)
+            own_fit = copy.deepcopy(fit) if self.has_user_code else fit
             rng = self.streams.generator(streams.STATISTIC, self.replication, statistic.stream)
-            return statistic_record(statistic.name, self.statistics[section](data, own_fit, rng))
+            return statistic_record(statistic, function(data, own_fit, rng), self.setup)
 
         return self._attempt(fitting.cell, compute)
 
-    def _own_copy(self, path: object) -> object:
-        """A user's code may change its data in place, which must not reach the next step."""
-        is_only_use = len(self.batches) == 1 and not self.statistics
-        if is_only_use or not self.has_user_code or isinstance(path, EventPath):  # it is frozen
+    def _data(self, fitting: Fitting, path: object) -> object:
+        """The path on the fitting's clock, or a copy where a user's code could change it."""
+        if fitting.resolution and not isinstance(path, EventPath):
+            raise InputError(f"grid.resolution needs an EventPath, not {type(path).__name__}")
+        if isinstance(path, EventPath):  # which is frozen
+            if (step := fitting.resolution) and step not in self.rounded:
+                self.rounded[step] = path.rounded(step)
+            return self.rounded.get(step, path)
+        if not (self.has_user_code and self.shares_paths):
             return path
         try:
             return copy.deepcopy(path)

@@ -29,7 +29,9 @@ class Placement:
         self._environments = [self._environments_of(cell) for cell in study.cells]
         stored: dict[str | None, list[str]] = {}
         for cell_id, record in before.cells.items():
-            stored.setdefault(record.get("key") or _key_of_version1(record), []).append(cell_id)
+            stored.setdefault(
+                record["key"] if "key" in record else _key_of_version1(record), []
+            ).append(cell_id)
         self._ids = [
             self._best_match(stored.get(cell.key, []), environments[FIT]) or cell.key
             for cell, environments in zip(study.cells, self._environments, strict=True)
@@ -96,7 +98,8 @@ class Placement:
             "confidence": study.confidence,
         }
         sections = {statistic.name: section for section, statistic in self.statistics.items()}
-        return description | ({"statistics": sections} if sections else {})
+        about = {statistic.name: statistic.about for statistic in study.statistics}
+        return description | ({"statistics": sections, "about": about} if sections else {})
 
     def _sections(self, statistics: Iterable[Statistic]) -> Iterator[tuple[str, Statistic]]:
         """A statistic that has changed gets a new section, such as `mine_2`."""

@@ -6,14 +6,16 @@ from collections import defaultdict
 from hawkes_study.checks import InputError
 from hawkes_study.runner.records import Failure, Record, block_of
 from hawkes_study.runner.replicate import Replicator
-from hawkes_study.runner.tasks import Setup, Task
-from hawkes_study.store.variables import Block
+from hawkes_study.runner.tasks import Outcome, Setup, Task
 from hawkes_study.study import modules
 from hawkes_study.study.identity import code_of
 
+# What has run here before. A first replication may import and compile, so it is not timed.
+_warm: set[tuple[object, ...]] = set()
 
-def compute(setup: Setup, task: Task, seconds: float) -> tuple[range, float, list[Block]]:
-    """The replications that were begun within `seconds`, their time, and their results."""
+
+def compute(setup: Setup, task: Task, seconds: float) -> Outcome:
+    """The replications that can be begun within `seconds`."""
     try:
         if not modules.installed_version():  # a sandbox serves only one run
             _take_on(setup)
@@ -25,16 +27,24 @@ def compute(setup: Setup, task: Task, seconds: float) -> tuple[range, float, lis
         raise InputError(f"{type(error).__name__}: {error}") from None
 
     results: dict[str, dict[int, list[Record | Failure]]] = defaultdict(lambda: defaultdict(list))
+    kinds = {
+        (fitting.model, id(fitting.estimator), *fitting.statistics)
+        for fitting in replicator.fittings.of_cell.values()
+    }
+    untimed = int(not kinds <= _warm)
+    _warm.update(kinds)
     began = time.perf_counter()
     for replication in task.replications:
         for (section, cell), result in replicator.replicate(replication).items():
             results[section][cell].append(result)
-        if time.perf_counter() - began > seconds:
+        if untimed and replication == task.replications.start:
+            began = time.perf_counter()
+        elif time.perf_counter() - began > seconds:
             break
     done = range(task.replications.start, replication + 1)
     sizes = {"parameter": len(setup.parameters), "quantity": len(setup.quantities)}
     blocks = [block_of(section, done, by_cell, sizes) for section, by_cell in results.items()]
-    return done, time.perf_counter() - began, blocks
+    return Outcome(done, len(done) - untimed, time.perf_counter() - began, blocks)
 
 
 def _take_on(setup: Setup) -> None:

@@ -59,7 +59,7 @@ def perform(setup: Setup, worker: Worker, call: Call) -> list[Outcome]:
             alone = range(replication, replication + 1)
             waiting.append((index, replace(task, replications=alone), True))
         else:
-            outcomes.append(Outcome(index, *done))
+            outcomes.append(replace(done, task=index))
             seconds_left -= outcomes[-1].seconds
     return outcomes
 

@@ -52,10 +52,11 @@ class Task:
 
 @dataclass(frozen=True)
 class Outcome:
-    task: int  # its place in the call
     replications: range  # those that were computed
-    seconds: float  # without compiling
+    timed: int  # how many of them `seconds` is of
+    seconds: float
     blocks: list[Block]
+    task: int = 0  # its place in the call
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,13 @@ from typing import Any, Self
 import zarr
 
 from hawkes_study.checks import InputError
-from hawkes_study.store.variables import FIT, FIT_VARIABLES, FORMAT_VERSION, Variable
+from hawkes_study.store.variables import (
+    FIT,
+    FIT_VARIABLES,
+    FORMAT_VERSION,
+    VERSION1_VARIABLES,
+    Variable,
+)
 
 RECORDS = "run-records"  # a subgroup for what is not an array
 CATALOGUE = f"{RECORDS}/zarr.json"
@@ -26,6 +32,7 @@ class Catalogue:
     parameters: list[str]
     quantities: list[str]
     format_version: int = FORMAT_VERSION
+    began_at_version1: bool = False
     chunks: tuple[int, int] = (8, 500)  # cells and replications
     cells: dict[str, Record] = field(default_factory=dict)  # by id, in the store's order
     paths: dict[str, str] = field(default_factory=dict)  # the path id of each
@@ -42,7 +49,7 @@ class Catalogue:
         try:
             attributes = json.loads((store / CATALOGUE).read_bytes())["attributes"]
             require_known_version(store, attributes["format_version"])
-            return cls(**attributes)
+            return cls(**{"began_at_version1": attributes["format_version"] == 1} | attributes)
         except InputError:
             raise
         except UNREADABLE:
@@ -75,6 +82,7 @@ class Catalogue:
             parameters=labels["parameter"],
             quantities=labels["quantity"],
             format_version=attributes["format_version"],
+            began_at_version1=VERSION1_VARIABLES.keys() <= arrays.keys(),
             chunks=(rows, columns),
             cells=dict(zip(ids, map(json.loads, labels["spec"]), strict=True)),
             paths=dict(zip(ids, labels["path_id"], strict=True)),
@@ -90,7 +98,7 @@ class Catalogue:
 
     def variables(self, section: str) -> dict[str, Variable]:
         if section == FIT:
-            return FIT_VARIABLES
+            return FIT_VARIABLES | (VERSION1_VARIABLES if self.began_at_version1 else {})
         declared = self.statistics[section]["variables"]
         return {label: Variable(**fields) for label, fields in declared.items()}
 

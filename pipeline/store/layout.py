@@ -119,7 +119,8 @@ def _axes(records: Sequence[Record]) -> dict[str, list[Any]]:
 
 def _true_values(records: Iterable[Record], names: Sequence[str]) -> ArrayLike:
     """[cell, name], NaN where the fitted model has no true values."""
-    known: list[Record] = [
-        {} if record["fit_model"] else record["truth"] | record["derived"] for record in records
+    known: list[Record] = [  # version 1 did not list them
+        record.get("true", {} if record["fit_model"] else record["truth"] | record["derived"])
+        for record in records
     ]
     return np.array([[truth.get(name, np.nan) for name in names] for truth in known], float)

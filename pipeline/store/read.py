@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
 import xarray as xr
 import zarr
 
@@ -19,6 +20,7 @@ from hawkes_study.store.variables import (
     CHECKSUM,
     FIT,
     IDENTIFIERS,
+    RESIDUAL_TEST,
     STATUS,
     STORE_NAME,
     Status,
@@ -51,6 +53,8 @@ def open_results(folder: str | PathLike[str], all_cells: bool = False) -> xr.Dat
         results = _with_latest_statistics(results, catalogue)
     for name in statuses_of(results):
         results[name].load()
+    if f"{RESIDUAL_TEST}.drawn" in results:
+        results["residual_p_value"] = _residual_p_values(results)
     results = results.set_xindex(axes_of(results), AxesIndex)
     results.encoding["source"] = str(store.resolve())
     return results
@@ -67,6 +71,21 @@ def _with_latest_statistics(results: xr.Dataset, catalogue: Catalogue) -> xr.Dat
             else:
                 dropped.append(array_name(section, label))
     return results.drop_vars(dropped, errors="ignore").rename_vars(renamed)
+
+
+def _residual_p_values(results: xr.Dataset) -> xr.DataArray:
+    """The share of the cell's bootstrap draws that are as large as a replication's statistic."""
+    is_computed = results[array_name(RESIDUAL_TEST, STATUS)] == Status.CONVERGED
+    observed, drawn = (
+        results[f"{RESIDUAL_TEST}.{k}"].where(is_computed) for k in ("observed", "drawn")
+    )
+    shares = np.full(observed.shape, np.nan)
+    for row, statistics, draws in zip(shares, observed.values, drawn.values, strict=True):
+        if len(null := np.sort(draws[~np.isnan(draws)])):
+            row[:] = 1 - null.searchsorted(statistics) / (len(null) + 1)
+    p_values = observed.copy(data=shares).where(observed.notnull())
+    p_values = p_values.fillna(results.get("residual_p_value", np.nan))
+    return p_values.assign_attrs(long_name="of the residual test, by the cell's bootstrap draws")
 
 
 def store_in(folder: Path) -> Path:

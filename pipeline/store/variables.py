@@ -53,18 +53,24 @@ FIT_VARIABLES = {
     "estimate": Variable(
         "NaN where there is no fit, or it is unidentified", last_dimension="parameter"
     ),
-    "std_error": Variable("from the observed information", last_dimension="parameter"),
+    "std_error": Variable(
+        "from the information; robust for a wrong model", last_dimension="parameter"
+    ),
     "on_boundary": Variable("whether the estimate is at a bound", "bool", "parameter"),
     "derived_estimate": Variable("a function of the estimates", last_dimension="quantity"),
     "derived_std_error": Variable("by the delta method", last_dimension="quantity"),
     "log_likelihood": Variable("at the estimate"),
     "max_log_likelihood": Variable("the path's maximum, where the model can find it exactly"),
-    "residual_p_value": Variable("Kolmogorov-Smirnov test, in studies that give fit_model"),
     "observations": Variable("events or observations in the path", "int32"),
     "evaluations": Variable("of the log-likelihood", "int32"),
     "gradient_evaluations": Variable("of its gradient", "int32"),
     "seconds": Variable("time to choose the start and fit", is_timing=True),
 }
+VERSION1_VARIABLES = {
+    "residual_p_value": Variable("Kolmogorov-Smirnov test, from format version 1")
+}
+DERIVED = "derived_"  # begins the name of a variable over quantities, beside one over parameters
+RESIDUAL_TEST = "residual_test"  # the statistic from which `residual_p_value` follows
 # Every section has these two beside its own variables.
 STATUS, CHECKSUM = "status", "checksum"
 BOOKKEEPING = {
@@ -75,7 +81,16 @@ DIMENSIONS = ("cell", "replication", "parameter", "quantity")
 IDENTIFIERS = ("cell_id", "path_id", "spec")  # on `cell`, but not axes
 TRUTH_MARK = "uses_truth"  # the axis that says whether a cell's start does
 RESERVED = frozenset(
-    [*FIT_VARIABLES, *BOOKKEEPING, *DIMENSIONS, *IDENTIFIERS, "true", "derived_true", TRUTH_MARK]
+    [
+        *FIT_VARIABLES,
+        *VERSION1_VARIABLES,
+        *BOOKKEEPING,
+        *DIMENSIONS,
+        *IDENTIFIERS,
+        "true",
+        "derived_true",
+        TRUTH_MARK,
+    ]
 )
 
 

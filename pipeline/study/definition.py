@@ -1,14 +1,17 @@
 """A study as frozen, plain data."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, Self
 
 from hawkes_study.components import Spec
 from hawkes_study.digests import digest
+from hawkes_study.estimators.restrictions import Restriction, parse_restriction
+from hawkes_study.models.model import Model, Params
 from hawkes_study.study.identity import code_of, without_defaults
 from hawkes_study.study.modules import Modules
+from hawkes_study.study.targets import build_cached
 
 Label = str | float
 
@@ -48,7 +51,8 @@ class Method:
     fit_model: Spec | None  # None where the simulated model is fitted
     start: Spec
     estimator: Spec
-    tests_residuals: bool
+    restriction: Sequence[str] = ()  # equalities that the fit must keep
+    resolution: float = 0.0  # of the clock that the path is rounded to, if any
 
     @property
     def specs(self) -> list[Spec]:
@@ -57,7 +61,9 @@ class Method:
     @cached_property
     def settings(self) -> str:
         """A digest of the method as it is defined, whatever the code behind it."""
-        return digest([without_defaults(spec) for spec in self.specs], self.tests_residuals)
+        return digest(
+            [without_defaults(spec) for spec in self.specs], self.restriction, self.resolution
+        )
 
     @cached_property
     def code(self) -> list[str]:
@@ -70,6 +76,7 @@ class Statistic:
 
     name: str
     spec: Spec
+    about: Mapping[str, object] = field(default_factory=dict)  # its kind, and so on, for reports
 
     @cached_property
     def stream(self) -> int:
@@ -88,10 +95,17 @@ class Cell:
     scenario: Scenario
     method: Method
     axes: Mapping[str, Label]  # labels for people; they decide nothing
+    facts: Mapping[str, object] = field(default_factory=dict)  # what follows from the rest
 
     @property
     def fitted_model(self) -> Spec:
         return self.method.fit_model or self.scenario.model
+
+    def fitting(self) -> tuple[Model, Params | None, Restriction | None]:
+        """The fitted model, its true parameters if it is the simulated one, and the restriction."""
+        model, equalities = build_cached("model", self.fitted_model), self.method.restriction
+        truth = None if self.method.fit_model else self.scenario.truth
+        return model, truth, parse_restriction(equalities, model, truth) if equalities else None
 
     @cached_property
     def settings(self) -> str:
@@ -104,15 +118,25 @@ class Cell:
 
     def to_record(self) -> dict[str, Any]:
         """As the store keeps it."""
-        scenario = {name: getattr(self.scenario, name) for name in Scenario.__annotations__}
-        method = {name: getattr(self.method, name) for name in Method.__annotations__}
-        return scenario | method | {"axes": self.axes, "settings": self.settings, "key": self.key}
+        parts = {
+            f.name: vars(part)[f.name]
+            for part in (self.scenario, self.method)
+            for f in fields(part)
+        }
+        return {
+            **parts,
+            **self.facts,
+            "axes": self.axes,
+            "settings": self.settings,
+            "key": self.key,
+        }
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> Self:
-        scenario = Scenario(**{name: record[name] for name in Scenario.__annotations__})
-        method = Method(**{name: record[name] for name in Method.__annotations__})
-        return cls(scenario, method, record["axes"])
+        def own(kind: type) -> dict[str, Any]:
+            return {f.name: record[f.name] for f in fields(kind) if f.name in record}
+
+        return cls(Scenario(**own(Scenario)), Method(**own(Method)), record["axes"])
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,7 +20,7 @@ from hawkes_study.study.source_digest import source_digest
 from hawkes_study.study.targets import build_cached, defining_type
 
 LIBRARIES = ("numba", "numpy", "scipy")  # a release may change a random stream or an optimiser
-NUMERICAL_PACKAGES = ("baselines", "estimators", "models", "runner", "starts")
+NUMERICAL_PACKAGES = ("baselines", "estimators", "inference", "models", "runner", "starts")
 
 
 def without_defaults(spec: Spec) -> dict[str, Any]:

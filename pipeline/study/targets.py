@@ -14,6 +14,7 @@ from typing import Any
 from hawkes_study.checks import InputError
 from hawkes_study.components import Spec, build, is_factory, nested, target
 from hawkes_study.estimators.own import Own
+from hawkes_study.inference.statistics import ShippedStatistic
 from hawkes_study.models.model import Model
 from hawkes_study.study.modules import PICKLED, installed_version, is_users_module
 
@@ -74,6 +75,8 @@ def _suits(role: str, spec: Spec) -> bool:
     if role == "model":
         return is_class and issubclass(definition, Model)
     if role == "estimator" and definition is Own:
+        return True
+    if role == "statistic" and is_class and issubclass(definition, ShippedStatistic):
         return True
     # Installed code must name its first argument as documented, to show what it is for.
     call = definition.__call__ if is_class else definition
