@@ -67,4 +67,4 @@ def equalities(name: str, given: object) -> list[str]:
         raise InputError(
             f"{name} must be an equality such as xi = 0, or a list of them, not {given!r}"
         )
-    return texts
+    return list(map(str, texts))

@@ -108,7 +108,7 @@ class Fits:
         """
         values, exact = self.values("log_likelihood"), self.values("max_log_likelihood")
         # An estimator that converges without a log-likelihood, as by moments, claims no maximum.
-        claims = ~(self.converged & np.isnan(values)).any(axis=1, keepdims=True)
+        claims = np.sum(self.converged & np.isnan(values), axis=1, keepdims=True) == 0
         values[~np.isfinite(values)] = -np.inf
         attempted = claims & self.finished & (self.status != Status.SIMULATION_FAILED)
         shortfall = np.full(values.shape, np.nan)

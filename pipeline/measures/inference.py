@@ -34,7 +34,7 @@ def rejection_table(results: Results, **settings: float) -> pd.DataFrame:
             "no_result": counted.sum(axis=1) - count(p_values),
             **rate_columns("rejection", p_values <= level, counted, fits.confidence),
         }
-        tables.append(pd.DataFrame(columns)[counted.any(axis=1)])
+        tables.append(pd.DataFrame(columns).query("n > 0"))
     return _joined(fits, tables)
 
 

@@ -1,6 +1,5 @@
 """The measures that apply to a study, each computed once for the tables, figures and findings."""
 
-import re
 from functools import cached_property
 from typing import Any
 
@@ -10,16 +9,15 @@ import xarray as xr
 
 from hawkes_study.kernels.arrays import Integers
 from hawkes_study.measures.accuracy import accuracy_table
-from hawkes_study.measures.cells import codes
 from hawkes_study.measures.convergence import convergence_table
 from hawkes_study.measures.fits import Fits
 from hawkes_study.measures.inference import interval_table, rejection_table, statistic_table
+from hawkes_study.measures.power import PowerCurve, power_curves
 from hawkes_study.measures.scaling import slopes_of
 from hawkes_study.measures.selection import selection_table
 from hawkes_study.measures.strategies import leaders, paired_table, strategy_table
 from hawkes_study.report.labels import Labels
 from hawkes_study.report.published import with_published_rates, with_published_table
-from hawkes_study.store.variables import axis_name
 
 GUESS = "beta0"  # users cannot know which value is good, so strategies are judged over all of them
 
@@ -77,40 +75,8 @@ class Analysis:
         return statistic_table(self.fits)
 
     @cached_property
-    def power_curves(self) -> list[tuple[str, str, pd.DataFrame]]:
-        """A true parameter, a title, and the rows of a test along it, with its value as `x`.
-
-        The parameter is the one that varies in a series of cells, where the test's outcome can
-        depend on it: it is in the hypothesis, or no other that varies is.
-        """
-        cells, curves = self.cells, []
-        truths = pd.DataFrame([spec["truth"] for spec in cells.specs], cells.numbers)
-        varied = [
-            name
-            for name in truths
-            if axis_name(str(name)) in cells.true_axes and truths[name].nunique() > 1
-        ]
-        settings = cells.axes[[a for a in cells.varying(cells.names) if a not in cells.true_axes]]
-        for hypothesis, table in (
-            self.tests.groupby("hypothesis", sort=False) if len(self.tests) else ()
-        ):
-            named = [name for name in varied if name in re.findall(r"\w+", str(hypothesis))]
-            for name in named or varied:
-                rest = settings.join(truths[[other for other in varied if other != name]])
-                series = pd.Series(codes(rest.astype(str).itertuples(False, None)), cells.numbers)
-                table = table.assign(x=table["cell"].map(truths[name])).sort_values("x")
-                for _, rows in table.groupby(table["cell"].map(series)):
-                    if rows["x"].nunique() > 1:
-                        others = cells.varying(cells.besides(axis_name(str(name))))
-                        label = self.label(rows["cell"].iloc[-1], others)
-                        curves.append(
-                            (
-                                str(name),
-                                ", ".join(filter(None, [f"Test of {hypothesis}", label])),
-                                rows,
-                            )
-                        )
-        return curves
+    def power_curves(self) -> list[PowerCurve]:
+        return list(power_curves(self.tests, self.cells)) if len(self.tests) else []
 
     @cached_property
     def leading(self) -> Integers:

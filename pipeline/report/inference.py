@@ -29,7 +29,7 @@ def plot_power(results: xr.Dataset | Analysis, **settings: float) -> Figure:
     figure, panels = panel_grid(min(len(curves), MAX_PANELS), 2, 2.7, sharey=True)
     entries: dict[str, Any] = {}
     methods = list(analysis.tests["method"].unique())
-    for (axis, title, table), panel in zip(curves, panels, strict=False):
+    for (hypothesis, axis, others, table), panel in zip(curves, panels, strict=False):
         for method, rows in table.groupby("method", sort=False):
             bounds = rows["rejection_low"], rows["rejection_high"]
             entries[METHODS[str(method)]] = _curve(
@@ -39,7 +39,8 @@ def plot_power(results: xr.Dataset | Analysis, **settings: float) -> Figure:
         entries[f"level {level(nominal)}"] = panel.axhline(nominal, color=GREY, lw=0.8)
         panel.set(xlabel=mathtext(f"true {spaced(axis)}"), ylim=(0, 1.02))
         panel.yaxis.set_major_formatter(PercentFormatter(1))
-        set_title(panel, title)
+        label = analysis.label(table["cell"].iloc[-1], others)
+        set_title(panel, ", ".join(filter(None, [f"Test of {hypothesis}", label])))
     for panel in panels[::2]:
         panel.set_ylabel("rejection rate")
     add_legend(figure, entries, 5, first_of(len(panels), len(curves), "curves"))
@@ -60,7 +61,11 @@ def plot_intervals(results: xr.Dataset | Analysis, **settings: float) -> Figure:
     table = table.assign(x=table["cell"].map(analysis.cells.axes[size]) if size else table["cell"])
     entries: dict[str, Any] = {}
     for name, panel in zip(names, panels, strict=False):
-        for method, rows in table[table["parameter"] == name].sort_values("x").groupby("method"):
+        for method, rows in (
+            table[table["parameter"] == name]
+            .sort_values("x", kind="stable")
+            .groupby("method", sort=False)
+        ):
             bounds = rows["coverage_low"], rows["coverage_high"]
             entries[METHODS[str(method)]] = _curve(
                 panel, rows["x"], rows["coverage"], bounds, methods.index(method)
@@ -101,7 +106,7 @@ def plot_clock(results: xr.Dataset | Analysis, **settings: float) -> Figure:
     entries: dict[str, Any] = {}
     for (_, own), panel in zip(series, panels, strict=False):
         for i, name in enumerate(names):
-            rows = own[own["parameter"] == name].sort_values("x")
+            rows = own[own["parameter"] == name].sort_values("x", kind="stable")
             bias = rows["relative_bias"]
             reach = normal_quantile(analysis.fits.confidence) * rows["relative_bias_mcse"]
             entries[spaced(name)] = _curve(panel, rows["x"], bias, (bias - reach, bias + reach), i)

@@ -27,6 +27,6 @@ def migrated(store: Path, catalogue: Catalogue, mender: Mender) -> Catalogue:
             values = {label: old.read(label) for label in unchecked.variables}
             new.save({CHECKSUM: new.checksums(values) * is_final(values[STATUS])})
             # Version 1 gave no error on a boundary, so such a cell must not gain replications.
-            for row in values["on_boundary"].any(axis=(1, 2)).nonzero()[0].tolist():
+            for row in set(values["on_boundary"].nonzero()[0].tolist()):
                 cells[checked.cell_ids[old.top + row]]["key"] = None
     return current
