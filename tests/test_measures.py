@@ -88,8 +88,9 @@ def study(estimates, axes, paths=None, status=1, **variables):
         data[f"derived_{name}"] = ((*dims, "quantity"), np.empty((*shape, 0)))
     data["true"] = (("cell", "parameter"), np.ones((shape[0], 1)))
     data["derived_true"] = (("cell", "quantity"), np.empty((shape[0], 0)))
-    spec = json.dumps({"truth": {"theta": 1}, "model": {}, "fit_model": None, "start": {}})
-    on_cell = axes | {"path_id": paths or ["a"] * shape[0], "spec": [spec] * shape[0]}
+    spec = {"truth": {"theta": 1}, "model": {}, "fit_model": None, "start": {}}
+    specs = [json.dumps(spec | {"estimator": {"_target_": f"e{i}"}}) for i in range(shape[0])]
+    on_cell = axes | {"path_id": paths or ["a"] * shape[0], "spec": specs}
     coords = {name: ("cell", values) for name, values in on_cell.items()}
     coords |= {"cell": range(shape[0]), "parameter": ["theta"], "quantity": []}
     settings = {"axes": list(axes), "success_threshold": 0.2, "confidence": 0.95}

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 
 import hawkes_study as hs
 from hawkes_study.cli import main
+from hawkes_study.outputs import OutputFolder
 from hawkes_study.report.curves import plot_convergence
 from hawkes_study.report.files import write_report
 from hawkes_study.report.typeset import mathtext
@@ -85,8 +86,7 @@ def test_the_command_refuses_a_store_with_a_missing_chunk(small_study, tmp_path,
 @pytest.mark.parametrize("done", [0, 5])
 def test_an_unfinished_study_reports_true_counts(results, done, tmp_path):
     results["status"] = results["status"].where(results["replication"] < done, 0)
-    for earlier in ("report.html", "rmse.png"):
-        (tmp_path / earlier).touch()
+    OutputFolder(tmp_path).write("rmse.png", b"of an earlier report")
     assert f"unfinished: {8 * done} of 96" in write_report(results, tmp_path)
     table = pd.read_csv(tmp_path / "convergence.csv")
     assert (set(table["replications"]), set(table["pending"])) == ({done}, {12 - done})
@@ -154,11 +154,11 @@ def test_misspecified_models_are_judged_by_their_criteria(tmp_path):
         pd.read_csv(tmp_path / f"{name}.csv") for name in ("table", "convergence", "selection")
     )
     assert table.groupby("cell").size().tolist() == [10, 22, 5]  # with the branching ratio
-    assert table.groupby("cell")["bias"].count().tolist() == [10, 0, 0]
+    assert table.groupby("cell")["bias"].count().tolist() == [10, 1, 1]
     assert rates["success_rate"].notna().tolist() == [True, False, False]
     bic = np.log(400) * np.array([[9], [21], [4]]) - 2 * results["log_likelihood"].values
     assert selection["bic"].values == pytest.approx(bic.mean(axis=1))
     wins = (bic[0] < bic[1]).mean()
     assert selection["bic_win_rate"].values == pytest.approx([wins, 1 - wins, np.nan], nan_ok=True)
-    rejected = (results["residual_p_value"] < 0.05).mean("replication").values
+    rejected = (results["residual_p_value"] <= 0.05).mean("replication").values
     assert selection["rejection_rate"].values == pytest.approx(rejected)

@@ -52,7 +52,7 @@ class Cells:
         self.scenarios = codes(zip(self.data, keys, restrictions, strict=True))
         # Equal where cells have the very same fits, since their estimator ignores the start.
         self.fits = codes(
-            (scenario, digest(spec["estimator"], spec.get("uses_start", True) and spec["start"]))
+            (scenario, digest(spec["estimator"], _uses_start(spec) and spec["start"]))
             for scenario, spec in zip(self.scenarios, specs, strict=True)
         )
         self.uses_truth = np.asarray(self.axes.get(TRUTH_MARK, [""] * len(specs))) == "yes"
@@ -76,6 +76,12 @@ class Cells:
         shown.columns = pd.Index([AXIS_PREFIX * (axis in table) + axis for axis in shown.columns])
         parts = [table[["cell"]], shown.set_axis(table.index), table.drop(columns="cell")]
         return pd.concat(parts, axis=1).reset_index(drop=True)
+
+
+def _uses_start(spec: dict[str, Any]) -> bool:
+    """A store of format version 1 does not say."""
+    is_startless = spec["estimator"]["_target_"].endswith((".Profile", ".Own"))
+    return bool(spec.get("uses_start", not is_startless))
 
 
 def codes(keys: Iterable[Any]) -> Integers:

@@ -82,7 +82,7 @@ def _residual_p_values(results: xr.Dataset) -> xr.DataArray:
     shares = np.full(observed.shape, np.nan)
     for row, statistics, draws in zip(shares, observed.values, drawn.values, strict=True):
         if len(null := np.sort(draws[~np.isnan(draws)])):
-            row[:] = 1 - null.searchsorted(statistics) / (len(null) + 1)
+            row[:] = (1 + len(null) - null.searchsorted(statistics)) / (1 + len(null))
     p_values = observed.copy(data=shares).where(observed.notnull())
     p_values = p_values.fillna(results.get("residual_p_value", np.nan))
     return p_values.assign_attrs(long_name="of the residual test, by the cell's bootstrap draws")
