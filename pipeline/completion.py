@@ -38,7 +38,7 @@ class Completion:
         self.on_connect = on_connect
         self.plan, self.study, self.path = plan, plan.study, plan.output / STORE_NAME
         install(plan.study.modules)
-        self.mender = Mender(self.path)
+        self.mender, self.has_set_aside = Mender(self.path), False
         with writing_to(plan.output):
             self.before = self._catalogue_so_far()
         self.placement = Placement(plan.study, self.before)
@@ -77,12 +77,12 @@ class Completion:
                 f"{self.plan.output} holds a study of other parameters "
                 f"({', '.join(stored.parameters + stored.quantities)}): choose another output"
             )
-        take_over_version1(self.plan.output)
+        self.has_set_aside = take_over_version1(self.plan.output)
         is_old = stored.format_version == 1
         return version1.migrated(self.path, stored, self.mender) if is_old else stored
 
     def _check_doubtful_cells(self) -> None:
-        """A new release, library or data file may or may not change a cell's numbers."""
+        """A new release or library may or may not change a cell's numbers."""
         if not (doubtful := list(self.placement.doubtful())):
             return
         store = Store(self.path, self.before)
@@ -98,7 +98,7 @@ class Completion:
         if not (backlog := Backlog(cells, sample, self.plan.paths_per_task)):
             return
         say(
-            f"{len(cells):,} stored cells were made with another release, library or data: "
+            f"{len(cells):,} stored cells were made with another release or library: "
             f"checking that {backlog.fits:,} of their fits come out the same"
         )
         changed: set[int] = set()
@@ -121,7 +121,8 @@ class Completion:
         self._report_damage()
         if before.runs and before.study != catalogue.study:
             self._report_cells_left_out()
-            set_aside(plan.output, OutputFolder(plan.output).ours(OUTPUTS), before.runs[-1])
+            if not self.has_set_aside:
+                set_aside(plan.output, OutputFolder(plan.output).ours(OUTPUTS), before.runs[-1])
         store.publish()
         texts = [source.text for source in self.study.modules.values()]
         trust.remember(plan.output, [*texts, cluster_text(plan.config)])
@@ -154,8 +155,9 @@ class Completion:
         if left_out := set(self.before.study["cells"]) - set(self.placement.cells):
             settings = {cell.settings for cell in self.study.cells}
             same = all(records[cell].get("settings") in settings for cell in left_out)
-            is_older = any("settings" not in records[cell] for cell in left_out)
-            cause = "other code" if same else "other settings" + " or code" * is_older
+            cause = "other code or data" if same else "other settings"
+            if any("settings" not in records[cell] for cell in left_out):
+                cause += ", or by a release whose numbers differ (see CHANGELOG.md)"
             say(
                 f"{len(left_out):,} cells of the last run were made with {cause}: they stay in "
                 "the store, but not in the tables"
@@ -164,7 +166,12 @@ class Completion:
     def _compute(self, backlog: Backlog, buffer: Buffer) -> None:
         def keep(blocks: list[Block]) -> None:
             for block in blocks:
-                self.errors |= _errors_in(block)
+                if (errors := _errors_in(block)) and not self.errors:
+                    (cell, replication), cause = min(errors.items())
+                    say(
+                        f"cell {cell}, replication {replication} failed, and the run goes on: {cause}"
+                    )
+                self.errors |= errors
             with writing_to(self.plan.output):
                 buffer.add(blocks)
 

@@ -31,7 +31,14 @@ def build(spec: Spec) -> Any:
     options |= {key: build(inner) for key, inner in nested(spec).items()}
     if is_partial:
         return update_wrapper(partial(factory, **options), factory)
-    return factory(**options)
+    try:
+        return factory(**options)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"cannot make {spec['_target_']}: {_described(error, '__init__')}"
+        ) from error
 
 
 def is_factory(found: object) -> bool:
@@ -82,11 +89,16 @@ def resolve(name: str) -> Any:
     try:
         return pkgutil.resolve_name(name)
     except (Exception, SystemExit) as error:  # importing a user's module can raise anything
-        frames = traceback.extract_tb(error.__traceback__)
-        places = [f" ({f.filename}, line {f.lineno})" for f in frames if f.name == "<module>"]
         raise InputError(
-            f"cannot import _target_ {name!r}: {type(error).__name__}: {error}{''.join(places[:1])}"
+            f"cannot import _target_ {name!r}: {_described(error, '<module>')}"
         ) from error
+
+
+def _described(error: BaseException, function: str) -> str:
+    """With the line at which it left the outermost call of this function."""
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [f" ({f.filename}, line {f.lineno})" for f in frames if f.name == function]
+    return f"{type(error).__name__}: {error}{''.join(places[:1])}"
 
 
 def option_defaults(spec: Spec) -> dict[str, Any]:

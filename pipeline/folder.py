@@ -10,6 +10,7 @@ from filelock import FileLock, SoftFileLock, Timeout
 
 from hawkes_study.checks import InputError
 from hawkes_study.config.compose import to_yaml
+from hawkes_study.config.result_folder import EARLIER
 from hawkes_study.outputs import LEDGER, OutputFolder
 from hawkes_study.report.names import OUTPUTS
 from hawkes_study.store.catalogue import Catalogue, Record
@@ -18,6 +19,7 @@ from hawkes_study.study.modules import SAVED, Source
 from hawkes_study.terminal import say
 
 LOCK, SOFT_LOCK = ".lock", ".lock-holder"
+COPYING_TIME = 5  # seconds, by which a copy of a folder may spread the ages of its files
 NO_FLOCK = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
 
 
@@ -29,8 +31,10 @@ def locked(folder: Path) -> Iterator[None]:
         try:
             lock = _acquire(folder, timeout=0.5)  # `is_running` takes it briefly
         except Timeout as error:
-            hint = f". If there is none, delete {error.lock_file}" * (SOFT_LOCK in error.lock_file)
-            raise InputError(f"another run is writing to {folder}{hint}") from None
+            message = f"another run is writing to {folder}"
+            if SOFT_LOCK in error.lock_file:
+                message += f". If there is none, delete {error.lock_file}"
+            raise InputError(message) from None
     with lock:
         yield
 
@@ -60,8 +64,9 @@ def writing_to(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        file = f" ({error.filename})" if error.filename else ""
         raise InputError(
-            f"cannot write to {folder}: {error.strerror or error}. What is stored is kept: "
+            f"cannot write to {folder}: {error.strerror or error}{file}. What is stored is kept: "
             "mend this, and the same command goes on from there"
         ) from error
 
@@ -84,7 +89,7 @@ def _config_files(run: Record) -> Mapping[str, bytes]:
 
 def set_aside(folder: Path, files: Iterable[Path], run: Record) -> None:
     """Keep a run's tables and figures, with the config that made them, in a new subfolder."""
-    places = (folder / "earlier" / str(number) for number in itertools.count(1))
+    places = (folder / EARLIER / str(number) for number in itertools.count(1))
     place = next(place for place in places if not place.exists())
     save_config(place, run)
     for file in files:
@@ -92,20 +97,24 @@ def set_aside(folder: Path, files: Iterable[Path], run: Record) -> None:
     say(f"the earlier config, tables and figures are kept in {place}")
 
 
-def take_over_version1(folder: Path) -> None:
+def take_over_version1(folder: Path) -> bool:
     """A folder of format version 1 has no ledger to say which files are ours and unedited.
 
-    Its config is known from the store. The page was written last, so a table or figure that is no
-    newer is very likely unedited; those are moved, not replaced.
+    Its config is known from the store. A table or figure that is as old as the page is very likely
+    unedited; those are moved, not replaced. Returns whether any were.
     """
-    if (folder / LEDGER).exists() or (
-        catalogue := Catalogue.read(folder / STORE_NAME)
-    ).format_version > 1:
-        return
+    if (folder / LEDGER).exists():
+        return False
+    if (catalogue := Catalogue.read(folder / STORE_NAME)).format_version > 1:
+        return False
     outputs, page = OutputFolder(folder), folder / "report.html"
     for name, content in _config_files(catalogue.runs[-1]).items():
         outputs.claim(folder / name, content)
-    if page.exists():
-        files = filter(Path.is_file, (folder / name for name in OUTPUTS))
-        older = [file for file in files if file.stat().st_mtime <= page.stat().st_mtime]
-        set_aside(folder, older, catalogue.runs[-1])
+    if not page.exists():
+        return False
+    files = filter(Path.is_file, (folder / name for name in OUTPUTS))
+    latest = page.stat().st_mtime + COPYING_TIME
+    set_aside(
+        folder, [file for file in files if file.stat().st_mtime <= latest], catalogue.runs[-1]
+    )
+    return True

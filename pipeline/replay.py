@@ -2,6 +2,8 @@
 
 import faulthandler
 import pickle
+import signal
+import sys
 import traceback
 from collections.abc import Mapping
 from pathlib import Path
@@ -45,6 +47,8 @@ def replay(
         print(f"stored cause: {cause}\n" if cause else "", end="", flush=True)
 
     faulthandler.enable(2)  # so that a crash shows its traceback too
+    if sys.platform != "win32":  # and so does a hang, on Ctrl-C
+        faulthandler.register(signal.SIGINT, 2, all_threads=False, chain=True)
     stem = f"cell{cell}_replication{replication}"
     replicator.on_path = lambda path: _save(path, output or store.parent / "replays", stem)
     results = {name: result for (name, _), result in replicator.replicate(replication).items()}

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 from hawkes_study.cluster.existing import Connected
 from hawkes_study.config.plan import Plan, load_plan
 from hawkes_study.models.hawkes import HawkesModel
+from hawkes_study.study.modules import install
 from hawkes_study.study.targets import build_cached
 
 if TYPE_CHECKING:
@@ -49,8 +50,11 @@ def run_study(
     Returns:
         The results, as `open_results` gives them.
     """
-    plan = load_plan(study, overrides, Path(config_dir) if config_dir else None, trust)
-    finished = execute(replace(plan, cluster=Connected(client)) if client else plan)
+    try:
+        plan = load_plan(study, overrides, Path(config_dir) if config_dir else None, trust)
+        finished = execute(replace(plan, cluster=Connected(client)) if client else plan)
+    finally:
+        install({})  # the caller's session goes on with its own modules
     if finished.errors:
         warnings.warn(finished.errors, RuntimeWarning, stacklevel=2)
     return finished.results

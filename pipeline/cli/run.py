@@ -101,7 +101,9 @@ def run(plans: "list[Plan]") -> int:
 
 def split_file(options: argparse.Namespace) -> tuple[Path | None, list[str]]:
     """The config file among the arguments, if there is one, and the overrides."""
-    named = [a for a in options.overrides if a.endswith((".yaml", ".yml")) and Path(a).is_file()]
+    named = [
+        a for a in options.overrides if a.lower().endswith((".yaml", ".yml")) and Path(a).is_file()
+    ]
     overrides = [argument for argument in options.overrides if argument not in named]
     if options.config_name:
         name = f"{options.config_name.removesuffix('.yaml')}.yaml"

@@ -73,11 +73,11 @@ def bytes_of(name: str, memory: object) -> int:
     from dask.utils import parse_bytes
 
     try:
-        if isinstance(memory, str) and memory[-1:].isalpha():
+        if isinstance(memory, str) and memory[-1:].isalpha() and parse_bytes(memory) > 0:
             return int(parse_bytes(memory))
     except ValueError:
         pass
-    raise InputError(f"{name} needs a unit, as in 8GiB, not {memory!r}")
+    raise InputError(f"{name} needs a unit and must be positive, as in 8GiB, not {memory!r}")
 
 
 def dashboard_options(dashboard: object) -> dict[str, object]:

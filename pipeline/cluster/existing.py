@@ -74,6 +74,8 @@ class Connected(Cluster):
     def connect(self, memory_needed: int) -> Iterator[Workers]:
         from hawkes_study.cluster.workers import Workers
 
+        if self.client.status != "running":
+            raise InputError(f"the client must be running, and is {self.client.status}")
         yield Workers(self.client)
 
 

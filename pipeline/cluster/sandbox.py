@@ -22,6 +22,8 @@ from typing import TypeVar, cast
 
 import psutil
 
+from hawkes_study.checks import InputError
+
 Result = TypeVar("Result")
 Place = tuple[int, int, int]  # what the numbers mean is up to the work
 
@@ -44,6 +46,10 @@ _spares: list["Sandbox"] = []
 def mark(place: Place) -> None:
     """Tell the worker where the work has come to."""
     PLACE.pack_into(_place, 0, *place)
+
+
+class BadWork(InputError):
+    """A fault of the work itself, which no other worker would mend."""
 
 
 class SandboxDied(Exception):

@@ -11,7 +11,7 @@ import psutil
 from dask.typing import Key
 
 from hawkes_study.checks import InputError
-from hawkes_study.cluster.sandbox import Place, Sandbox, SandboxDied, new_sandbox
+from hawkes_study.cluster.sandbox import BadWork, Place, Sandbox, SandboxDied, new_sandbox
 
 Result = TypeVar("Result")
 
@@ -48,6 +48,8 @@ class Worker:
             memory = (limit - own) // dask.state.nthreads
         try:
             return function(cls(dask, window, memory)), ""
+        except BadWork:
+            raise
         except InputError as error:
             return None, f"{socket.gethostname()}: {error}"
 

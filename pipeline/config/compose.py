@@ -57,15 +57,7 @@ def compose(
 
 def to_yaml(config: Mapping[str, Any]) -> str:
     """Text that composes to this resolved config again."""
-
-    def as_text(value: object) -> object:
-        if isinstance(value, Mapping):
-            return {key: as_text(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return list(map(as_text, value))
-        return escaped(value) if isinstance(value, str) else value
-
-    return OmegaConf.to_yaml(as_text(config))
+    return OmegaConf.to_yaml(escaped(config))
 
 
 def _chosen(
@@ -128,7 +120,7 @@ def _apply(override: Override, config: DictConfig) -> None:
 def _add_definitions(groups: Groups, config: Config) -> None:
     """Put every file of the start, estimator and model groups beneath the config's own entries."""
     for group, section in CATALOGUES.items():
-        own, files = config[section], groups.files(group)
+        own, files = config.get(section), groups.files(group)
         if not isinstance(own, dict):
             raise InputError(f"{section} must map names to definitions, not {own!r}")
         for name, entry in own.items():

@@ -12,6 +12,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 
 from hawkes_study.checks import InputError
+from hawkes_study.config.python_values import escaped
 
 MAX_JOBS = 1_000
 CHOICES = ("study", "model", "cluster")  # groups of which a run uses one file
@@ -89,19 +90,21 @@ def _values(key: str, text: str, sweeps: bool) -> Iterator[tuple[str, object]]:
     is_name = NAME_AXIS.fullmatch(key) and not re.search(r"['\"]|\],", text)
     if is_name and is_list:
         yield "", [name.strip() for name in text[1:-1].split(",") if name.strip()]
-    elif (is_name or TEXT_KEY.fullmatch(key)) and text != "null" and not _is_structured(text):
+    elif (is_name or TEXT_KEY.fullmatch(key)) and text != "null" and not _is_spec(key, text):
         parts = text.split(",") if sweeps or is_name else [text]
-        yield from ((part * (len(parts) > 1), _unquoted(part)) for part in parts)
+        yield from ((part if len(parts) > 1 else "", _as_typed(part)) for part in parts)
     else:
         yield from _hydra_values(key, text)
 
 
-def _is_structured(text: str) -> bool:
-    return text.startswith("{") and text.endswith("}") and ":" in text
+def _is_spec(key: str, text: str) -> bool:
+    return key in CHOICES and text.startswith("{")
 
 
-def _unquoted(text: str) -> str:
-    return text[1:-1] if len(text) > 1 and text[0] == text[-1] in "'\"" else text
+def _as_typed(text: str) -> str:
+    """Without any quotes around it. A ${ that is never closed is no reference."""
+    is_quoted = len(text) > 1 and text[0] == text[-1] in "'\""
+    return re.sub(r"\$\{[^}]*$", lambda rest: escaped(rest[0]), text[1:-1] if is_quoted else text)
 
 
 def _hydra_values(key: str, text: str) -> Iterator[tuple[str, object]]:

@@ -103,13 +103,13 @@ def load_plan(
     parsed = grammar.from_mapping(overrides) if is_mapping else grammar.parse(overrides)  # type: ignore[arg-type]
     if isinstance(study, Mapping):
         return Request(study, parsed, config_dir).plan(trust)
-    if Path(study).suffix in (".yaml", ".yml"):
+    if Path(study).suffix.lower() in (".yaml", ".yml"):
         return Request(Path(study).expanduser(), parsed, config_dir).plan(trust)
     return Request(None, [Override("study", str(study)), *parsed], config_dir).plan(trust)
 
 
 def _plan(config: Config, modules: Modules) -> Plan:
-    limit = config["time_limit"]
+    limit = config.get("time_limit")
     time_limit = None if limit is None else positive("time_limit", limit)
     paths_per_task = whole("paths_per_task", config["paths_per_task"])
     cluster = cluster_from(config["cluster"])

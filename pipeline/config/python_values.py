@@ -43,7 +43,7 @@ class PythonValues:
         if axis := AXIS.fullmatch(key):
             return self._defined(SECTIONS[axis[1]], value)
         if COMPONENT.fullmatch(key):
-            return dict(spec_of(value, self.modules))
+            return escaped(dict(spec_of(value, self.modules)))
         raise InputError(f"{key} must be a number, text, list or dict, not {type(value).__name__}")
 
     def _in_main(self, key: str, spec: Mapping[str, Any]) -> dict[str, Any]:
@@ -59,7 +59,7 @@ class PythonValues:
 
     def _defined(self, section: str, value: Any) -> str:
         """The name that an object in a grid gets: its class's or function's."""
-        spec = dict(spec_of(value, self.modules))
+        spec = escaped(dict(spec_of(value, self.modules)))
         source = value.func if isinstance(value, partial) else value
         stem = source.__name__ if is_factory(source) else type(source).__name__
         stem = stem.strip("<>")  # of a lambda
@@ -69,6 +69,10 @@ class PythonValues:
         return name
 
 
-def escaped(text: str) -> str:
-    """So that a ${ in it is not taken for a reference."""
-    return re.sub(r"(\\*)\$\{", r"\1\1\\${", text)
+def escaped(value: Any) -> Any:
+    """Plain data, written so that a ${ in its text is not taken for a reference."""
+    if isinstance(value, Mapping):
+        return {key: escaped(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(escaped, value))
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", value) if isinstance(value, str) else value

@@ -12,6 +12,7 @@ from hawkes_study.store.variables import STORE_NAME
 from hawkes_study.study.modules import SAVED, Modules
 from hawkes_study.trust import Code, require_trust
 
+EARLIER = "earlier"  # holds a numbered folder with each earlier config and its tables
 LOCAL = "hawkes_study.cluster.local.Local"
 VERSION1_CLUSTERS = {
     "hawkes_study.runner.local.local_cluster": LOCAL,
@@ -25,13 +26,13 @@ def as_saved_run(config: DictConfig, file: Path) -> DictConfig:
     cluster = config.get("cluster")
     if isinstance(cluster, DictConfig) and cluster.get("_target_") in VERSION1_CLUSTERS:
         cluster._target_ = VERSION1_CLUSTERS[cluster._target_]
-    if (store := file.parent / STORE_NAME).is_dir() and "estimators" in config:
+    if (store := _result_folder(file.parent) / STORE_NAME).is_dir() and "estimators" in config:
         from hawkes_study.store.catalogue import Catalogue
 
         if any(
             run["config"]["output"] == config.get("output") for run in Catalogue.read(store).runs
         ):
-            config.output = escaped(str(file.parent))
+            config.output = escaped(str(store.parent))
     return config
 
 
@@ -39,10 +40,10 @@ def require_trusted(
     modules: Modules, config: Mapping[str, Any], folders: Iterable[Path], chose_cluster: bool
 ) -> None:
     """A cluster counts as code too: a job script runs commands, and a scheduler sends pickles."""
-    for folder in folders:
+    for folder in map(_result_folder, folders):
         has_store, home = (folder / STORE_NAME).exists(), folder.resolve()
         code = [
-            Code(str(file), source.text, file, may_be_edited=not file.is_relative_to(home / SAVED))
+            Code(str(file), source.text, file, may_be_edited=SAVED not in file.parts)
             for source in modules.values()
             if (file := Path(source.file)).is_relative_to(home if has_store else home / SAVED)
         ]
@@ -50,6 +51,12 @@ def require_trusted(
             name = "the cluster in its config (or choose your own with cluster=NAME)"
             code.append(Code(name, cluster_text(config), folder, may_be_edited=True))
         require_trust(folder, code)
+
+
+def _result_folder(config_folder: Path) -> Path:
+    above = config_folder.resolve().parent
+    is_earlier = above.name == EARLIER and (above.parent / STORE_NAME).exists()
+    return above.parent if is_earlier else config_folder
 
 
 def cluster_text(config: Mapping[str, Any]) -> str:

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
 
 from hawkes_study.report.labels import DAGGER, DAGGER_NOTE, axis_text
-from hawkes_study.report.style import WIDTH
+from hawkes_study.report.style import WIDTH, Plot
 from hawkes_study.report.typeset import mathtext
 
 LINE = 0.21  # inches for a line of a legend
@@ -20,7 +20,7 @@ LINE_CHARACTERS = 115
 def panel_grid(count: int, columns: int, height: float, **shared: Any) -> tuple[Figure, list[Axes]]:
     columns = min(count, columns)
     rows = -(-count // columns)
-    figure = Figure(figsize=(WIDTH, height * rows), layout="constrained")
+    figure = Plot(figsize=(WIDTH, height * rows), layout="constrained")
     panels = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
     for unused in panels[count:]:
         unused.remove()

@@ -11,7 +11,7 @@ from hawkes_study.models.hawkes import HawkesModel
 from hawkes_study.models.model import Params
 from hawkes_study.models.paths import EventPath
 from hawkes_study.models.quotes import QuotePath
-from hawkes_study.report.style import COLOURS, DASHES, STYLE
+from hawkes_study.report.style import COLOURS, DASHES, STYLE, Plot
 
 POINTS = 2000  # at which the intensities are drawn, besides either side of each event
 
@@ -32,7 +32,7 @@ def plot_path(
     events = times[first:stop]
     at = np.sort(np.r_[np.linspace(start, end, POINTS), events, np.nextafter(events, np.inf)])
     with rc_context(STYLE):
-        figure = Figure(figsize=(7.5, 4.5), layout="constrained")
+        figure = Plot(figsize=(7.5, 4.5), layout="constrained")
         top, bottom = figure.subplots(2, sharex=True)
         if isinstance(path, QuotePath):
             _quotes(top, path, np.r_[start, events, end], first)

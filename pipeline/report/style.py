@@ -1,5 +1,6 @@
 """The look that all figures share."""
 
+import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,6 +27,15 @@ STYLE: Any = {
     "text.parse_math": False,  # labels hold users' text
     "pdf.fonttype": 42,
 }
+
+
+class Plot(Figure):
+    """A notebook shows a plain Figure as a picture only once pyplot has been used."""
+
+    def _repr_png_(self) -> bytes:
+        with rc_context(STYLE), io.BytesIO() as picture:
+            self.savefig(picture, format="png")
+            return picture.getvalue()
 
 
 @contextmanager

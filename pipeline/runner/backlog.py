@@ -2,8 +2,8 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -18,7 +18,7 @@ CALL_SECONDS = 2.0  # about what a kill loses on each core
 CORES_PER_CALL_SECOND = 50  # on a larger cluster calls are longer, so that the driver keeps up
 FIRST_CALL_SECONDS = 0.5  # while nothing is known about the speed
 SHORTEST_CALL = 0.1
-CALLS_PER_CORE = 2  # at least, of what is left, so that all cores finish together
+PIECES_PER_CORE = 2  # at least, into which the rest is cut, so that all cores finish together
 FIXED_COST = 200  # of a fit, in observations
 
 Missing = Mapping[str, NDArray[np.bool_]]  # by section: [cell's position, replication]
@@ -77,28 +77,51 @@ class Backlog:
         return max(self._measured_seconds + guessed, 0.0)
 
     def next_call(self, cores: int) -> Call | None:
-        share = 1 / (CALLS_PER_CORE * cores)
+        """Tasks for about one call's time, or None if all that is left is running."""
+        share = 1 / (PIECES_PER_CORE * cores)
         longest = max(CALL_SECONDS, cores / CORES_PER_CALL_SECOND)
-        left = self.seconds_left()
-        seconds = min(max((left or 0) * share, SHORTEST_CALL), longest)
-        taken: list[tuple[ScenarioWork, Span]] = []
-        tasks, planned = [], 0.0
-        while planned < seconds / 2 and (queue := self._unbegun or self._begun):
-            work = queue.popleft()
-            span = work.spans.popleft()
-            each = None if left is None else span.cost * self._rate(work)
-            wanted = self._unmeasured_cost * share / span.cost if each is None else seconds / each
-            size = min(max(math.ceil(wanted), 1), self.paths_per_task)
-            if rest := span.replications[size:]:
-                work.spans.appendleft(Span(span.assignments, rest, span.cost))
-            if work.spans:
-                (self._begun.appendleft if queue is self._begun else self._begun.append)(work)
-            taken.append((work, Span(span.assignments, span.replications[:size], span.cost)))
-            tasks.append(Task(work.scenario, span.assignments, span.replications[:size], each))
-            planned += math.inf if each is None else each * len(tasks[-1].replications)
-        if not tasks:
+        if (left := self.seconds_left()) is None:  # so only the guessed costs can share it out
+            taken = [self._cut(lambda work: self._unmeasured_cost * share)] if self._waiting else []
+            return self._call(taken, FIRST_CALL_SECONDS)
+        seconds = min(max(left * share, SHORTEST_CALL), longest)
+        taken, planned = [], 0.0
+        while self._waiting and planned < seconds / 2:
+            work, span = self._cut(lambda work: seconds / self._rate(work))
+            taken.append((work, span))
+            planned += span.cost * len(span.replications) * self._rate(work)
+        return self._call(taken, 2 * longest)
+
+    @property
+    def _waiting(self) -> deque[ScenarioWork]:
+        return self._unbegun or self._begun
+
+    def _cut(self, cost: Callable[[ScenarioWork], float]) -> tuple[ScenarioWork, Span]:
+        """Take replications of about this cost from the scenario whose turn it is."""
+        is_first_task = bool(self._unbegun)
+        work = self._waiting.popleft()
+        span = work.spans.popleft()
+        size = min(max(math.ceil(cost(work) / span.cost), 1), self.paths_per_task)
+        if rest := span.replications[size:]:
+            work.spans.appendleft(replace(span, replications=rest))
+        if work.spans and is_first_task:
+            self._begun.append(work)
+        elif work.spans:
+            self._begun.appendleft(work)
+        return work, replace(span, replications=span.replications[:size])
+
+    def _call(self, taken: list[tuple[ScenarioWork, Span]], seconds: float) -> Call | None:
+        if not taken:
             return None
-        call = Call(tasks, FIRST_CALL_SECONDS if left is None else 2 * longest)
+        tasks = [
+            Task(
+                work.scenario,
+                span.assignments,
+                span.replications,
+                span.cost * self._rate(work) or None,
+            )
+            for work, span in taken
+        ]
+        call = Call(tasks, seconds)
         self._running[id(call)] = taken
         return call
 
@@ -115,14 +138,14 @@ class Backlog:
             for gap in _gaps(span.replications, parts):
                 if not work.spans:
                     self._begun.appendleft(work)
-                work.spans.appendleft(Span(span.assignments, gap, span.cost))
+                work.spans.appendleft(replace(span, replications=gap))
         return fits
 
     def _rate(self, work: ScenarioWork) -> float:
-        """Seconds for a unit of cost."""
+        """Seconds for a unit of cost; 0 until something has been timed."""
         if work.cost_done:
             return work.seconds / work.cost_done
-        return self._seconds_done / self._cost_done
+        return self._seconds_done / self._cost_done if self._cost_done else 0.0
 
     def _measure(self, work: ScenarioWork, span: Span, outcome: Outcome) -> None:
         self._add_to_totals(work, -1)

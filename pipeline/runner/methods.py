@@ -41,10 +41,12 @@ class Fitting:
     @cached_property
     def needs_robust_errors(self) -> bool:
         """Where the paths do not follow the fitted model, the information understates errors."""
-        is_right = self.truth and not self.resolution
-        if is_right and self.truth and self.restriction:
-            is_right = self.restriction.holds_at(self.truth)
-        return not is_right and has_robust_errors(self.model)
+        is_wrong = (
+            self.truth is None
+            or self.resolution > 0
+            or (self.restriction is not None and not self.restriction.holds_at(self.truth))
+        )
+        return is_wrong and has_robust_errors(self.model)
 
     def add_statistic(self, section: str, statistic: ShippedStatistic | Computation) -> None:
         self.statistics[section] = None

@@ -35,7 +35,7 @@ class Replicator:
 
     def __init__(self, setup: Setup, task: Task) -> None:
         self.setup, self.task = setup, task
-        # For a replay, which saves the path and shows the exception that is being handled.
+        # Called with each path, and while an exception is being handled.
         self.on_path: Callable[[object], None] = lambda path: None
         self.on_error: Callable[[], None] = lambda: None
         scenario = task.scenario
@@ -46,12 +46,14 @@ class Replicator:
         self.fittings = Fittings(task, setup.statistics)
         self.batches = self.fittings.batches()
         sections = {section for given in task.assignments for section in given.sections} - {FIT}
-        specs = [scenario.model, *(setup.statistics[section].spec for section in sections)]
-        specs += (spec for given in task.assignments for spec in given.method.specs)
-        self.has_user_code = any(map(runs_user_code, specs))
+        components = [("model", scenario.model)]
+        components += (("statistic", setup.statistics[section].spec) for section in sections)
+        components += (part for given in task.assignments for part in given.method.components)
+        users = [(role, spec) for role, spec in components if runs_user_code(spec)]
+        self.has_user_code = bool(users)
         self.shares_paths = len(self.batches) > 1 or bool(sections)
         self.rounded: dict[float, EventPath] = {}  # the present path, by resolution
-        self.streams = streams.Streams(scenario.stream, self.has_user_code)
+        self.streams = streams.Streams(scenario.stream, users)
         self.replication = self.step = 0
 
     def simulate(self, replication: int) -> object:
@@ -95,12 +97,12 @@ class Replicator:
         path = self._data(batch[0], path)
         began = time.perf_counter()
         if batch[0].start is None:
-            self.streams.seed_globals(streams.FIT, self.replication)
+            self.streams.seed_globals(streams.ESTIMATOR, self.replication)
             options = {"restrict": restriction} if restriction else {}  # an override may lack it
             fits = [model.fit_with(estimator, path, None, **options)]
         else:
             starts = [self._starts(fitting, path) for fitting in batch]
-            self.streams.seed_globals(streams.FIT, self.replication)
+            self.streams.seed_globals(streams.ESTIMATOR, self.replication)
             every = [start for own in starts for start in own]
             found = iter(fit_from_each(model, estimator, path, every, restriction))
             fits = [best_fit([next(found) for _ in own]) for own in starts]

@@ -25,7 +25,7 @@ class Placement:
     def __init__(self, study: Study, before: Catalogue) -> None:
         self.study, self.before = study, before
         self.statistics = dict(self._sections(study.statistics))
-        self._environment_of = cache(lambda role, text: environment_of(role, json.loads(text)))
+        self._environment_of = cache(lambda text: environment_of(json.loads(text)))
         self._environments = [self._environments_of(cell) for cell in study.cells]
         stored: dict[str | None, list[str]] = {}
         for cell_id, record in before.cells.items():
@@ -45,7 +45,7 @@ class Placement:
         return {position[i]: cell for i, cell in zip(self._ids, self.study.cells, strict=True)}
 
     def doubtful(self) -> Iterator[tuple[int, str]]:
-        """The stored cells and sections that were computed with other libraries or data."""
+        """The stored cells and sections that were computed with another release or libraries."""
         for position, cell_id, now in zip(self.cells, self._ids, self._environments, strict=True):
             if record := self.before.cells.get(cell_id):
                 then = {FIT: None} | record.get("environments", {})
@@ -116,11 +116,10 @@ class Placement:
             yield section, statistic
 
     def _environments_of(self, cell: Cell) -> dict[str, str]:
-        roles = [("model", cell.scenario.model), ("model", cell.fitted_model)]
-        roles += [("start", cell.method.start), ("estimator", cell.method.estimator)]
-        of_fit = digest([self._environment_of(role, json.dumps(spec)) for role, spec in roles])
+        specs = [cell.scenario.model, *cell.method.specs]
+        of_fit = digest([self._environment_of(json.dumps(spec)) for spec in specs])
         return {FIT: of_fit} | {
-            section: digest(of_fit, self._environment_of("statistic", json.dumps(statistic.spec)))
+            section: digest(of_fit, self._environment_of(json.dumps(statistic.spec)))
             for section, statistic in self.statistics.items()
         }
 

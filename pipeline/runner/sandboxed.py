@@ -1,14 +1,21 @@
 """A sandbox's side of a task: take on the driver's code, prove that it is the same, and compute."""
 
+import random
 import time
 from collections import defaultdict
 
+import numpy as np
+
 from hawkes_study.checks import InputError
+from hawkes_study.cluster.sandbox import BadWork
 from hawkes_study.runner.records import Failure, Record, block_of
 from hawkes_study.runner.replicate import Replicator
 from hawkes_study.runner.tasks import Outcome, Setup, Task
 from hawkes_study.study import modules
-from hawkes_study.study.identity import code_of
+from hawkes_study.study.fingerprints import fingerprint
+from hawkes_study.study.identity import code_of, runs_user_code
+
+COMPARED = 3  # paths, at the start of a task
 
 # What has run here before. A first replication may import and compile, so it is not timed.
 _warm: set[tuple[object, ...]] = set()
@@ -26,6 +33,8 @@ def compute(setup: Setup, task: Task, seconds: float) -> Outcome:
     except (Exception, SystemExit) as error:
         raise InputError(f"{type(error).__name__}: {error}") from None
 
+    if runs_user_code(task.scenario.model):
+        replicator.on_path = RepeatCheck()
     results: dict[str, dict[int, list[Record | Failure]]] = defaultdict(lambda: defaultdict(list))
     kinds = {
         (fitting.model, id(fitting.estimator), *fitting.statistics)
@@ -45,6 +54,25 @@ def compute(setup: Setup, task: Task, seconds: float) -> Outcome:
     sizes = {"parameter": len(setup.parameters), "quantity": len(setup.quantities)}
     blocks = [block_of(section, done, by_cell, sizes) for section, by_cell in results.items()]
     return Outcome(done, len(done) - untimed, time.perf_counter() - began, blocks)
+
+
+class RepeatCheck:
+    """Refuses a `simulate` that seeds a global generator with a constant, and draws from it."""
+
+    def __init__(self) -> None:
+        self.seen: list[tuple[str, float, float]] = []
+
+    def __call__(self, path: object) -> None:
+        if len(self.seen) == COMPARED:
+            return
+        # Each step seeds these anew, so drawing from them here changes nothing.
+        self.seen.append((fingerprint(path).digest, np.random.random(), random.random()))  # noqa: NPY002
+        paths, *draws = (len(set(column)) for column in zip(*self.seen, strict=True))
+        if len(self.seen) == COMPARED and paths == min(draws) == 1:
+            raise BadWork(
+                "every replication would have the same data, because the model's simulate seeds a "
+                "global generator with a fixed number: remove that, since a study seeds it"
+            )
 
 
 def _take_on(setup: Setup) -> None:

@@ -18,6 +18,9 @@ NAMED_AFTER, NAMED_FACTOR = 10.0, 20
 STOPPED_AFTER, STOPPED_FACTOR = 120.0, 200
 NAMED_WITHOUT_COMPARISON = 60.0
 
+# Of a replication in this worker, by scenario. A task may have been cut before any was measured.
+_usual_seconds: dict[str, float] = {}
+
 
 class OutOfTime(SandboxDied):
     pass
@@ -37,8 +40,11 @@ def perform(setup: Setup, worker: Worker, call: Call) -> list[Outcome]:
     waiting = [(index, task, False) for index, task in enumerate(call.tasks)][::-1]
     outcomes: list[Outcome] = []
     seconds_left, false_starts = call.seconds, 0
-    while waiting and seconds_left > 0:
+    while waiting:
         index, task, is_suspect = waiting.pop()
+        if seconds_left <= 0 and not is_suspect:
+            break
+        began = time.monotonic()
         work = partial(sandboxed.compute, setup, task, seconds_left)
         try:
             done = worker.in_sandbox(work, Watch(setup, worker, task), fresh=is_suspect)
@@ -48,6 +54,7 @@ def perform(setup: Setup, worker: Worker, call: Call) -> list[Outcome]:
                     raise InputError(f"it cannot begin a task, because {death}") from None
                 waiting.append((index, task, is_suspect))
                 continue
+            seconds_left -= time.monotonic() - began
             replication, step, _ = death.place
             if is_suspect or isinstance(death, OutOfTime):
                 task = replace(
@@ -60,7 +67,9 @@ def perform(setup: Setup, worker: Worker, call: Call) -> list[Outcome]:
             waiting.append((index, replace(task, replications=alone), True))
         else:
             outcomes.append(replace(done, task=index))
-            seconds_left -= outcomes[-1].seconds
+            seconds_left -= done.seconds
+            if done.timed:
+                _usual_seconds[task.scenario.stream] = done.seconds / done.timed
     return outcomes
 
 
@@ -69,7 +78,6 @@ class Watch:
 
     def __init__(self, setup: Setup, worker: Worker, task: Task) -> None:
         self.limit, self.worker, self.task = setup.time_limit, worker, task
-        self.usual = task.seconds_each  # None until some replication has been seen to finish
         self.place, self.checked = NOWHERE, time.monotonic()
         self.seconds, self.longest, self.is_named = 0.0, 0.0, False
 
@@ -85,10 +93,11 @@ class Watch:
 
     def _judge(self, place: Place) -> None:
         replication, _, cell = place
-        if self.usual is None and replication == self.task.replications.start:
+        known = _usual_seconds.get(self.task.scenario.stream, self.task.seconds_each)
+        if known is None and replication == self.task.replications.start:
             named_after, limit = NAMED_WITHOUT_COMPARISON, self.limit or math.inf
         else:
-            usual = max(self.usual or 0, self.longest)
+            usual = max(known or 0, self.longest)
             named_after = max(NAMED_AFTER, NAMED_FACTOR * usual)
             limit = self.limit or max(STOPPED_AFTER, STOPPED_FACTOR * usual)
         if self.seconds > limit:

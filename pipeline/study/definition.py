@@ -9,7 +9,7 @@ from hawkes_study.components import Spec
 from hawkes_study.digests import digest
 from hawkes_study.estimators.restrictions import Restriction, parse_restriction
 from hawkes_study.models.model import Model, Params
-from hawkes_study.study.identity import code_of, without_defaults
+from hawkes_study.study.identity import results_identity, without_defaults
 from hawkes_study.study.modules import Modules
 from hawkes_study.study.targets import build_cached
 
@@ -36,7 +36,7 @@ class Scenario:
 
     @cached_property
     def code(self) -> list[str]:
-        return code_of(self.model)
+        return results_identity("model", self.model)
 
     @cached_property
     def id(self) -> str:
@@ -55,8 +55,14 @@ class Method:
     resolution: float = 0.0  # of the clock that the path is rounded to, if any
 
     @property
+    def components(self) -> list[tuple[str, Spec]]:
+        """Each one's role and spec."""
+        model = [("model", self.fit_model)] if self.fit_model else []
+        return [*model, ("start", self.start), ("estimator", self.estimator)]
+
+    @property
     def specs(self) -> list[Spec]:
-        return [spec for spec in (self.fit_model, self.start, self.estimator) if spec]
+        return [spec for _, spec in self.components]
 
     @cached_property
     def settings(self) -> str:
@@ -67,7 +73,7 @@ class Method:
 
     @cached_property
     def code(self) -> list[str]:
-        return [part for spec in self.specs for part in code_of(spec)]
+        return [part for role, spec in self.components for part in results_identity(role, spec)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +91,7 @@ class Statistic:
 
     @cached_property
     def id(self) -> str:
-        return digest(without_defaults(self.spec), code_of(self.spec))
+        return digest(without_defaults(self.spec), results_identity("statistic", self.spec))
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,12 +5,14 @@ Pickles and Dask's tokens hold line numbers, file names and random ids, so they 
 
 import dis
 import hashlib
+import random
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from types import CodeType, FunctionType, ModuleType
+from pathlib import PurePath
+from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -20,21 +22,30 @@ from hawkes_study.study.modules import is_users_module
 LAYOUT_ONLY = ("NOP", "EXTENDED_ARG", "NOT_TAKEN")  # instructions that depend on line breaks
 
 
+Generator = np.random.Generator | np.random.RandomState | random.Random
+
+
 @dataclass
 class Fingerprint:
     digest: str = ""
     modules: set[str] = field(default_factory=set)  # each one that the object draws on
+    late_imports: set[str] = field(default_factory=set)  # those inside its functions
+    generators: list[Generator] = field(default_factory=list)  # whose state does not count
 
 
-def fingerprint(value: object) -> Fingerprint:
-    """The user's own code counts by its instructions, and installed code by its name."""
-    walk = _Walk()
-    return Fingerprint(walk.digest(value), walk.modules)
+def fingerprint(value: object, only_data: bool = False) -> Fingerprint:
+    """The user's own code counts by its instructions, and installed code by its name.
+
+    With `only_data`, what counts is the values that the user's code can reach.
+    """
+    walk = _Walk(only_data)
+    walk.found.digest = walk.digest(value)
+    return walk.found
 
 
 class _Walk:
-    def __init__(self) -> None:
-        self.modules: set[str] = set()
+    def __init__(self, only_data: bool) -> None:
+        self.only_data, self.found = only_data, Fingerprint()
         self.seen: dict[int, tuple[str, object]] = {}  # holds each object, so that its id stays
 
     def digest(self, value: object) -> str:
@@ -54,12 +65,17 @@ class _Walk:
     def parts(self, value: Any) -> Iterator[object]:
         if type(value) in (list, tuple, set, frozenset):
             yield from value
-        elif isinstance(value, Mapping):
+        elif type(value) in (dict, MappingProxyType):
             yield from value.items()
+        elif isinstance(value, Generator):
+            self.found.generators.append(value)
+        elif isinstance(value, PurePath) and self.only_data:
+            yield value.name  # since a module may be run from its copy in a result folder
         elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
             yield from (value.dtype.str, value.shape, value.tobytes())
         elif isinstance(value, ModuleType):
-            yield from _members(value) if self.is_users(value.__name__) else [value.__name__]
+            is_whole = self.is_users(value.__name__) and not self.only_data
+            yield from _members(value) if is_whole else [value.__name__]
         elif isinstance(value, type):
             yield value.__qualname__
             if self.is_users(value.__module__):
@@ -67,13 +83,15 @@ class _Walk:
         elif isinstance(value, FunctionType):
             yield from self.function_parts(value)
         elif isinstance(value, CodeType):
-            yield from _instructions(value)
+            yield from [] if self.only_data else _instructions(value)
         elif isinstance(value, property):
             yield from (value.fget, value.fset)
         elif isinstance(value, cached_property):
             yield value.func
         elif "__wrapped__" in dir(value):  # static and class methods, caches and numba's functions
             yield value.__wrapped__
+            if self.is_users(type(value).__module__):
+                yield from (type(value), *_members(value))
         else:
             yield from _pickled_parts(value)
 
@@ -85,19 +103,24 @@ class _Walk:
             yield function.__qualname__
             return
         yield from (function.__code__, function.__defaults__, function.__kwdefaults__)
-        for instruction in _all_instructions(function.__code__):
-            name = instruction.argval
-            if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
-                yield function.__globals__.get(name)
-            elif instruction.opname == "IMPORT_NAME":
-                self.modules.add(name)
+        yield from _members(function)
+        steps = list(_all_instructions(function.__code__))
+        attributes = [step.argval for step in steps if step.opname in ("LOAD_ATTR", "LOAD_METHOD")]
+        for step in steps:
+            if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
+                yield (value := function.__globals__.get(step.argval))
+                if isinstance(value, ModuleType) and self.is_users(value.__name__):
+                    yield from map(vars(value).get, attributes)
+            elif step.opname == "IMPORT_NAME":
+                self.found.late_imports.add(step.argval)
 
     def is_users(self, module: str) -> bool:
-        self.modules.add(module)
-        return module in sys.modules and is_users_module(sys.modules[module])
+        """One that is not loaded was pickled by value."""
+        self.found.modules.add(module)
+        return module not in sys.modules or is_users_module(sys.modules[module])
 
 
-def _members(owner: type | ModuleType) -> list[tuple[str, object]]:
+def _members(owner: object) -> list[tuple[str, object]]:
     """Without Python's own bookkeeping, such as docstrings and line numbers."""
     return [
         (name, member)

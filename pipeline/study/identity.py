@@ -52,23 +52,29 @@ def code_of(spec: Spec) -> list[str]:
     return code + [part for inner in nested(spec).values() for part in code_of(inner)]
 
 
+def results_identity(role: str, spec: Spec) -> list[str]:
+    """`code_of`, with the data that a user's module has loaded, on import or in a constructor."""
+    if not runs_user_code(spec):
+        return code_of(spec)
+    return [*code_of(spec), fingerprint(build_cached(role, spec), only_data=True).digest]
+
+
 def runs_user_code(spec: Spec) -> bool:
     is_shipped = is_ours(target(spec)) and not spec["_target_"].startswith(PICKLED)
     return not is_shipped or any(map(runs_user_code, nested(spec).values()))
 
 
-def environment_of(role: str, spec: Spec) -> str:
+def environment_of(spec: Spec) -> str:
     """A digest of all else that could change the component's results.
 
-    For a user's code that includes the packages it imports, and the data it has loaded.
+    For a user's code that includes the packages it imports.
     """
     shared = [our_source(), platform.python_version(), [version(name) for name in LIBRARIES]]
     if not runs_user_code(spec):
         return digest(shared)
     providers = packages_providing()
     imported = sorted({name for top in imported_by(spec) for name in providers.get(top, ())})
-    state = fingerprint(build_cached(role, spec)).digest
-    return digest(shared, [(name, version(name)) for name in imported], state)
+    return digest(shared, [(name, version(name)) for name in imported])
 
 
 packages_providing = cache(packages_distributions)

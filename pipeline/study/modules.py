@@ -73,12 +73,20 @@ def read_modules(config: Mapping[str, Any], folders: Iterable[Path], known: Modu
     return _reachable(names, roots, known)
 
 
+def read_from_path(names: Iterable[str]) -> Modules:
+    """The user's modules of these names, from where Python would import them."""
+    folders = (Path(entry).resolve() for entry in sys.path)
+    return _reachable(names, [f for f in folders if INSTALLED.isdisjoint(f.parts)], {})
+
+
 def install(modules: Modules) -> None:
-    """Make these the users' modules of this process, in place of any earlier ones."""
-    replaced = {name.partition(".")[0] for name in [*_importer.modules, *modules]}
-    for name in [name for name in sys.modules if name.partition(".")[0] in replaced]:
+    """Make these the users' modules of this process. Installing none puts back what they hid."""
+    for name in [name for name in sys.modules if _importer.provides(name.partition(".")[0])]:
         del sys.modules[name]
+    sys.modules.update(_importer.hidden)
     _importer.modules = modules
+    hidden = [name for name in sys.modules if _importer.provides(name.partition(".")[0])]
+    _importer.hidden = {name: sys.modules.pop(name) for name in hidden}
     _importer.version += 1
     if _importer not in sys.meta_path:
         sys.meta_path.insert(0, _importer)
@@ -172,6 +180,7 @@ def _imports_in(name: str, source: Source) -> Iterator[str]:
 class _Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def __init__(self) -> None:
         self.modules: Modules = {}
+        self.hidden: dict[str, ModuleType] = {}  # what the process had imported under their names
         self.version = 0
 
     def provides(self, name: str) -> bool:

@@ -20,13 +20,22 @@ import cloudpickle
 
 from hawkes_study.checks import InputError
 from hawkes_study.components import Spec, is_factory
+from hawkes_study.digests import digest
 from hawkes_study.study.fingerprints import fingerprint
-from hawkes_study.study.modules import PICKLED, Source, is_ours, is_users_module
+from hawkes_study.study.modules import PICKLED, Source, is_ours, is_users_module, read_from_path
+from hawkes_study.study.source_digest import source_digest
 
 TEMPLATE = '''\
-"""{name} from a Python session, pickled by value. It uses:"""
+"""{name} from a Python session, pickled by value."""
 
-{imports}
+import base64
+import pickle
+
+
+def _uses():
+    import {imports}
+
+
 component = pickle.loads(base64.b64decode("""
 {data}
 """))
@@ -41,8 +50,7 @@ def spec_of(value: object, modules: dict[str, Source]) -> Spec:
     if is_factory(factory) and is_ours(factory):
         spec["_target_"] = f"{factory.__module__}.{factory.__qualname__}"
     else:
-        name, source = _pickled(factory)
-        modules[name], spec["_target_"] = source, f"{name}.component"
+        spec["_target_"] = f"{_add_pickled(factory, modules)}.component"
     if is_factory(factory) and not inspect.isclass(factory):
         spec["_partial_"] = True
     return spec | options
@@ -57,7 +65,10 @@ def _taken_apart(value: Any) -> tuple[Any, dict[str, Any]]:
             options = {
                 name: vars(value)[name] for name in inspect.signature(type(value)).parameters
             }
-            if _is_plain(options) and fingerprint(type(value)(**options)) == fingerprint(value):
+            if (
+                _is_plain(options)
+                and fingerprint(type(value)(**options)).digest == fingerprint(value).digest
+            ):
                 return type(value), options
     return value, {}
 
@@ -70,20 +81,29 @@ def _is_plain(value: object) -> bool:
     return value is None or type(value) in (bool, int, float, str)
 
 
-def _pickled(value: Any) -> tuple[str, Source]:
+def _add_pickled(value: Any, modules: dict[str, Source]) -> str:
+    """Returns the new module's name. What the value imports only when it runs is sent as text."""
     found = fingerprint(value)
     loaded = {name: sys.modules[name] for name in found.modules if name in sys.modules}
     own = {name: module for name, module in loaded.items() if is_users_module(module)}
     name = value.__name__ if is_factory(value) else type(value).__name__
     data = base64.b64encode(_by_value(name, value, list(own.values()))).decode()
     packages = {module.partition(".")[0] for module in loaded.keys() - own.keys()}
+    late = read_from_path(found.late_imports)
+    packages |= {name.partition(".")[0] for name in found.late_imports} - {""}
     text = TEMPLATE.format(
         name=name,
-        imports="".join(f"import {p}\n" for p in sorted(packages | {"base64", "pickle"})),
+        imports=", ".join(sorted(packages | late.keys() | {"pickle"})),
         data=textwrap.fill(data, 100),
     )
-    module = f"{PICKLED}{found.digest}"
-    return module, Source(f"{module}.py", text, {"component": value})
+    module = (
+        PICKLED
+        + digest(found.digest, source_digest(frozenset(s.text for s in late.values()), "globals"))[
+            :24
+        ]
+    )
+    modules |= {**late, module: Source(f"{module}.py", text, {"component": value})}
+    return module
 
 
 def _by_value(name: str, value: object, modules: list[ModuleType]) -> bytes:

@@ -65,7 +65,8 @@ def _defined_by(node: ast.stmt) -> set[str]:
 
 
 def _words(code: str) -> set[str]:
-    return set(re.findall(r"\w+", code))
+    """Looking up an attribute of `self` reaches no definition of the module."""
+    return set(re.findall(r"\w+", code.replace("getattr(self,", "")))
 
 
 class _WithoutDocstrings(ast.NodeTransformer):

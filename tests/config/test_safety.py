@@ -10,7 +10,7 @@ from hawkes_study.config.plan import load_plan
 NAMES = ["résultats", "table (1)", r"C:\Users\José\res", "2027_01_02", "1.10", "007", "a,b", "[1]"]
 
 
-@pytest.mark.parametrize("name", [*NAMES, "x=y", "true", "1e3", "it's"])
+@pytest.mark.parametrize("name", [*NAMES, "x=y", "true", "1e3", "it's", "{a:b}"])
 def test_a_path_or_name_is_taken_as_typed(name, capsys):
     assert main(["run", "--cfg", "job", f"output={name}", f"name={name}"]) == 0
     config = yaml.safe_load(capsys.readouterr().out)

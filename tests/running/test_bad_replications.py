@@ -93,10 +93,15 @@ def test_a_worker_that_leaks_is_replaced_and_large_paths_are_refused(toy):
             hs.run_study("table1", large, client=client)
 
 
-@pytest.mark.parametrize("model", ["GlobalGenerator", "Reseeds", "Compiled"])
+@pytest.mark.parametrize("model", ["GlobalGenerator", "Reseeds", "KeepsGenerator", "Compiled"])
 def test_global_generators_give_distinct_and_repeatable_draws(tmp_path, cluster, model):
     overrides = [f"model._target_=awkward.{model}", "replications=40"]
     results = run(tmp_path / "one", *overrides, client=cluster.client)
     run(tmp_path / "two", *overrides, "paths_per_task=3", client=cluster.client)
     assert len(np.unique(results["estimate"])) == 40
     assert contents(tmp_path / "one") == contents(tmp_path / "two")
+
+
+def test_a_model_that_repeats_its_data_is_refused(tmp_path, cluster):
+    with pytest.raises(hs.InputError, match=r"^every replication would have the same data"):
+        run(tmp_path, "model._target_=awkward.AlwaysTheSame", client=cluster.client)

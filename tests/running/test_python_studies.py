@@ -1,8 +1,10 @@
 """Studies given as a dict, with objects from a test, a script or a notebook."""
 
 import functools
+import importlib
 import json
 import os
+import random
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -11,6 +13,7 @@ import numpy as np
 import pytest
 from jupyter_client.manager import start_new_kernel
 from runs import contents
+from scipy import stats
 
 import hawkes_study as hs
 from hawkes_study.cli import main
@@ -107,6 +110,34 @@ def test_a_failing_statistic_keeps_the_estimates(run):
         results = run(statistics={"mine": lambda data, fit, rng: data})
     assert (results["status"] == 1).all()
     assert (results["status.mine"] == 4).all()
+
+
+@pytest.mark.parametrize("draw", [np.random.normal, random.gauss, stats.t(5).rvs])
+def test_a_global_generator_that_travels_by_value_is_seeded(run, draw):
+    class Mine(Normal):
+        def simulate(self, params, size, seed=None):
+            return np.array([draw() for _ in range(5)])
+
+    results = run(model=Mine(), paths_per_task=4).load()
+    assert len(np.unique(results["estimate"])) == 30
+    draw()
+    np.testing.assert_array_equal(run(model=Mine())["seconds"], results["seconds"])
+
+
+def test_a_session_keeps_its_modules_and_a_late_import_travels(run, tmp_path, monkeypatch):
+    class Mine(Normal):
+        def fit(self, data):
+            from late_helper import SHIFT
+
+            return {"mean": SHIFT}
+
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "late_helper.py").write_text("SHIFT = 1")
+    helper = importlib.import_module("late_helper")
+    assert (run(model=Mine())["estimate"] == 1).all()
+    (tmp_path / "late_helper.py").write_text("SHIFT = 500")
+    assert importlib.reload(helper).SHIFT == 500
+    assert (run(model=Mine())["estimate"] == 500).all()
 
 
 CELLS = [

@@ -75,6 +75,17 @@ def test_a_strangers_modules_need_trust(received, capsys, line):
     assert mark.exists()
 
 
+def test_an_earlier_config_belongs_to_its_result_folder(toy, capsys, monkeypatch):
+    toy.run("replications=2"), toy.run("replications=3")
+    moved = toy.out.rename(toy.folder / "moved")
+    assert main(line := ["run", str(moved / "earlier/1/config.yaml"), "--dry-run"]) == 0
+    assert f"into {moved}" in capsys.readouterr().err
+    monkeypatch.setenv("XDG_STATE_HOME", str(toy.folder / "another account"))
+    shutil.copy(moved / "user_modules/toy.py", moved / "earlier/1")
+    assert main(line) == 2
+    assert "earlier/1/toy.py" in capsys.readouterr().err
+
+
 def test_a_module_that_came_back_changed_needs_trust(toy, undisturbed):
     shutil.copytree(undisturbed, toy.out)
     assert main(["run", str(toy.out / "config.yaml"), "--dry-run"]) == 0

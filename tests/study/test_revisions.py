@@ -32,7 +32,7 @@ def test_results_are_those_of_the_marked_revision(group, name):
 def test_a_seed_gives_the_paths_of_release_0_1_0(name):
     """paths.json has the sum of each array of replication 7, as that release simulated it."""
     scenario = scenario_of(name)
-    rng = Streams(scenario.stream, has_user_code=False).generator(PATH, 7)
+    rng = Streams(scenario.stream).generator(PATH, 7)
     data = build_cached("model", scenario.model).simulate(scenario.truth, 500, rng)
     parts = (data.times, data.types) if hasattr(data, "times") else data
     sums = [np.sum(part) for part in (parts if isinstance(parts, tuple) else [parts])]
