@@ -3,6 +3,7 @@ from . import bfgs as bfgs
 from . import bid_ask as bid_ask
 from . import book as book
 from . import classical as classical
+from . import compensator as compensator
 from . import design as design
 from . import jit as jit
 from . import lanes as lanes
@@ -10,5 +11,4 @@ from . import likelihood as likelihood
 from . import profile as profile
 from . import regressors as regressors
 from . import restricted as restricted
-from . import scores as scores
 from . import seeding as seeding

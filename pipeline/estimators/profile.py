@@ -56,8 +56,9 @@ def _restricted_maximum(likelihood: RestrictedLikelihood, hawkes: HawkesLikeliho
         return likelihood.fit_at(point, value, False, *counts, hessian=np.zeros((len(point),) * 2))
     # Forced excitation that the path does not bear out drives beta to infinity.
     unidentified[-1] |= 0 < equalities.search.forced < NO_EXCITATION * point[-1]
-    free = _onto_bounds(likelihood, point[hawkes.to_model][restriction.free])
-    if len(equalities.ties):  # which the kernel meets only to its tolerance
+    point = point[hawkes.to_model]
+    free = _onto_bounds(likelihood, point[restriction.free])
+    if (abs(restriction.expanded(free) - point) > TOLERANCE * point).any():
         reached, value = value, likelihood.value(free)
         converged = converged and value > reached - NEGLIGIBLE
     idle = ~restriction.basis[~unidentified[hawkes.to_model]].any(axis=0)

@@ -46,7 +46,8 @@ def simulated(
         raise CannotSimulate(f"a bootstrap cannot simulate this fit: {error}") from None
     for _ in range(draws.number):
         try:
-            yield statistic(simulator(draws.rng))
+            data = simulator(draws.rng)  # the last is freed only now, so its memory is reused
+            yield statistic(data)
         except (SimulationError, NoMaximumError):
             yield None
 

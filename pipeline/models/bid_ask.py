@@ -211,7 +211,8 @@ class BidAskHawkes(HawkesModel):
             self._level(path.tick), path.bid_ticks[0], path.ask_ticks[0]
         )
         bases = np.ones((len(path) + 1, 4))
-        bases[:, NARROWING] = np.append(opening, self._compiled(path).design.marks)[:, None]
+        bases[0, NARROWING] = opening
+        bases[1:, ASK_DOWN] = bases[1:, BID_UP] = self._compiled(path).design.marks
         return bases
 
     def _level(self, tick: float) -> kernels.bid_ask.Level:

@@ -252,18 +252,23 @@ class HawkesModel(PointProcess):
         They are independent and unit exponential under the model. An event that is not scored has
         none, and does not end one.
         """
-        bases, excitations, beta = self._intensity_parts(params, path)
-        gaps = np.diff(path.elapsed, prepend=0.0)[:, None]
-        areas = bases[:-1] * gaps - excitations[:-1] * np.expm1(-beta * gaps) / beta
-        types = path.types % len(self.event_types)
-        scored = True if path.scored is None else path.scored
-        return [
-            np.diff(area.cumsum()[(types == kind) & scored], prepend=0.0)
-            for kind, area in enumerate(areas.T)
-        ]
+        residuals, types = (
+            self._residuals_in_order(params, path),
+            path.types % len(self.event_types),
+        )
+        types = types if path.scored is None else types[path.scored]
+        return [residuals[types == kind] for kind in range(len(self.event_types))]
 
     def _pooled_residuals(self, params: Params, path: EventPath) -> Floats:
-        return np.concatenate(self.residuals(params, path))
+        if overrides(self, "residuals"):
+            return np.concatenate(self.residuals(params, path))
+        return self._residuals_in_order(params, path)
+
+    def _residuals_in_order(self, params: Params, path: EventPath) -> Floats:
+        """The residuals of all types."""
+        design, point = self._compiled(path).design, self._decaying(params)[self._order]
+        residuals = kernels.compensator.residuals(design, point, self._bases(path))
+        return residuals if path.scored is None else residuals[path.scored]
 
     @property
     def _has_scores(self) -> bool:
@@ -275,7 +280,7 @@ class HawkesModel(PointProcess):
             return super()._scores(fit, path)
         likelihood, events = self._compiled(path), len(path)
         stretches = round(math.sqrt(events))
-        scores = kernels.scores.by_stretch(
+        scores = kernels.compensator.scores_by_stretch(
             likelihood.design,
             self.point(fit.params)[self._order],
             self._bases(path),
@@ -289,19 +294,14 @@ class HawkesModel(PointProcess):
 
     def intensities(self, params: Params, path: EventPath, times: Floats) -> Floats:
         """[time, type]: the intensities just before each of these times in the path's window."""
-        bases, excitations, beta = self._intensity_parts(params, path)
-        events, times = path.times, np.asarray(times, float)
-        past = events.searchsorted(times)
-        ages = times - np.append(path.start, events)[past]
-        return np.asarray(bases[past] + excitations[past] * np.exp(-beta * ages)[:, None])
-
-    def _intensity_parts(self, params: Params, path: EventPath) -> tuple[Floats, Floats, float]:
-        """Base and excitation as [event + 1, type], at the start and after each event; and beta."""
         design, point = self._compiled(path).design, self._decaying(params)[self._order]
-        types = len(self.event_types)
+        types, events, times = len(self.event_types), path.times, np.asarray(times, float)
         rates = point[: -1 : len(self.blocks[0])][design.rules.block[:types]]
-        excitations = kernels.regressors.excitations(design, point, types)
-        return self._bases(path) * rates, np.pad(excitations, ((1, 0), (0, 0))), point[-1]
+        after_events = kernels.regressors.excitations(design, point, types)
+        past = events.searchsorted(times)
+        decays = np.exp(-point[-1] * (times - np.append(path.start, events)[past]))
+        excitations = np.pad(after_events, ((1, 0), (0, 0)))[past] * decays[:, None]
+        return np.asarray(self._bases(path)[past] * rates + excitations)
 
     def _decaying(self, params: Params) -> Floats:
         positive("beta", params.get("beta", 1))

@@ -136,19 +136,23 @@ def test_only_a_fit_with_a_likelihood_claims_a_maximum():
 
 
 def test_fitting_many_starts_at_once_bypasses_no_subclass():
+    def labelled(name):
+        return hs.Fit({name: 1.0}, {}, 0.0)
+
     class Many:
         def __call__(self, likelihood, start):
-            return "one"
+            return labelled("one")
 
         def fit_many(self, likelihood, starts):
-            return ["many"] * len(starts)
+            return [labelled("many") for _ in starts]
 
     class Changed(Many):
         def __call__(self, likelihood, start):
-            return "changed"
+            return labelled("changed")
 
-    assert fit_from_each(hs.BidAskHawkes(), Many(), PATH, [TRUTH] * 2) == ["many"] * 2
-    assert fit_from_each(hs.BidAskHawkes(), Changed(), PATH, [TRUTH] * 2) == ["changed"] * 2
+    for estimator, name in [(Many(), "many"), (Changed(), "changed")]:
+        fits = fit_from_each(hs.BidAskHawkes(), estimator, PATH, [TRUTH] * 2)
+        assert fits == [labelled(name)] * 2
 
 
 def test_a_subclass_travels_by_value_to_another_process():

@@ -1,11 +1,14 @@
-"""The gradient of the log-likelihood, cut into stretches of the path, for robust errors."""
+"""Passes that need the compensator event by event: scores for robust errors, and residuals.
+
+`bases` is [event + 1, type]: each type's base regressor before each event, and at the end.
+"""
 
 import numpy as np
 
 from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.kernels.decay import decay, decay_constants
 from hawkes_study.kernels.design import ADD, ADD_PER_MARK, EFFECT_SIZE, KEEP, Design
-from hawkes_study.kernels.jit import inlined, kernel
+from hawkes_study.kernels.jit import allocating, inlined, kernel
 from hawkes_study.kernels.lanes import WIDTH, fma, load, repeat, store, total
 from hawkes_study.kernels.regressors import FLOOR
 
@@ -15,21 +18,15 @@ SUM, AGED, LOST, LOST_AGED = range(4)
 
 
 @kernel
-def by_stretch(design: Design, point: Floats, bases: Floats, cuts: Integers) -> Floats:
-    """[stretch, parameter]: stretch k has the events from cuts[k], with the wait before each.
+def scores_by_stretch(design: Design, point: Floats, bases: Floats, cuts: Integers) -> Floats:
+    """[stretch, parameter]: the gradient of the log-likelihood over each stretch of the path.
 
-    The last also has the rest of the window. `bases` is [event + 1, type]: each type's base
-    regressor before each event, and at the end.
+    Stretch k has the events from cuts[k], with the wait before each. The last also has the rest
+    of the window.
     """
-    rules, events, beta = design.rules, len(design.kinds), point[-1]
+    rules, events = design.rules, len(design.kinds)
     width, groups, types = len(rules.regressors), len(rules.effects), bases.shape[1]
-    remaining, spent = np.empty(events + WIDTH), np.empty(events + WIDTH)
-    rate, longest = decay_constants(repeat(beta))
-    for i in range(0, events, WIDTH):
-        shares = decay(load(design.gaps, i), rate, longest)
-        store(remaining, i, shares[0])
-        store(spent, i, shares[1])
-
+    remaining, spent = _decays(design, point[-1])
     scores = np.zeros((len(cuts) - 1, len(point)))
     state = np.zeros((4, groups * WIDTH))
     for k in range(len(scores)):
@@ -50,6 +47,41 @@ def by_stretch(design: Design, point: Floats, bases: Floats, cuts: Integers) -> 
             scores[k, rules.block[kind] * width] -= area
         _subtract_excitation(design, point, state, scores, k)
     return scores
+
+
+@kernel
+def residuals(design: Design, point: Floats, bases: Floats) -> Floats:
+    """[event]: the integral of its type's intensity since that type's last scored event."""
+    rules, types = design.rules, bases.shape[1]
+    width, (remaining, spent) = len(rules.regressors), _decays(design, point[-1])
+    state, result = np.zeros((4, len(rules.effects) * WIDTH)), np.empty(len(design.kinds))
+    base_areas, at_last_event = np.zeros(types), np.zeros(types)
+    wait = design.times[0]
+    for i in range(np.uint64(0), np.uint64(len(result))):
+        for kind in range(types):
+            base_areas[kind] += bases[i, kind] * wait
+        kind = design.kinds[i] % types
+        first, lost = rules.block[kind] * width, 0.0
+        for j in range(width - 1):
+            lost += point[first + j + 1] * state[LOST, j // WIDTH * WIDTH + rules.reads[kind, j]]
+        result[i] = point[first] * base_areas[kind] + (lost - at_last_event[kind]) / point[-1]
+        if design.scored[i]:
+            base_areas[kind], at_last_event[kind] = 0.0, lost
+        _advance(design, i, remaining[i], spent[i], state)
+        wait = design.gaps[i]
+    return result
+
+
+@allocating
+def _decays(design: Design, beta: float) -> tuple[Floats, Floats]:
+    """The shares of a sum that remain and are spent in the gap after each event."""
+    remaining, spent = np.empty(len(design.gaps)), np.empty(len(design.gaps))
+    rate, longest = decay_constants(repeat(beta))
+    for i in range(0, len(design.kinds), WIDTH):
+        shares = decay(load(design.gaps, i), rate, longest)
+        store(remaining, i, shares[0])
+        store(spent, i, shares[1])
+    return remaining, spent
 
 
 @inlined
