@@ -16,6 +16,8 @@ from hawkes_study.kernels.regressors import FLOOR
 # derivative in -beta), and how much of each has been lost to decay in the current stretch.
 SUM, AGED, LOST, LOST_AGED = range(4)
 
+Index = int | np.uint64  # an unsigned one spares numba's check for a negative index
+
 
 @kernel
 def scores_by_stretch(design: Design, point: Floats, bases: Floats, cuts: Integers) -> Floats:
@@ -85,7 +87,7 @@ def _decays(design: Design, beta: float) -> tuple[Floats, Floats]:
 
 
 @inlined
-def _advance(design: Design, i: np.uint64, remaining: float, spent: float, state: Floats) -> None:
+def _advance(design: Design, i: Index, remaining: float, spent: float, state: Floats) -> None:
     """From just before event i to just before the next."""
     effects, effect = design.rules.effects, design.kinds[i] * EFFECT_SIZE
     for group in range(len(effects)):
@@ -102,7 +104,7 @@ def _advance(design: Design, i: np.uint64, remaining: float, spent: float, state
 
 @inlined
 def _add_event(
-    design: Design, i: np.uint64, point: Floats, state: Floats, scores: Floats, k: int
+    design: Design, i: Index, point: Floats, state: Floats, scores: Floats, k: int
 ) -> None:
     """Add the gradient of event i's log intensity to stretch k."""
     kind, width = design.kinds[i], len(design.rules.regressors)

@@ -121,7 +121,8 @@ def logits(changes: ArrayLike) -> list[Logit]:
 
 def outcomes(now: Floats) -> list[Floats]:
     """For each change: whether it stays, rises or falls, and its ticks up and down."""
-    return [1.0 * (now == 0), 1.0 * (now > 0), 1.0 * (now < 0), now.clip(0), (-now).clip(0)]
+    directions = [flags.astype(float) for flags in (now == 0, now > 0, now < 0)]
+    return [*directions, now.clip(0), (-now).clip(0)]
 
 
 def regressions(

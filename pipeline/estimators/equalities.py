@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from hawkes_study.checks import InputError, unknown
-from hawkes_study.kernels.arrays import Floats
+from hawkes_study.kernels.arrays import Flags, Floats
 
 MAX_LENGTH = 2000  # characters in one side of an equality
 ROUNDING = 1e-12  # relative to the terms of a sum
@@ -145,3 +145,8 @@ def difference(left: Floats, right: Floats) -> Floats:
     result = left - right
     result[abs(result) <= ROUNDING * abs(left)] = 0
     return result
+
+
+def involves(weights: Floats) -> Flags:
+    """Whether each row has any weight that is not 0."""
+    return np.asarray(weights.any(axis=1))

@@ -163,7 +163,7 @@ class Fit:
 
     def _repr_html_(self) -> str | None:
         """What a notebook shows."""
-        return self.origin and self.summary()._repr_html_()
+        return self.summary()._repr_html_() if self.origin else None
 
     def __str__(self) -> str:
         return str(self.summary()) if self.origin else repr(self)

@@ -10,6 +10,7 @@ import numpy as np
 
 from hawkes_study import kernels
 from hawkes_study.estimators.compiled import HawkesLikelihood, compiled
+from hawkes_study.estimators.equalities import involves
 from hawkes_study.estimators.fit import Fit
 from hawkes_study.estimators.likelihood import Likelihood
 from hawkes_study.estimators.peak import NEGLIGIBLE
@@ -61,7 +62,7 @@ def _restricted_maximum(likelihood: RestrictedLikelihood, hawkes: HawkesLikeliho
     if (abs(restriction.expanded(free) - point) > TOLERANCE * point).any():
         reached, value = value, likelihood.value(free)
         converged = converged and value > reached - NEGLIGIBLE
-    idle = ~restriction.basis[~unidentified[hawkes.to_model]].any(axis=0)
+    idle = ~involves(restriction.basis[~unidentified[hawkes.to_model]].T)
     held = on_boundary[hawkes.to_model][restriction.free]
     return likelihood.fit_at(
         free,

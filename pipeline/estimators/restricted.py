@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from hawkes_study.estimators.covariance import known_covariance, standard_errors, transformed
+from hawkes_study.estimators.equalities import involves
 from hawkes_study.estimators.fit import Fit, by_name, flagged
 from hawkes_study.estimators.likelihood import Likelihood
 from hawkes_study.estimators.restrictions import Restriction
@@ -51,9 +52,9 @@ class RestrictedLikelihood(Likelihood):
         point = restriction.expanded(np.array([fit.params[name] for name in self.parameters]))
         held = np.array([name in fit.on_boundary for name in self.parameters], bool)
         idle = np.array([name in fit.unidentified for name in self.parameters], bool)
-        unidentified = restriction.basis[:, idle].any(axis=1)
+        unidentified = involves(restriction.basis[:, idle])
         cornered = restriction.coupled & (point == restriction.limits).any(axis=0) & ~unidentified
-        on_boundary = cornered | ~(restriction.basis[:, ~held].any(axis=1) | restriction.is_fixed)
+        on_boundary = cornered | ~(involves(restriction.basis[:, ~held]) | restriction.is_fixed)
 
         inner = np.where(held | held[:, None], 0, known_covariance(fit, self.parameters))
         covariance = transformed(inner, restriction.basis)

@@ -13,6 +13,7 @@ from hawkes_study.checks import InputError
 from hawkes_study.estimators.equalities import (
     EXAMPLE,
     ROUNDING,
+    involves,
     read_equalities,
     solve_equalities,
 )
@@ -184,19 +185,19 @@ class Restriction:
         is_outside[self.free] = box[0] > box[1]
         if is_outside.any():
             raise self._out_of_bounds(is_outside)
-        return ranges.clip(*self.limits) + 0.0
+        return np.asarray(ranges.clip(*self.limits) + 0.0)
 
     def _ranges_in_polytope(self) -> Floats:
         from scipy.optimize import linprog
 
-        ranges, involved = self.limits.copy(), self.rows[:, :-1].any(axis=0)
+        ranges, involved = self.limits.copy(), involves(self.rows[:, :-1].T)
         for j in np.flatnonzero(involved):
             for end, sign in enumerate([1, -1]):
                 found = linprog(
                     sign * self._row(int(j), 0)[:-1],
                     A_eq=self.rows[:, :-1],
                     b_eq=self.rows[:, -1],
-                    bounds=self.limits.T,
+                    bounds=self.limits.T.tolist(),
                 )
                 if found.status == 2:  # infeasible
                     raise self._out_of_bounds(involved)

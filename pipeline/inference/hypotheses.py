@@ -7,6 +7,7 @@ import numpy as np
 
 from hawkes_study.checks import InputError, one_of
 from hawkes_study.estimators.covariance import FLAT, transformed
+from hawkes_study.estimators.equalities import involves
 from hawkes_study.estimators.fit import Fit
 from hawkes_study.estimators.restrictions import Restriction, parse_restriction
 from hawkes_study.inference.bootstrap import Draws, bootstrap_test, simulated
@@ -37,9 +38,9 @@ class Null(NamedTuple):
         from scipy.special import chdtrc
 
         degrees = range(len(self.rows) - self.on_bounds, len(self.rows) + 1)
-        tails = [chdtrc(k, statistic) if k else float(statistic == 0) for k in degrees]
+        tails = [float(chdtrc(k, statistic) if k else statistic == 0) for k in degrees]
         name = "equal mixture of " * self.on_bounds + " and ".join(f"chi2({k})" for k in degrees)
-        return TestResult(text, method, statistic, float(np.mean(tails)), name)
+        return TestResult(text, method, statistic, sum(tails) / len(tails), name)
 
 
 def checked_null(
@@ -124,7 +125,7 @@ def _wald(fitted: Fitted, null: Null, robust: bool) -> float:
     """d' C^-1 d, for the misses d of the equalities and their covariance C."""
     weights, targets = null.rows[:, :-1], null.rows[:, -1]
     # The data hold nothing against an equality that an unidentified parameter can meet.
-    informed = ~weights[:, fitted.flags(fitted.fit.unidentified)].any(axis=1)
+    informed = ~involves(weights[:, fitted.flags(fitted.fit.unidentified)])
     misses = (np.where(weights != 0, weights * fitted.point, 0).sum(axis=1) - targets)[informed]
     if not misses.any():
         return 0.0

@@ -44,6 +44,6 @@ def _shape(part: object) -> tuple[int, ...]:
     if isinstance(part, str) or not isinstance(part, Sized):
         return ()
     try:
-        return np.shape(part) or (len(part),)  # type: ignore[arg-type]
+        return np.asarray(part).shape or (len(part),)
     except ValueError:  # its rows differ in length
         return (len(part),)
