@@ -147,6 +147,6 @@ def difference(left: Floats, right: Floats) -> Floats:
     return result
 
 
-def involves(weights: Floats) -> Flags:
+def involves(weights: Floats | Flags) -> Flags:
     """Whether each row has any weight that is not 0."""
     return np.asarray(weights.any(axis=1))

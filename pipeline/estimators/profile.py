@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import ClassVar
 
 import numpy as np
@@ -16,7 +17,7 @@ from hawkes_study.estimators.likelihood import Likelihood
 from hawkes_study.estimators.peak import NEGLIGIBLE
 from hawkes_study.estimators.restricted import RestrictedLikelihood
 from hawkes_study.estimators.restrictions import Restriction
-from hawkes_study.kernels.arrays import Floats
+from hawkes_study.kernels.arrays import Floats, Integers
 
 TOLERANCE = 1e-9  # to which the kernel meets a tie, relative to its terms
 NO_EXCITATION = 1e-4  # events
@@ -85,26 +86,33 @@ def _onto_bounds(likelihood: RestrictedLikelihood, free: Floats) -> Floats:
 def _equalities(
     restriction: Restriction, hawkes: HawkesLikelihood
 ) -> kernels.restricted.Equalities:
-    """The restriction in the kernels' order, where beta is last."""
+    """The restriction as the kernel takes it for this path."""
     order, design = hawkes.to_kernel, hawkes.design
     width = len(design.rules.regressors)
-    fixed = np.where(restriction.is_fixed, restriction.offset, np.nan)[order[:-1]]
-    rows = restriction.rows.take(np.append(order, len(order)), axis=1)
-    ties = rows[(rows[:, :-1] != 0).sum(axis=1) > 1]
-
-    (members,) = np.isnan(fixed).nonzero()
-    is_tied = ties[:, :-2].any(axis=0)
-    groups = np.where(is_tied.reshape(-1, width).any(axis=1), 0, np.arange(len(design.counts)) + 1)
-    groups = groups[members // width]
-    # With tied coefficients last, eliminating one block does not fill in the others.
-    members = members[np.lexsort((is_tied[members], groups))]
-    edges = np.sort(groups).searchsorted(np.arange(len(design.counts) + 2))
-
+    fixed, ties, members, edges, rows = _layout(restriction, tuple(order.tolist()), width)
     slowest, fastest = restriction.ranges[:, order[-1]].tolist()
     forced = _forced_excitation(rows, design) if slowest < fastest else 0.0
     floor = kernels.regressors.FLOOR if fixed[::width].all() else 0.0
     search = kernels.restricted.Search(slowest, fastest, forced, floor)
     return kernels.restricted.Equalities(fixed, ties, members, edges, search)
+
+
+@lru_cache(maxsize=64)
+def _layout(
+    restriction: Restriction, order: tuple[int, ...], width: int
+) -> tuple[Floats, Floats, Integers, Integers, Floats]:
+    """The arrays of `Equalities`, and then all rows, in the kernels' order, where beta is last."""
+    fixed = np.where(restriction.is_fixed, restriction.offset, np.nan).take(order[:-1])
+    rows = restriction.rows.take([*order, len(order)], axis=1)
+    ties = rows[(rows[:, :-1] != 0).sum(axis=1) > 1]
+
+    (members,) = np.isnan(fixed).nonzero()
+    is_tied, blocks = involves(ties[:, :-2].T), len(fixed) // width
+    groups = np.where(involves(is_tied.reshape(blocks, width)), 0, np.arange(blocks) + 1)
+    groups = groups[members // width]
+    # With tied coefficients last, eliminating one block does not fill in the others.
+    members = members[np.lexsort((is_tied[members], groups))]
+    return fixed, ties, members, np.sort(groups).searchsorted(np.arange(blocks + 2)), rows
 
 
 def _forced_excitation(rows: Floats, design: kernels.design.Design) -> float:

@@ -97,9 +97,7 @@ def _sandwich(fitted: Fitted, inverse: Floats) -> Floats:
     moving = ~restriction.is_fixed
     scores = fitted.model._scores(fitted.fit, fitted.data)[:, moving] @ restriction.basis[moving]
     known = np.isfinite(inverse.diagonal())
-    # On a boundary the scores do not sum to 0, and their mean is no part of their variance.
-    centred = scores[:, known] - scores[:, known].mean(axis=0)
-    influences = centred @ inverse[np.ix_(known, known)]
+    influences = scores[:, known] @ inverse[np.ix_(known, known)]
     covariance = np.full_like(inverse, np.nan)
     covariance[np.ix_(known, known)] = influences.T @ influences
     return covariance
