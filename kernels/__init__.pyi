@@ -4,6 +4,7 @@ from . import bid_ask as bid_ask
 from . import book as book
 from . import classical as classical
 from . import compensator as compensator
+from . import covariance as covariance
 from . import design as design
 from . import jit as jit
 from . import lanes as lanes

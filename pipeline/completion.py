@@ -169,7 +169,7 @@ class Completion:
                 if (errors := _errors_in(block)) and not self.errors:
                     (cell, replication), cause = min(errors.items())
                     say(
-                        f"cell {cell}, replication {replication} failed, and the run goes on: {cause}"
+                        f"going on past an error in cell {cell}, replication {replication}: {cause}"
                     )
                 self.errors |= errors
             with writing_to(self.plan.output):

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from typing import TYPE_CHECKING
 
 import numpy as np
+
+# With the Protocol of Python 3.11, `isinstance` takes a tenth as long as a short fit.
+from typing_extensions import Protocol, runtime_checkable
 
 from hawkes_study.checks import InputError
 from hawkes_study.estimators.abilities import ChecksModel, Prepares

@@ -8,9 +8,10 @@ import numpy as np
 
 from hawkes_study import kernels
 from hawkes_study.checks import InputError
+from hawkes_study.estimators.covariance import FLAT
 from hawkes_study.estimators.likelihood import Likelihood
 from hawkes_study.estimators.restricted import RestrictedLikelihood
-from hawkes_study.kernels.arrays import Floats, Integers
+from hawkes_study.kernels.arrays import Flags, Floats, Integers
 
 
 class HawkesLikelihood(Likelihood):
@@ -42,6 +43,17 @@ class HawkesLikelihood(Likelihood):
     def buffer(self, order: int) -> Floats:
         """Working memory for a kernel that takes derivatives up to this order."""
         return kernels.regressors.buffer_for(self.design, order)
+
+    def _covariance(self, hessian: Floats, fixed: Flags | None) -> tuple[Floats, Flags | None]:
+        covariance, held = (
+            np.empty(hessian.shape),
+            np.zeros(len(hessian), bool) if fixed is None else fixed,
+        )
+        if kernels.covariance.invert_information(
+            np.ascontiguousarray(hessian, float), held, FLAT, covariance
+        ):
+            return covariance, None
+        return super()._covariance(hessian, fixed)
 
     def _evaluate(self, point: Floats, order: int) -> tuple[float, Floats, Floats]:
         arranged = np.asarray(point, float)[self.to_kernel]

@@ -64,7 +64,7 @@ class Likelihood(ABC):
             unidentified = self._without_effect(point, hessian)
         if unidentified is not None:
             fixed = unidentified if fixed is None else fixed | unidentified
-        covariance, flat = covariance_of(hessian, fixed)
+        covariance, flat = self._covariance(hessian, fixed)
         if unidentified is not None and flat is not None:
             unidentified = unidentified | flat
         return Fit(
@@ -78,6 +78,9 @@ class Likelihood(ABC):
             int(gradient_evaluations),
             covariance,
         )
+
+    def _covariance(self, hessian: Floats, fixed: Flags | None) -> tuple[Floats, Flags | None]:
+        return covariance_of(hessian, fixed)
 
     def _without_effect(self, point: Floats, hessian: Floats) -> Flags | None:
         """A parameter that does not move the log-likelihood is unidentified, not at its start."""
