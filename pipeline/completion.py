@@ -8,6 +8,7 @@ import numpy as np
 
 from hawkes_study import trust
 from hawkes_study.checks import InputError
+from hawkes_study.cluster.signals import deferred_interrupts
 from hawkes_study.cluster.workers import Workers
 from hawkes_study.config.plan import Plan
 from hawkes_study.config.result_folder import cluster_text
@@ -19,7 +20,6 @@ from hawkes_study.runner.agreement import differences
 from hawkes_study.runner.backlog import Backlog
 from hawkes_study.runner.driver import work_through
 from hawkes_study.runner.resume import Placement
-from hawkes_study.runner.signals import deferred_interrupts
 from hawkes_study.runner.tasks import Setup
 from hawkes_study.store import version1
 from hawkes_study.store.catalogue import Catalogue

@@ -2,40 +2,55 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from hawkes_study.calibration.day import MAIN, Day
+from hawkes_study.calibration.dispatch import Dispatcher, default_cluster, named_cluster
 from hawkes_study.calibration.estimates import EXCITATIONS, is_too_fast, reported_estimates
+from hawkes_study.calibration.finished import FinishedJobs
 from hawkes_study.calibration.handover import bootstrap_study, safe_names, write_study
 from hawkes_study.calibration.jumps import jump_table
 from hawkes_study.calibration.settings import Settings
-from hawkes_study.calibration.work import fit_sources
+from hawkes_study.calibration.work import Job, Outcome, fit_sources
 from hawkes_study.checks import InputError
+from hawkes_study.cluster.base import Cluster
+from hawkes_study.cluster.existing import Connected
 from hawkes_study.outputs import OutputFolder
 from hawkes_study.quotes.sources import Quotes, sources_of
 from hawkes_study.terminal import command_line, say
 
-DEFAULT_WORKERS = 4  # at most, since each holds a whole file
+if TYPE_CHECKING:
+    from distributed import Client
+
 # The files that one calibration writes and the next may not.
 OCCASIONAL_FILES = re.compile(r"(study|estimates|rolling|residuals|jumps)([_.].*)")
 
 
 def calibrate(
-    quotes: Quotes | Iterable[Quotes], output: str | os.PathLike[str] | None = None, **options: Any
+    quotes: Quotes | Iterable[Quotes],
+    output: str | os.PathLike[str] | None = None,
+    *,
+    cluster: str | Cluster | None = None,
+    cluster_options: Mapping[str, object] | None = None,
+    client: "Client | None" = None,
+    **options: Any,
 ) -> "Calibration":
     """Fit each symbol and day of these quotes.
 
     Args:
         quotes: A file or a data frame, or several.
-        output: A folder for the tables, figures and bootstrap study, if they are wanted.
+        output: A folder for the tables, figures and bootstrap study, if they are wanted. What an
+            earlier run into it has fitted is not fitted again.
+        cluster: Where to run, such as "slurm". By default this machine.
+        cluster_options: That cluster's keys, such as `{"jobs": 20}`.
+        client: A Dask client, which takes the place of `cluster` and is left open.
         **options: Those of `hawkes-study calibrate`, such as `symbol="IBM"` or `ties="spread"`.
 
     Returns:
@@ -46,11 +61,11 @@ def calibrate(
     """
     settings = Settings.of(options)
     sources = sources_of(quotes)
-    pool = ThreadPoolExecutor(settings.workers or min(os.cpu_count() or 1, DEFAULT_WORKERS))
-    try:
-        days, failures = fit_sources(sources, settings, pool.map)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    chosen = Connected(client) if client else named_cluster(cluster, cluster_options or {})
+    if chosen and settings.workers:
+        raise InputError("give either --workers or a cluster, whose own keys set its size")
+    with Dispatcher(chosen or default_cluster(sources, settings.workers)) as dispatcher:
+        days, failures = fit_sources(sources, settings, partial(complete, dispatcher, output))
     if not any(day.fits for day in days):
         reasons = failures or [f"{day.key} is {day.warnings[0]}" for day in days]
         raise InputError("\n".join(reasons[:10]) or "there are no quote rows to read")
@@ -60,6 +75,22 @@ def calibrate(
     if output is not None:
         calibration.write(output)
     return calibration
+
+
+def complete(
+    dispatcher: Dispatcher, output: str | os.PathLike[str] | None, jobs: Sequence[Job]
+) -> dict[Job, Outcome]:
+    """The jobs' outcomes: from the folder where it has them, and kept there as each arrives."""
+    if output is None:
+        return dict(dispatcher.outcomes(jobs))
+    finished = FinishedJobs(output)
+    outcomes = {job: outcome for job in jobs if (outcome := finished.load(job))}
+    if outcomes:
+        say(f"{len(outcomes):,} of {len(jobs):,} files are already fitted in {output}")
+    for job, outcome in dispatcher.outcomes([job for job in jobs if job not in outcomes]):
+        finished.save(job, outcome)
+        outcomes[job] = outcome
+    return outcomes
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,9 @@
 """The work of a calibration, cut into jobs that share nothing and give small results."""
 
 import copy
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 
 from hawkes_study.calibration.day import Day, fit_day
 from hawkes_study.calibration.settings import Settings
@@ -16,7 +15,7 @@ from hawkes_study.quotes.rows import DayKey, Rows, joined
 from hawkes_study.quotes.sources import Source
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Job:
     """One source, or the several that some days are split over."""
 
@@ -25,33 +24,43 @@ class Job:
     only: frozenset[DayKey] | None = None  # the days to fit, if not all
     keep_paths: bool = False  # otherwise a day reads its files again when asked for its path
 
+    def __str__(self) -> str:
+        return " and ".join(map(str, self.sources))
+
+    @property
+    def size(self) -> int:
+        return sum(source.size for source in self.sources)
+
 
 @dataclass(frozen=True)
 class Outcome:
     days: list[Day] = field(default_factory=list)
-    met: dict[str, set[str]] = field(default_factory=dict)  # all symbols, and all exchanges
+    met: dict[str, list[str]] = field(default_factory=dict)  # all symbols, and all exchanges
     failure: str | None = None  # why the sources could not be read
 
 
-Mapper = Callable[[Callable[[Job], Outcome], Sequence[Job]], Iterable[Outcome]]
-
-
 def fit_sources(
-    sources: Sequence[Source], settings: Settings, map_jobs: Mapper = map
+    sources: Sequence[Source],
+    settings: Settings,
+    run: Callable[[Sequence[Job]], Mapping[Job, Outcome]],
 ) -> tuple[list[Day], list[str]]:
     """Every day of these sources, and a message for each source or day that failed.
 
     Args:
         sources: What to read.
         settings: How to read and fit it.
-        map_jobs: Applies `run_job` to each job, and gives the outcomes in the jobs' order.
+        run: Gives the outcome of each job, as `run_job` would.
     """
 
     def job(group: tuple[Source, ...], only: frozenset[DayKey] | None = None) -> Job:
-        in_memory = all(not isinstance(source.content, Path) for source in group)
+        in_memory = not any(source.files for source in group)
         return Job(group, settings, only, keep_paths=in_memory or len(sources) == 1)
 
-    outcomes = list(map_jobs(run_job, [job((source,)) for source in sources]))
+    def outcomes_of(jobs: list[Job]) -> list[Outcome]:
+        done = run(jobs)
+        return [replace(done[j], days=[with_path(day, j) for day in done[j].days]) for j in jobs]
+
+    outcomes = outcomes_of([job((source,)) for source in sources])
     # Only now is it known which days run on from one source to another. They are fitted again.
     holders: dict[DayKey, tuple[Source, ...]] = {}
     for source, outcome in zip(sources, outcomes, strict=True):
@@ -61,7 +70,7 @@ def fit_sources(
     for key, group in holders.items():
         if len(group) > 1:
             split.setdefault(group, set()).add(key)
-    whole = list(map_jobs(run_job, [job(group, frozenset(keys)) for group, keys in split.items()]))
+    whole = outcomes_of([job(group, frozenset(keys)) for group, keys in split.items()])
 
     days = [day for outcome in outcomes for day in outcome.days if len(holders[day.key]) == 1]
     days = sorted(days + [day for outcome in whole for day in outcome.days], key=lambda d: d.key)
@@ -74,24 +83,31 @@ def fit_sources(
 
 
 def run_job(job: Job) -> Outcome:
-    """Read and fit. The job and its outcome can be pickled, and bad input raises nothing."""
+    """Read and fit. The job and its outcome can be pickled, and a fault raises nothing."""
     try:
         pieces, met = read_pieces(job)
+        days = [day_of(key, pieces.pop(key), job) for key in list(pieces)]
     except InputError as error:
         return Outcome(failure=str(error))
-    days = []
-    for key in list(pieces):
-        try:
-            day, path = fit_day(key, joined(pieces.pop(key)), job.settings)
-        except InputError as error:
-            days.append(Day(key, warnings=[f"not fitted: {error}"], failure=str(error)))
-            continue
-        if job.keep_paths:
-            days.append(replace(day, get_path=partial(kept_path, path)))
-        else:
-            only_this = replace(job, only=frozenset([key]))
-            days.append(replace(day, get_path=partial(read_path, only_this, day.events)))
-    return Outcome(days, met)
+    except Exception as error:  # such as a MemoryError, which must not cost the other files
+        return Outcome(failure=f"{job}: {type(error).__name__}: {error}")
+    return Outcome(days, {role: sorted(names) for role, names in met.items()})
+
+
+def day_of(key: DayKey, pieces: list[Rows], job: Job) -> Day:
+    try:
+        day, path = fit_day(key, joined(pieces), job.settings)
+    except InputError as error:
+        return Day(key, warnings=[f"not fitted: {error}"], failure=str(error))
+    return replace(day, get_path=partial(kept_path, path)) if job.keep_paths else day
+
+
+def with_path(day: Day, job: Job) -> Day:
+    """A day that has not kept its path reads it again when asked."""
+    if day.get_path or day.failure:
+        return day
+    only_this = replace(job, only=frozenset([day.key]))
+    return replace(day, get_path=partial(read_path, only_this, day.events))
 
 
 def read_pieces(job: Job) -> tuple[dict[DayKey, list[Rows]], dict[str, set[str]]]:
@@ -116,5 +132,5 @@ def kept_path(path: QuotePath | None) -> QuotePath | None:
 def read_path(job: Job, events: int) -> QuotePath | None:
     found = [prepare(joined(rows), job.settings)[0].path() for rows in read_pieces(job)[0].values()]
     if not found or len(found[0] or ()) != events:
-        raise InputError(f"{job.sources[0]} has changed since it was calibrated")
+        raise InputError(f"{job} has changed since it was calibrated")
     return found[0]

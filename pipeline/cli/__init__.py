@@ -11,6 +11,7 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from hawkes_study.checks import InputError
+from hawkes_study.cluster.signals import Interrupted
 from hawkes_study.terminal import say
 
 COMMANDS = {m.name: import_module(f"{__name__}.{m.name}") for m in iter_modules(__path__)}
@@ -41,3 +42,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (InputError, OSError) as error:
         say(f"error: {error}")
         return 2
+    except Interrupted as stop:
+        say("stopped: finished work is kept, and the same command goes on")
+        return 128 + int(stop.args[0])

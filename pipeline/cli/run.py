@@ -80,18 +80,13 @@ def describe(plans: "list[Plan]") -> int:
 
 def run(plans: "list[Plan]") -> int:
     from hawkes_study.run import execute
-    from hawkes_study.runner.signals import Interrupted
 
     # Collecting among the imports' objects would slow the run, and its exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     status = 0
     for plan in plans:
-        try:
-            finished = execute(plan)
-        except Interrupted as stop:
-            say("stopped: finished work is kept, and the same command goes on")
-            return 128 + int(stop.args[0])
+        finished = execute(plan)
         print(finished.summary)
         if finished.errors:
             say(f"error: {finished.errors}")

@@ -1,10 +1,12 @@
 """What is read in one go: a file, a LOBSTER pair or a data frame."""
 
+import hashlib
 import os
 import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
@@ -16,14 +18,44 @@ Quotes = str | os.PathLike[str] | pd.DataFrame
 LOBSTER_HALF = re.compile("message|orderbook", re.IGNORECASE)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Source:
+    """Its files' paths are absolute, so that it can be read from any process."""
+
     name: str  # unique in a run. It labels the day of a source that has no dates
+    shown: str  # in messages: a file as the user wrote it
     content: Path | pd.DataFrame
     orderbook: Path | None = None  # if `content` is LOBSTER's message file
 
+    def __post_init__(self) -> None:
+        self._states = [file.stat() for file in self.files]
+
     def __str__(self) -> str:
-        return str(self.content) if isinstance(self.content, Path) else self.name
+        return self.shown
+
+    @property
+    def files(self) -> list[Path]:
+        return [file for file in (self.content, self.orderbook) if isinstance(file, Path)]
+
+    @property
+    def size(self) -> int:
+        """The bytes of its files."""
+        return sum(state.st_size for state in self._states)
+
+    @cached_property
+    def stamp(self) -> object:
+        """Plain data that changes whenever the content does. It costs no reading of a file."""
+        if isinstance(self.content, Path):
+            # A program can set the time of modification back, but not that of the last change.
+            return [(state.st_size, state.st_mtime_ns, state.st_ctime_ns) for state in self._states]
+        frame = self.content
+        rows = pd.util.hash_pandas_object(frame, categorize=False).to_numpy()
+        header = [*frame.dtypes.items(), *frame.index.to_frame().dtypes.items()]
+        return str(header), hashlib.sha256(rows.tobytes()).hexdigest()
+
+    def is_at_hand(self) -> bool:
+        """Whether this machine has the files, at the size that they had when they were given."""
+        return sum(file.stat().st_size for file in self.files if file.is_file()) == self.size
 
 
 def sources_of(quotes: Quotes | Iterable[Quotes]) -> list[Source]:
@@ -37,10 +69,15 @@ def sources_of(quotes: Quotes | Iterable[Quotes]) -> list[Source]:
     contents = dict(pairs.get(file, (file, None)) for file in files)
     names = Counter(file.name for file in contents)
     return [
-        Source(file.name if names[file.name] == 1 else str(file), file, orderbook)
+        Source(
+            file.name if names[file.name] == 1 else str(file),
+            str(file),
+            file.absolute(),
+            orderbook and orderbook.absolute(),
+        )
         for file, orderbook in contents.items()
     ] + [
-        Source(f"DataFrame {place}", item)
+        Source(f"DataFrame {place}", f"DataFrame {place}", item)
         for place, item in enumerate(given, 1)
         if isinstance(item, pd.DataFrame)
     ]

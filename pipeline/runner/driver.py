@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
+from hawkes_study.cluster.progress import Progress
+from hawkes_study.cluster.signals import raise_if_interrupted
 from hawkes_study.cluster.window import Window
 from hawkes_study.cluster.workers import Workers
 from hawkes_study.runner.backlog import Backlog
-from hawkes_study.runner.progress import Progress
-from hawkes_study.runner.signals import raise_if_interrupted
 from hawkes_study.runner.supervisor import perform, require_compatible_worker
 from hawkes_study.runner.tasks import Setup
 from hawkes_study.store.variables import Block
@@ -17,7 +17,10 @@ def work_through(
     backlog: Backlog, setup: Setup, workers: Workers, keep: Callable[[list[Block]], None]
 ) -> None:
     """`keep` is called several times a second with the results that have arrived, if any."""
-    with Window(workers, partial(perform, setup)) as window, Progress(backlog.fits) as progress:
+    with (
+        Window(workers, partial(perform, setup)) as window,
+        Progress(backlog.fits, "fits") as progress,
+    ):
         # One that joins later is checked with its first call.
         window.check_workers(partial(require_compatible_worker, setup))
         while backlog:

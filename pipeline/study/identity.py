@@ -83,8 +83,13 @@ packages_providing = cache(packages_distributions)
 @cache
 def our_source() -> str:
     """A digest of the code of this package that computes a replication."""
-    package = Path(__file__).parents[1]
-    folders = [Path(kernels.__file__).parent, *(package / name for name in NUMERICAL_PACKAGES)]
+    return source_of(NUMERICAL_PACKAGES)
+
+
+def source_of(packages: tuple[str, ...]) -> str:
+    """A digest of the code of the kernels and of these packages of ours."""
+    root = Path(__file__).parents[1]
+    folders = [Path(kernels.__file__).parent, *(root / name for name in packages)]
     files = (file for folder in folders for file in sorted(folder.glob("*.py")))
     return digest([file.read_text(encoding="utf-8") for file in files])
 

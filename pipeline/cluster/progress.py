@@ -14,7 +14,8 @@ DRAW_EVERY = 0.25
 
 
 class Progress:
-    def __init__(self, total: int) -> None:
+    def __init__(self, total: int, unit: str) -> None:
+        self.unit = unit
         # In a notebook rich would need ipywidgets, but Jupyter redraws a line as a terminal does.
         self.in_notebook = Console().is_jupyter
         console = Console(stderr=True, force_jupyter=False)
@@ -38,11 +39,11 @@ class Progress:
         elif not self.bar.disable:
             self.bar.stop()
 
-    def advance(self, fits: int, core_seconds_left: float | None, cores: int) -> None:
-        self.done += fits
+    def advance(self, finished: int, core_seconds_left: float | None, cores: int = 1) -> None:
+        self.done += finished
         is_log = self.bar.disable and not self.in_notebook
         is_due = time.monotonic() - self.shown > (LOG_EVERY if is_log else DRAW_EVERY)
-        if self.done < self.total and not (is_due and (fits or not is_log)):
+        if self.done < self.total and not (is_due and (finished or not is_log)):
             return
         self.shown = time.monotonic()
         text = self._text(core_seconds_left / cores if core_seconds_left and cores else None)
@@ -54,7 +55,7 @@ class Progress:
             self.bar.update(self.task, completed=self.done, description=text, refresh=True)
 
     def _text(self, seconds: float | None) -> str:
-        text = f"{self.done:,}/{self.total:,} fits"
+        text = f"{self.done:,}/{self.total:,} {self.unit}"
         if seconds is None or self.done == self.total:
             return text
         return f"{text}, {timedelta(seconds=round(seconds))} left"

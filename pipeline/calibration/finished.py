@@ -1,0 +1,103 @@
+"""The finished jobs that a result folder keeps, so that another run can skip them.
+
+They are JSON, since folders are handed to others, and reading one must never run its code.
+"""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import asdict, fields
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hawkes_study.calibration.day import Day
+from hawkes_study.calibration.rolling import Rolling
+from hawkes_study.calibration.work import Job, Outcome
+from hawkes_study.digests import digest
+from hawkes_study.estimators.fit import Fit
+from hawkes_study.outputs import write_whole
+from hawkes_study.quotes.rows import DayKey
+
+FOLDER = ".finished"
+PACKAGES = ("calibration", "estimators", "inference", "models", "quotes")  # and the kernels
+
+Record = Mapping[str, Any]
+
+
+class FinishedJobs:
+    """A file for each job, named by a digest of all that decides its outcome."""
+
+    def __init__(self, output: str | os.PathLike[str]) -> None:
+        self.folder = Path(output).expanduser() / FOLDER
+
+    def load(self, job: Job) -> Outcome | None:
+        """None if the job is still to do, or its file is damaged."""
+        try:
+            record = json.loads(self._file(job).read_bytes())
+            return Outcome(list(map(day_from, record["days"])), record["met"])
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            return None
+
+    def save(self, job: Job, outcome: Outcome) -> None:
+        """A source that failed is not kept, since the cause may pass."""
+        if not outcome.failure:
+            text = json.dumps({"days": outcome.days, "met": outcome.met}, default=as_plain_data)
+            write_whole(self._file(job), text.encode())
+
+    def _file(self, job: Job) -> Path:
+        sources = [(source.name, source.stamp) for source in job.sources]
+        options = json.dumps(asdict(job.settings) | {"workers": None}, default=str)
+        return self.folder / f"{digest(revision(), sources, options, sorted(job.only or ()))}.json"
+
+
+@cache
+def revision() -> str:
+    """Names the code behind a calibration's numbers."""
+    from hawkes_study.study.identity import installation, source_of
+
+    return f"{installation()}, calibration source {source_of(PACKAGES)[:8]}"
+
+
+def as_plain_data(value: object) -> object:
+    """For what `json` cannot write itself. What leads back to a path is left out."""
+    match value:
+        case Day() | Fit() | Rolling():
+            names = [field.name for field in fields(value)]
+            return {name: vars(value)[name] for name in names if name not in ("get_path", "origin")}
+        case pd.DataFrame():
+            return {"times": value.index.astype(str).tolist(), "data": value.to_dict("list")}
+        case pd.Series():
+            return {"times": value.index.astype(str).tolist(), "data": value.tolist()}
+        case np.ndarray() | np.generic():
+            return value.tolist()
+    raise TypeError(f"{type(value).__name__} is not plain data")
+
+
+def day_from(record: Record) -> Day:
+    restored = {
+        "key": DayKey(*record["key"]),
+        "opening": tuple(record["opening"]),
+        "fits": {name: fit_from(fit) for name, fit in record["fits"].items()},
+        "qq_curves": [np.array(curve, float) for curve in record["qq_curves"]],
+        "jumps": [np.array(counts, np.int64) for counts in record["jumps"]],
+        "rolling": record["rolling"] and rolling_from(record["rolling"]),
+    }
+    return Day(**{**record, **restored})
+
+
+def fit_from(record: Record) -> Fit:
+    restored: dict[str, Any] = {key: tuple(record[key]) for key in ("on_boundary", "unidentified")}
+    restored["covariance"] = record["covariance"] and np.array(record["covariance"], float)
+    return Fit(**{**record, **restored})
+
+
+def rolling_from(record: Record) -> Rolling:
+    estimates, prices = record["estimates"], record["mid_prices"]
+    return Rolling(
+        pd.DataFrame(estimates["data"], pd.DatetimeIndex(estimates["times"])),
+        pd.Series(prices["data"], pd.DatetimeIndex(prices["times"])),
+    )
