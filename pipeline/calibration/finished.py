@@ -36,8 +36,9 @@ class FinishedJobs:
 
     def load(self, job: Job) -> Outcome | None:
         """None if the job is still to do, or its file is damaged."""
+        file = self._file(job)
         try:
-            record = json.loads(self._file(job).read_bytes())
+            record = json.loads(file.read_bytes())
             return Outcome(list(map(day_from, record["days"])), record["met"])
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             return None

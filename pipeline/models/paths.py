@@ -9,7 +9,7 @@ from typing import Any, Self, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hawkes_study.checks import InputError, number, positive
+from hawkes_study.checks import InputError, NoMaximumError, number, positive
 from hawkes_study.kernels.arrays import Flags, Floats, Integers
 
 Moment = float | datetime | np.datetime64 | str
@@ -35,9 +35,7 @@ class EventPath:
     types: Integers
     start: float
     duration: float
-    # False for an event that excites later ones but adds no log-intensity term and no residual,
-    # as the second half of a move of both sides does. None if there is no such event.
-    scored: Flags | None = None
+    _scored: Flags | None = None
 
     def __init__(
         self,
@@ -90,6 +88,22 @@ class EventPath:
         path = copy.copy(self)
         path._hold(elapsed, self.types, self.start, max(self.duration, elapsed[-1]))
         return path
+
+    @property
+    def scored(self) -> Flags | None:
+        """False for an event that excites later ones but adds no log-intensity term and no
+        residual, as the second half of a move of both sides does. None if there is no such event.
+        """
+        return self._scored
+
+    @scored.setter
+    def scored(self, flags: Flags | None) -> None:
+        flags = np.ones(len(self), bool) if flags is None else np.array(flags, bool)
+        if flags.shape != self.types.shape:
+            raise InputError(f"scored must have a flag for each of the {len(self):,} events")
+        if not flags.any():
+            raise NoMaximumError("a path needs at least one scored event, and this has none")
+        self._scored, self.likelihoods = None if flags.all() else frozen(flags), {}
 
     @property
     def times(self) -> Floats:

@@ -112,7 +112,7 @@ class QuotePath(EventPath):
         if not rule.merges_rows:
             times = spread_ties(times, duration, rule.resolution, scored)
         path = cls.unchecked(times, types.astype(np.uint8), max(duration, times[-1]))
-        path.scored = None if scored.all() else frozen(scored)
+        path.scored = scored
         return path.priced(bids, asks, tick)
 
     def _restamped(self, stamps: Floats, resolution: float) -> Self:

@@ -78,12 +78,14 @@ MONTHLY_TAQ = Layout(
 )
 
 # Databento. Its tbbo has mbp-1's columns and record type, but only rows whose action is a trade.
+# In its bbo and cbbo, ts_recv is the end of each second or minute.
 SAMPLED_RECORDS = {192: "cbbo-1s", 193: "cbbo-1m", 194: "tcbbo", 195: "bbo-1s", 196: "bbo-1m"}
 TRADE = "T"
 
 DATABENTO = Layout(
     "bidpx00 askpx00",
-    {"bid": "bidpx00", "ask": "askpx00", "record_type": "rtype", "action": "action"},
+    {"bid": "bidpx00", "ask": "askpx00", "record_type": "rtype", "action": "action"}
+    | {"received": "tsrecv"},
     price_scale=1e9,
     if_unsorted="give --time-column ts_recv, by which Databento orders its rows",
 )

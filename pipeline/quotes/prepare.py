@@ -42,11 +42,11 @@ class CleanQuotes:
         return CleanQuotes(starts, ends, self.bids[rows], self.asks[rows], self.tick, self.rule)
 
     def path(self) -> QuotePath | None:
-        """In seconds on a clock that runs only while a quote stands. None if nothing moves."""
+        """In seconds on a clock that runs only while a quote stands. None if no move is seen."""
         clock = np.append(0, np.cumsum(self.ends - self.starts)) / SECOND
-        if not clock[-1] or not differs(self.bids, self.asks)[1:].any():
-            return None
         seen = np.append(True, self.starts[1:] == self.ends[:-1])
+        if not clock[-1] or not (seen & differs(self.bids, self.asks))[1:].any():
+            return None
         return QuotePath.from_ticks(
             clock[:-1], self.bids, self.asks, self.tick, clock[-1], self.rule, seen
         )

@@ -6,20 +6,21 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pyarrow import compute as pc
 
 from hawkes_study.checks import InputError
 from hawkes_study.kernels.arrays import Flags, Floats, Integers
 from hawkes_study.quotes import layouts
-from hawkes_study.quotes.cells import RowError, array, floats, is_blank, is_text, labels
+from hawkes_study.quotes.cells import Column, RowError, array, floats, is_blank, is_text, labels
 from hawkes_study.quotes.columns import plain
 from hawkes_study.quotes.lobster import OWN_NAME, lobster_table
 from hawkes_study.quotes.options import QuoteOptions
 from hawkes_study.quotes.rows import DayKey, Rows
 from hawkes_study.quotes.sources import Source
 from hawkes_study.quotes.tables import Table, file_table, frame_table, locate_errors
-from hawkes_study.quotes.times import read_times, time_text
-from hawkes_study.quotes.window import DAY, parse_window, trading_day, undated_day
+from hawkes_study.quotes.times import nanoseconds, read_times, time_text
+from hawkes_study.quotes.window import DAY, SECOND, parse_window, trading_day, undated_day
 
 RARE_BLANKS = 0.01  # of the rows: so few give about the same fit, whatever they mean
 
@@ -100,11 +101,21 @@ def refuse_samples(table: Table) -> None:
         sampled += [name for code, name in layouts.SAMPLED_RECORDS.items() if str(code) in met]
     if "action" in table.columns and labels(table.columns["action"])[1] == [layouts.TRADE]:
         sampled.append("tbbo")
+    if "received" in table.columns and are_whole_seconds(table.columns["received"]):
+        sampled.append("bbo, whose ts_recv are whole seconds as here,")
     if sampled:
         raise InputError(
             f"Databento's {sampled[0]} is sampled, and the model needs every change of the "
             "quotes: use the schema mbp-1 or cmbp-1"
         )
+
+
+def are_whole_seconds(times: Column) -> bool:
+    """Judged by the first rows. A column that cannot be read as times shows nothing."""
+    try:
+        return not (nanoseconds(times.drop_null()[:100], QuoteOptions())[0] % SECOND).any()
+    except (InputError, IndexError, pa.ArrowException):
+        return False
 
 
 def book_labels(table: Table, role: str, options: QuoteOptions) -> tuple[Integers, list[str]]:

@@ -48,10 +48,12 @@ class Source:
         if isinstance(self.content, Path):
             # A program can set the time of modification back, but not that of the last change.
             return [(state.st_size, state.st_mtime_ns, state.st_ctime_ns) for state in self._states]
-        frame = self.content
-        rows = pd.util.hash_pandas_object(frame, categorize=False).to_numpy()
-        header = [*frame.dtypes.items(), *frame.index.to_frame().dtypes.items()]
-        return str(header), hashlib.sha256(rows.tobytes()).hexdigest()
+        content = hashlib.sha256()
+        for name, column in self.content.reset_index(allow_duplicates=True).items():
+            values = column.map(str) if column.dtype == object else column  # lists have no hash
+            content.update(f"{name} {column.dtype}".encode())
+            content.update(pd.util.hash_pandas_object(values).to_numpy().tobytes())
+        return content.hexdigest()
 
     def is_at_hand(self) -> bool:
         """Whether this machine has the files, at the size that they had when they were given."""

@@ -104,6 +104,10 @@ def test_moves_of_both_sides_invent_no_fast_decay():
 def test_sampled_feeds_are_refused():
     with pytest.raises(hs.InputError, match="bbo-1s is sampled"):
         fit_of("databento_bbo1s.csv", timezone="America/New_York")
+    bare = pd.read_csv(file_of("databento_bbo1s.csv")).drop(columns="rtype")
+    for received in (bare["ts_recv"], pd.to_datetime(bare["ts_recv"], utc=True).astype(str)):
+        with pytest.raises(hs.InputError, match="whole seconds as here, is sampled"):
+            hs.calibrate(bare.assign(ts_recv=received), timezone="America/New_York")
     trades = pd.read_csv(file_of("databento_sweeps.csv")).assign(rtype=1, action="T")
     with pytest.raises(hs.InputError, match="tbbo is sampled"):
         hs.calibrate(trades, timezone="America/New_York")

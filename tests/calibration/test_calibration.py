@@ -227,7 +227,7 @@ def test_a_job_travels_and_its_outcome_is_small(tmp_path):
     job = Job(tuple(sources_of(tmp_path / "day.csv")), Settings())
     sent = pickle.dumps(run_job(pickle.loads(pickle.dumps(job))))
     assert len(sent) < 30_000
-    assert len(pickle.loads(sent).days[0].path) == 20_000
+    assert pickle.loads(sent).days[0].events == 20_000
 
 
 def test_rolling_windows_are_fits_of_those_windows(tmp_path):

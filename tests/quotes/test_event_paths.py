@@ -142,3 +142,15 @@ def test_shifted_times_need_a_start(events):
         assert hs.EventPath(drawn.times, drawn.types).start == 0
         with pytest.raises(hs.InputError, match="give the window's `start`"):
             hs.EventPath(drawn.times + 1000, drawn.types)
+
+
+def test_a_path_without_a_scored_event_cannot_be_made():
+    path = hs.EventPath([1.0, 2.0, 3.0])
+    for flags, message in [([False] * 3, "at least one scored"), ([True], "each of the 3")]:
+        with pytest.raises(hs.InputError, match=message):
+            path.scored = flags
+    # On a clock of a microsecond the scored move is undone within its stamp.
+    path = hs.QuotePath.from_quotes([0, 1e-8, 2e-8, 1], [9, 8, 9, 8], [10] * 4, tick=1)
+    path.scored = [True, True, False]
+    with pytest.raises(hs.InputError, match="at least one scored"):
+        path.rounded(1e-6)
