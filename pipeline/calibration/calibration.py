@@ -1,5 +1,6 @@
 """Fit the model to real quotes, and hand the fit over to a study."""
 
+import math
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -108,9 +109,10 @@ class Calibration:
         for day in self.days:
             row: dict[str, object] = dict(day.labels)
             if day.fits:
-                row |= reported_estimates(day.fit, day.resolution)
+                row |= reported_estimates(day.fit, day.robust_errors, day.resolution)
                 row |= {"events": day.events, "duration": day.duration, **day.scores[MAIN]}
-                row |= {"residual_p_value": day.residual_p_value, "tick": day.tick}
+                row |= {"residual_p_value": day.residual_p_value}
+                row |= {"residual_draws": day.residual_draws, "tick": day.tick}
                 row |= {"resolution": day.resolution}
             rows.append(row | {"events": day.events, "warnings": "; ".join(day.warnings)})
         fullest = max(rows, key=len)
@@ -235,8 +237,9 @@ class Calibration:
         counts = counts.astype(float)
         yield "Rows that each rule touched", counts.loc[:, counts.any()], "{:.10g}"
         yield "Estimates", shown[[*names, "events"]], "{:.4g}"
-        errors = shown[[f"se_{name}" for name in names]].set_axis(names, axis=1)
-        yield "Standard errors", errors, "{:.3g}"
+        for prefix, kind in [("se", "Robust"), ("model_se", "Model-based")]:
+            errors = shown[[f"{prefix}_{name}" for name in names]].set_axis(names, axis=1)
+            yield f"{kind} standard errors", errors, "{:.3g}"
         if any(is_too_fast(day.fit, day.resolution) for day in fitted):
             ratios = shown[[f"{name}_over_beta" for name in EXCITATIONS]]
             yield "Ratios to beta", ratios.set_axis(list(EXCITATIONS), axis=1), "{:.3g}"
@@ -245,9 +248,10 @@ class Calibration:
         yield "AIC above the best model's", table, "{:.1f}"
 
     def _notes(self) -> Iterator[str]:
-        rejected = [day.residual_p_value < 0.01 for day in self.days if day.fits]
-        share = f"{sum(rejected)} of {len(rejected)}"
-        yield f"The residuals reject the model at the 1% level on {share} days."
+        if tested := [d.residual_p_value for d in self.days if not math.isnan(d.residual_p_value)]:
+            level = max(0.01, 1 / (self.settings.residual_draws + 1))  # no p-value is smaller
+            share = f"{sum(p_value <= level for p_value in tested)} of {len(tested)}"
+            yield f"The residuals reject the model at the {100 * level:.3g}% level on {share} days."
         for day in self.days:
             if not day.failure:
                 yield from (f"warning: {self._title(day)}: {text}." for text in day.warnings)

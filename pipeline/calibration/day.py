@@ -7,10 +7,12 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from hawkes_study.calibration.estimates import MIN_EVENTS, is_too_fast, scored_events
+from hawkes_study.calibration.estimates import MIN_EVENTS, is_too_fast
 from hawkes_study.calibration.rolling import Rolling, fit_windows
 from hawkes_study.calibration.settings import Settings
-from hawkes_study.estimators.fit import Fit
+from hawkes_study.components import shipped
+from hawkes_study.estimators.fit import Fit, Origin
+from hawkes_study.inference.bootstrap import CannotSimulate
 from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.models.bid_ask import BidAskHawkes
 from hawkes_study.models.classical import ClassicalHawkes
@@ -42,9 +44,12 @@ class Day:
     tick: float = math.nan
     resolution: float = math.nan
     opening: tuple[float, float] = (math.nan, math.nan)  # the first bid and ask
-    fits: dict[str, Fit] = field(default_factory=dict)  # by model
+    level_scale: float = math.nan
+    bare_fits: dict[str, Fit] = field(default_factory=dict)  # by model, without the path
+    robust_errors: dict[str, float] = field(default_factory=dict)  # of the bid-ask model
     scores: dict[str, dict[str, float]] = field(default_factory=dict)  # by model
     residual_p_value: float = math.nan
+    residual_draws: int = 0
     qq_curves: list[Floats] = field(default_factory=list, repr=False)  # by event type
     jumps: list[Integers] = field(default_factory=list, repr=False)  # from `count_jumps`
     rolling: Rolling | None = field(default=None, repr=False)
@@ -66,6 +71,14 @@ class Day:
         return self.get_path() if self.get_path else None
 
     @property
+    def fits(self) -> dict[str, Fit]:
+        """By model. A fit fetches the path once a test or an interval needs it."""
+        return {
+            name: replace(fit, origin=DayOrigin(models_of(self.level_scale)[name], self))
+            for name, fit in self.bare_fits.items()
+        }
+
+    @property
     def fit(self) -> Fit:
         """Of the bid-ask model."""
         return self.fits[MAIN]
@@ -76,6 +89,18 @@ class Day:
             return False
         sound = self.fit.converged and not self.fit.unidentified and self.fit.params["mu"] > 0
         return sound and bool(self.scores[MAIN]["stable"])
+
+
+class DayOrigin(Origin):
+    """It holds the day in place of its path, which would keep every day's events in memory."""
+
+    def __init__(self, model: HawkesModel, day: Day) -> None:
+        self.model, self.day, self.start, self.restriction = model, day, None, None
+        self.estimator = shipped("estimator", model.default_estimator)
+
+    @property
+    def data(self) -> QuotePath | None:  # type: ignore[override]
+        return self.day.path
 
 
 @cache
@@ -93,7 +118,8 @@ def fit_day(key: DayKey, rows: Rows, settings: Settings) -> tuple[Day, QuotePath
     quotes, counts = prepare(rows, settings)
     path, resolution = quotes.path(), quotes.rule.resolution
     day = Day(key, counts=counts, events=len(path or ()), tick=quotes.tick, resolution=resolution)
-    arrivals = scored_events(path)
+    models = models_of(settings.level_scale)
+    arrivals = models[MAIN].count_observations(path) if path else 0
     if path is None or arrivals < MIN_EVENTS:
         first, last = (time_text(time, rows.zone) for time in rows.times[[0, -1]])
         warning = (
@@ -102,16 +128,16 @@ def fit_day(key: DayKey, rows: Rows, settings: Settings) -> tuple[Day, QuotePath
             "(or give --window all) and the time zone"
         )
         return replace(day, warnings=[warning]), path
-    fits, models = {}, models_of(settings.level_scale)
+    fits = {}
     for name, model in models.items():
         fits[name] = model.fit(path)
         if name == MAIN:
-            qq_curves = list(map(qq_curve, model.residuals(fits[name].params, path)))
-            p_value = model.residual_p_value(fits[name].params, path)
+            day = with_diagnostics(day, model, fits[name], path, settings)
         path.likelihoods.clear()  # each is many times the size of the path
-    scores = {name: score(models[name], fit, arrivals) for name, fit in fits.items()}
+    scores = {name: score(models[name], fit) for name, fit in fits.items()}
     warnings = [
         *fit_warnings(fits[MAIN], scores[MAIN]["branching_ratio"], resolution),
+        *day.warnings,
         *path_warnings(path),
         *row_warnings(counts, len(path)),
     ]
@@ -124,14 +150,31 @@ def fit_day(key: DayKey, rows: Rows, settings: Settings) -> tuple[Day, QuotePath
         warnings=warnings,
         duration=path.duration,
         opening=(bid, ask),
-        fits=fits,
+        level_scale=settings.level_scale,
+        bare_fits={name: replace(fit, origin=None) for name, fit in fits.items()},
         scores=scores,
-        residual_p_value=p_value,
-        qq_curves=qq_curves,
         jumps=count_jumps(path),
         rolling=rolling,
     )
     return day, path
+
+
+def with_diagnostics(
+    day: Day, model: HawkesModel, fit: Fit, path: QuotePath, settings: Settings
+) -> Day:
+    """The day with the fit's robust errors, Q-Q curves and residual test."""
+    qq_curves = list(map(qq_curve, model.residuals(fit.params, path)))
+    day = replace(day, robust_errors=fit.robust_std_errors, qq_curves=qq_curves)
+    if not (settings.residual_draws and fit.converged):
+        return day
+    rng = np.random.default_rng([int(settings.seed), len(path)])  # so that days share no draws
+    try:
+        test = fit.residual_test(draws=settings.residual_draws, seed=rng)
+    except CannotSimulate:
+        return replace(day, warnings=["there is no residual test, as the fit cannot be simulated"])
+    failures = f"{test.failed} of the residual test's {test.draws} draws failed"
+    warnings = [failures] if test.failed else []
+    return replace(day, residual_p_value=test.p_value, residual_draws=test.draws, warnings=warnings)
 
 
 def qq_curve(residuals: Floats) -> Floats:
@@ -141,12 +184,11 @@ def qq_curve(residuals: Floats) -> Floats:
     return np.array([-np.log((from_top - 0.5) / size), np.sort(residuals)[size - from_top]])
 
 
-def score(model: HawkesModel, fit: Fit, events: int) -> dict[str, float]:
-    size = len(fit.params)
+def score(model: HawkesModel, fit: Fit) -> dict[str, float]:
     return {
         "log_likelihood": fit.log_likelihood,
-        "aic": 2 * size - 2 * fit.log_likelihood,
-        "bic": size * math.log(events) - 2 * fit.log_likelihood,
+        "aic": fit.aic,
+        "bic": fit.bic,
         "branching_ratio": model.branching_ratio(fit.params),
         "stable": model.is_stable(fit.params),
         "converged": fit.converged,

@@ -45,7 +45,7 @@ def plot_residuals(days: Sequence[Day]) -> Figure:
 def plot_rolling(rolling: Rolling, title: str) -> Figure:
     """The mid-price, and under it each window's estimates at the window's middle."""
     figure = Figure(figsize=(7.5, 8.5), layout="constrained")
-    figure.suptitle(f"{title}: estimates in rolling windows", size="large")
+    figure.suptitle(f"{title}: rolling estimates, with robust 95% bands", size="large")
     price, *panels = figure.subplots(1 + len(ROLLING_PANELS), sharex=True)
     price.plot(rolling.mid_prices, color="black", lw=0.8)
     price.set_ylabel("mid-price")
@@ -60,6 +60,12 @@ def plot_rolling(rolling: Rolling, title: str) -> Figure:
             panel.set_yscale("log")
             panel.yaxis.set_major_formatter(LogFormatter())
             panel.yaxis.set_minor_formatter(LogFormatter())
+        panel.set_ylim(panel.get_ylim())  # a thin window's wide band must not flatten the lines
+        for name, colour in zip(names, COLOURS, strict=False):
+            if f"se_{name}" in rolling.estimates:
+                span = Z_95 * rolling.estimates[f"se_{name}"]
+                band = (lines[name] - span).clip(lower=0), lines[name] + span
+                panel.fill_between(lines.index, *band, color=colour, alpha=0.2, lw=0)
         if len(names) > 1:
             panel.legend(loc="lower right", bbox_to_anchor=(1, 0.9), ncols=len(names))
     panels[-1].xaxis.set_major_formatter(DateFormatter("%H:%M"))  # type: ignore[no-untyped-call]
@@ -103,7 +109,7 @@ def by_event_type(xlabel: str, ylabel: str) -> tuple[Figure, list[Axes]]:
 def plot_estimates(estimates: pd.DataFrame) -> Figure:
     figure = Figure(figsize=(7.5, 6.4))
     figure.subplots_adjust(left=0.09, right=0.98, bottom=0.13, top=0.9, wspace=0.33, hspace=0.28)
-    figure.suptitle("Daily estimates, with 95% intervals", size="large")
+    figure.suptitle("Daily estimates, with robust 95% intervals", size="large")
     places = np.arange(len(estimates))
     shown = places[:: -(-len(places) // 5)]
     panels = figure.subplots(3, 3, sharex=True).flat

@@ -64,11 +64,10 @@ def revision() -> str:
 
 
 def as_plain_data(value: object) -> object:
-    """For what `json` cannot write itself. What leads back to a path is left out."""
+    """For what `json` cannot write itself. A day's path is left out."""
     match value:
         case Day() | Fit() | Rolling():
-            names = [field.name for field in fields(value)]
-            return {name: vars(value)[name] for name in names if name not in ("get_path", "origin")}
+            return {f.name: vars(value)[f.name] for f in fields(value) if f.name != "get_path"}
         case pd.DataFrame():
             return {"times": value.index.astype(str).tolist(), "data": value.to_dict("list")}
         case pd.Series():
@@ -82,7 +81,7 @@ def day_from(record: Record) -> Day:
     restored = {
         "key": DayKey(*record["key"]),
         "opening": tuple(record["opening"]),
-        "fits": {name: fit_from(fit) for name, fit in record["fits"].items()},
+        "bare_fits": {name: fit_from(fit) for name, fit in record["bare_fits"].items()},
         "qq_curves": [np.array(curve, float) for curve in record["qq_curves"]],
         "jumps": [np.array(counts, np.int64) for counts in record["jumps"]],
         "rolling": record["rolling"] and rolling_from(record["rolling"]),

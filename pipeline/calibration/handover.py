@@ -11,6 +11,7 @@ import yaml
 from hawkes_study.calibration.day import Day
 from hawkes_study.calibration.jumps import jump_table
 from hawkes_study.models.jumps import MAX_JUMP
+from hawkes_study.models.paths import EXACT_CLOCK
 from hawkes_study.models.quotes import EVENT_TYPES
 
 HEADER = "# A parametric bootstrap of a calibration: the fitted values are the true ones.\n"
@@ -28,6 +29,8 @@ def bootstrap_study(days: Sequence[Day], level_scale: float) -> dict[str, Any] |
         cells[name] = {"parameter_set": name, "sample_size": day.events, "bid": bid, "ask": ask}
         if any(other.tick != day.tick for other in sound):
             cells[name]["tick"] = day.tick
+        if any(other.resolution > EXACT_CLOCK for other in sound):
+            cells[name]["resolution"] = day.resolution
     first = next(iter(cells.values()))
     jumps = histograms(jump_table([day.jumps for day in days]))
     model = {side: first[side] for side in ("bid", "ask")}
@@ -35,7 +38,7 @@ def bootstrap_study(days: Sequence[Day], level_scale: float) -> dict[str, Any] |
     study = {"name": "bootstrap", "model": model, "parameter_sets": sets}
     if len(cells) > 1:
         return study | {"parts": cells}
-    return study | {"grid": {axis: first[axis] for axis in ("parameter_set", "sample_size")}}
+    return study | {"grid": {axis: value for axis, value in first.items() if axis not in model}}
 
 
 def safe_names(labels: Sequence[str]) -> list[str]:

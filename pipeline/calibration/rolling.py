@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from hawkes_study.calibration.estimates import MIN_EVENTS, reported_estimates, scored_events
+from hawkes_study.calibration.estimates import MIN_EVENTS, reported_estimates
 from hawkes_study.calibration.settings import Settings, nanoseconds_in
 from hawkes_study.models.hawkes import HawkesModel
 from hawkes_study.quotes.prepare import CleanQuotes
@@ -53,14 +53,13 @@ def fit_windows(
 
 def fit_window(quotes: CleanQuotes, model: HawkesModel) -> dict[str, object]:
     path = quotes.path()
-    if path is None or scored_events(path) < MIN_EVENTS:
+    if path is None or model.count_observations(path) < MIN_EVENTS:
         return {"events": len(path or ())}
     fit = model.fit(path)
-    path.likelihoods.clear()
     return {
         "events": len(path),
         "duration": path.duration,
-        **reported_estimates(fit, quotes.rule.resolution),
+        **reported_estimates(fit, fit.robust_std_errors, quotes.rule.resolution),
         "branching_ratio": model.branching_ratio(fit.params),
         "converged": fit.converged,
     }

@@ -17,6 +17,7 @@ class Settings(QuoteOptions):
     rolling: str | None = option("also fit windows of this length within each day, such as 3min")
     step: str | None = option("between the rolling windows' starts; by default their length")
     level_scale: float = option("the model's level_scale", float, 100.0)
+    residual_draws: int = option("the most paths that the residual test simulates, or 0", int, 99)
     workers: int | None = option("files to work on at once; by default one a core, up to 4", int)
 
     @classmethod
@@ -28,6 +29,7 @@ class Settings(QuoteOptions):
     def __post_init__(self) -> None:
         super().__post_init__()
         positive("level_scale", self.level_scale)
+        whole("residual_draws", self.residual_draws, low=0, high=100_000)
         if self.workers is not None:
             whole("workers", self.workers)
         if self.step is not None and self.rolling is None:

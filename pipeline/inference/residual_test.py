@@ -7,6 +7,7 @@ from hawkes_study.inference.fitted import Fitted
 from hawkes_study.inference.results import TestResult
 from hawkes_study.models import contract
 from hawkes_study.models.model import Data
+from hawkes_study.models.paths import on_clock_of
 
 ENOUGH = 10  # draws that fit worse than the data, after which the p-value is known well enough
 
@@ -24,6 +25,7 @@ def observed_statistic(fitted: Fitted) -> float:
 
 def simulated_statistics(fitted: Fitted, draws: Draws) -> Iterator[float | None]:
     def statistic(data: Data) -> float | None:
+        data = on_clock_of(fitted.data, data)  # or a coarse clock alone would reject the model
         fit = fitted.refit(data)
         return fitted.model._residual_statistic(fit.params, data) if fit.converged else None
 

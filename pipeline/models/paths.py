@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, Self, cast
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,8 +13,10 @@ from hawkes_study.checks import InputError, NoMaximumError, number, positive
 from hawkes_study.kernels.arrays import Flags, Floats, Integers
 
 Moment = float | datetime | np.datetime64 | str
+Simulated = TypeVar("Simulated")
 
 MAX_TYPES = 32
+EXACT_CLOCK = 1e-9  # seconds: times on a clock this fine count as exact
 IMPLAUSIBLE = 1e-4  # a chance this small rules an explanation out
 
 
@@ -35,6 +37,7 @@ class EventPath:
     types: Integers
     start: float
     duration: float
+    resolution: float = 0.0  # the step of the clock that recorded it; 0 if its times are exact
     _scored: Flags | None = None
 
     def __init__(
@@ -57,8 +60,13 @@ class EventPath:
             )
         start, end = 0 if start is None else start, last if end is None else end
         check_window(start, end, first, last)
-        elapsed = spread_ties((stamps - start).astype(float), float(end - start), resolution)
-        self._hold(elapsed, kinds, start, max(float(end - start), elapsed[-1]))
+        elapsed, duration = (stamps - start).astype(float), float(end - start)
+        if resolution is not None:
+            self.resolution = positive("resolution", resolution)
+        elif not (steps := np.diff(elapsed)).all():
+            self.resolution = float(steps[steps > 0].min(initial=duration))
+        elapsed = spread_ties(elapsed, self.resolution)
+        self._hold(elapsed, kinds, start, max(duration, elapsed[-1]))
 
     @classmethod
     def unchecked(cls, elapsed: Floats, types: Integers, end: float) -> Self:
@@ -84,8 +92,9 @@ class EventPath:
         return self._restamped(stamps, resolution)
 
     def _restamped(self, stamps: Floats, resolution: float) -> Self:
-        elapsed = spread_ties(stamps, self.duration, resolution, self.scored)
+        elapsed = spread_ties(stamps, resolution, self.scored)
         path = copy.copy(self)
+        path.resolution = resolution
         path._hold(elapsed, self.types, self.start, max(self.duration, elapsed[-1]))
         return path
 
@@ -118,6 +127,14 @@ class EventPath:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self):,} events from {self.start:g} to {self.end:g}>"
+
+
+def on_clock_of(recorded: object, simulated: Simulated) -> Simulated:
+    """A simulated path as the clock of a recorded one would show it. Other data pass through."""
+    step = recorded.resolution if isinstance(recorded, EventPath) else 0
+    if step > EXACT_CLOCK and isinstance(simulated, EventPath):
+        return simulated.rounded(step)
+    return simulated
 
 
 def interleaved(times_by_type: Sequence[Any]) -> tuple[NDArray[Any], Integers]:
@@ -214,22 +231,18 @@ def column(name: str, values: ArrayLike) -> NDArray[Any]:
     return array
 
 
-def spread_ties(
-    elapsed: Floats, duration: float, resolution: float | None, scored: Flags | None = None
-) -> Floats:
+def spread_ties(elapsed: Floats, resolution: float, scored: Flags | None = None) -> Floats:
     """Spread the events of each stamp evenly over the clock's step.
 
     An event that is not scored stays with the one before it, if they share a stamp.
     """
     if scored is not None:
         spread, apart = elapsed.copy(), scored | (np.diff(elapsed, prepend=-1) > 0)
-        spread[apart] = spread_ties(elapsed[apart], duration, resolution)
+        spread[apart] = spread_ties(elapsed[apart], resolution)
         return np.maximum.accumulate(spread)
     steps = np.diff(elapsed)
     if steps.all():
         return elapsed
-    finest = steps[steps > 0].min(initial=duration)
-    resolution = finest if resolution is None else positive("resolution", resolution)
     (firsts,) = np.append(True, steps > 0).nonzero()
     sizes = np.diff(firsts, append=len(elapsed))
     room = np.minimum(resolution, np.diff(elapsed[firsts], append=np.inf))

@@ -110,9 +110,9 @@ class QuotePath(EventPath):
             scored &= seen[rows[1:]]
         times = elapsed[rows[1:]]
         if not rule.merges_rows:
-            times = spread_ties(times, duration, rule.resolution, scored)
+            times = spread_ties(times, rule.resolution, scored)
         path = cls.unchecked(times, types.astype(np.uint8), max(duration, times[-1]))
-        path.scored = scored
+        path.scored, path.resolution = scored, rule.resolution
         return path.priced(bids, asks, tick)
 
     def _restamped(self, stamps: Floats, resolution: float) -> Self:

@@ -31,7 +31,7 @@ class QuoteOptions:
     resolution: float | None = option("the clock's step in seconds; by default the times'", float)
     tick: float | None = option("the price grid; by default the prices' common step", float)
     price_scale: float | None = option("the written price of one currency unit", float)
-    seed: int = option("orders the halves of a move of both sides", int, 0)
+    seed: int = option("for the residual test, and to order the halves of a two-sided move", int, 0)
     columns: str | Sequence[str] | None = option(
         "what each column holds, in place of a header: time,bid,,ask"
     )

@@ -74,7 +74,8 @@ def test_the_whole_loop(tmp_path, monkeypatch, capsys):
     for fit, (_, row) in zip(fits, estimates.iterrows(), strict=True):
         for name in SET1:
             assert row[name] == pytest.approx(fit.params[name], rel=1e-5)
-            assert row[f"se_{name}"] == pytest.approx(fit.std_errors[name], rel=1e-5)
+            assert row[f"se_{name}"] == pytest.approx(fit.robust_std_errors[name], rel=1e-5)
+            assert row[f"model_se_{name}"] == pytest.approx(fit.std_errors[name], rel=1e-5)
         assert row["aic"] == pytest.approx(18 - 2 * fit.log_likelihood)
         assert row["bic"] == pytest.approx(9 * np.log(3000) - 2 * fit.log_likelihood)
     delta = pd.read_csv(folder / "comparison.csv").groupby("model")["delta_aic"]
@@ -158,14 +159,63 @@ def test_ibm_shows_the_papers_errors(tmp_path):
     ],
 )
 def test_amzn_matches_a_separate_implementation(data, ties, expected):
-    estimates = hs.calibrate(sorted((data / "lobster").glob("AMZN*")), ties=ties).estimates
+    estimates = hs.calibrate(
+        sorted((data / "lobster").glob("AMZN*")), ties=ties, residual_draws=0
+    ).estimates
     assert estimates.loc[0, list(SET1)].tolist() == pytest.approx(expected, rel=0.01)
+
+
+def test_amzn_has_larger_errors_than_the_model_says_and_rejects_it(data):
+    row = hs.calibrate(sorted((data / "lobster").glob("AMZN*"))).estimates.iloc[0]
+    ratios = [row[f"se_{name}"] / row[f"model_se_{name}"] for name in SET1]
+    assert [min(ratios), max(ratios)] == pytest.approx([1.8, 5.3], rel=0.15)
+    assert (row["residual_p_value"], row["residual_draws"]) == (0.01, 99)
+
+
+@pytest.mark.parametrize("clock", [1e-9, 0.02])
+def test_the_residual_test_holds_its_level(clock):
+    days = [quotes(size=1000, seed=seed) for seed in range(30)]
+    days = [day.assign(time=(np.floor(day["time"] / clock) * clock).round(9)) for day in days]
+    p_values = hs.calibrate(days, residual_draws=9).estimates["residual_p_value"]
+    assert (p_values <= 0.1).sum() <= 8  # which chance passes once in 500 times
+    assert 0.35 < p_values.mean() < 0.75
+
+
+def test_the_residual_test_stops_early_on_a_good_fit():
+    row = hs.calibrate(quotes(), residual_draws=999).estimates.iloc[0]
+    assert row["residual_draws"] == pytest.approx(10 / row["residual_p_value"])
+    assert "residuals reject" not in hs.calibrate(quotes(), residual_draws=0).summary()
+
+
+def test_a_days_fit_answers_as_any_fit_does(tmp_path):
+    quotes().to_csv(tmp_path / "day.csv")
+    hs.calibrate(tmp_path / "day.csv", tmp_path)
+    day = pickle.loads(pickle.dumps(hs.calibrate(tmp_path / "day.csv", tmp_path))).days[0]
+    expected = MODEL.fit(day.path)
+    assert day.fit.test("xi = 2", "lr") == expected.test("xi = 2", "lr")
+    assert day.fits["classical"].bic == hs.ClassicalHawkes(4).fit(day.path).bic
+
+
+def test_the_bootstrap_has_the_days_clock(tmp_path):
+    assert "resolution" not in hs.calibrate(quotes()).study["grid"]
+    for days, expected in [
+        ([quotes().round(2)], [0.01]),
+        ([quotes().round(2), quotes().round(3)], [0.01, 0.001]),
+    ]:
+        hs.calibrate(days, tmp_path, residual_draws=0)
+        cells = load_plan(tmp_path / "study.yaml").study.cells
+        assert [cell.method.resolution for cell in cells] == expected
 
 
 def test_taq_gives_two_days(data):
     file = data / "taq" / "sampleQDataRaw.csv.gz"
-    assert hs.calibrate(file).estimates["day"].tolist() == ["2018-01-02", "2018-01-03"]
-    day = hs.calibrate(file, exchange="N", resolution=0.001, ties="spread").days[0]
+    assert hs.calibrate(file, residual_draws=0).estimates["day"].tolist() == [
+        "2018-01-02",
+        "2018-01-03",
+    ]
+    day = hs.calibrate(file, exchange="N", resolution=0.001, ties="spread", residual_draws=0).days[
+        0
+    ]
     found = [day.events, *(day.fit.params[name] for name in ("mu", "eta", "beta"))]
     assert found == pytest.approx([16_630, 0.125, 0.0715, 2700], rel=0.02)
 
@@ -224,7 +274,7 @@ def test_a_bad_file_does_not_stop_the_others(tmp_path, capsys):
 
 def test_a_job_travels_and_its_outcome_is_small(tmp_path):
     quotes(size=20_000).to_csv(tmp_path / "day.csv")
-    job = Job(tuple(sources_of(tmp_path / "day.csv")), Settings())
+    job = Job(tuple(sources_of(tmp_path / "day.csv")), Settings(residual_draws=0))
     sent = pickle.dumps(run_job(pickle.loads(pickle.dumps(job))))
     assert len(sent) < 30_000
     assert pickle.loads(sent).days[0].events == 20_000
