@@ -3,7 +3,6 @@
 import resource
 import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -17,6 +16,7 @@ import hawkes_study as hs
 from benchmarks.timing import heading, row
 
 SIZES = (25, 250)  # files
+TESTED_DAYS = 20
 ROWS_A_DAY = 200_000
 VENUES = np.array(list("ABJKMNPTVXYZ"))
 # About 40,000 price changes a day. The other rows change a size, or a quote behind the best.
@@ -25,15 +25,18 @@ PARAMS |= {"alpha_s1": 100, "alpha_s2": 150, "alpha_m": 150, "alpha_w1": 200, "a
 
 
 def main(sizes=SIZES):
-    columns = ("files", "pyarrow", "calibrate", "of it, residual test", "tables and figures")
-    heading("Calibration, CPU ms a file", *columns, "all / pyarrow", "peak GB")
+    columns = ("files", "pyarrow", "calibrate", "calibrate / pyarrow", "second run", "peak GB")
+    heading("Calibration, CPU ms a file", *columns)
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, f"{day}.csv") for day in range(max(sizes))]
         events = alone(write_days, files)
+        alone(measure, files[:1], events[:1])  # compiles the kernels
         for size in sizes:
             *seconds, peak = alone(measure, files[:size], events[:size])
-            parsed, fitted, _, written = seconds
-            row(size, *(1000 * s / size for s in seconds), (fitted + written) / parsed, peak)
+            parsed, first, second = (1000 * s / size for s in seconds)
+            row(size, parsed, first, first / parsed, second, peak)
+        heading("The residual test of those days", "days", "draws a day", "CPU ms a draw")
+        row(TESTED_DAYS, *alone(measure_residual_test, files[:TESTED_DAYS]))
 
 
 def alone(function, *arguments):
@@ -41,11 +44,16 @@ def alone(function, *arguments):
         return pool.submit(function, *arguments).result()
 
 
-def cpu_time(function, *arguments):
-    """The CPU seconds of one call, over all threads, and its result."""
-    began = time.process_time()
-    result = function(*arguments)
-    return time.process_time() - began, result
+def usages():
+    """Of this process, and of its workers once they have ended."""
+    return [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
+
+
+def cpu_time(function, *arguments, **options):
+    """The CPU seconds of one call, over all threads and workers, and its result."""
+    began = sum(usage.ru_utime + usage.ru_stime for usage in usages())
+    result = function(*arguments, **options)
+    return sum(usage.ru_utime + usage.ru_stime for usage in usages()) - began, result
 
 
 def parse(files):
@@ -54,20 +62,25 @@ def parse(files):
 
 
 def measure(files, events):
-    """Seconds to parse, fit, test residuals and write, once all code is loaded; and memory."""
+    """Seconds to parse, to calibrate into a folder and to do so again; and the largest process."""
     output = files[0].with_name(f"results{len(files)}")
-    warm = hs.calibrate(files[0], output).days[0]
     before, _ = cpu_time(parse, files)
-    fitted, calibration = cpu_time(hs.calibrate, files)
-    written, _ = cpu_time(calibration.write, output)
+    first, calibration = cpu_time(hs.calibrate, files, output, residual_draws=0)
+    second, _ = cpu_time(hs.calibrate, files, output, residual_draws=0)
     after, _ = cpu_time(parse, files)
-    tested, _ = cpu_time(hs.BidAskHawkes().residual_p_value, warm.fit.params, warm.path)
     estimates = calibration.estimates
     assert estimates["events"].tolist() == events
     assert (abs(estimates["beta"] - PARAMS["beta"]) < 5 * estimates["se_beta"]).all()
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    gigabytes = peak / (1e9 if sys.platform == "darwin" else 1e6)
-    return (before + after) / 2, fitted, tested * len(files), written, gigabytes
+    peak = max(usage.ru_maxrss for usage in usages())
+    return (before + after) / 2, first, second, peak / (1e9 if sys.platform == "darwin" else 1e6)
+
+
+def measure_residual_test(files):
+    """The mean number of draws, and the milliseconds that each adds."""
+    without, _ = cpu_time(hs.calibrate, files, residual_draws=0)
+    seconds, calibration = cpu_time(hs.calibrate, files)
+    draws = calibration.estimates["residual_draws"]
+    return float(draws.mean()), 1000 * (seconds - without) / float(draws.sum())
 
 
 def write_days(files):
