@@ -14,7 +14,7 @@ import pandas as pd
 
 from hawkes_study.calibration.day import MAIN, Day
 from hawkes_study.calibration.dispatch import Dispatcher, default_cluster, named_cluster
-from hawkes_study.calibration.estimates import EXCITATIONS, is_too_fast, reported_estimates
+from hawkes_study.calibration.estimates import EXCITATIONS, reported_estimates
 from hawkes_study.calibration.finished import FinishedJobs
 from hawkes_study.calibration.handover import bootstrap_study, safe_names, write_study
 from hawkes_study.calibration.jumps import jump_table
@@ -236,11 +236,15 @@ class Calibration:
         counts = self.preparation.set_axis(titles).drop(columns=list(fitted[0].labels))
         counts = counts.astype(float)
         yield "Rows that each rule touched", counts.loc[:, counts.any()], "{:.10g}"
-        yield "Estimates", shown[[*names, "events"]], "{:.4g}"
+        betas = [
+            f">{1 / day.resolution:g}" if day.is_too_fast else beta
+            for day, beta in zip(self.days, shown["beta"], strict=True)
+        ]
+        yield "Estimates", shown[[*names, "events"]].assign(beta=betas), "{:.4g}"
         for prefix, kind in [("se", "Robust"), ("model_se", "Model-based")]:
             errors = shown[[f"{prefix}_{name}" for name in names]].set_axis(names, axis=1)
             yield f"{kind} standard errors", errors, "{:.3g}"
-        if any(is_too_fast(day.fit, day.resolution) for day in fitted):
+        if any(day.is_too_fast for day in fitted):
             ratios = shown[[f"{name}_over_beta" for name in EXCITATIONS]]
             yield "Ratios to beta", ratios.set_axis(list(EXCITATIONS), axis=1), "{:.3g}"
         aic = self.comparison["delta_aic"].to_numpy().reshape(len(fitted), -1)

@@ -84,6 +84,11 @@ class Day:
         return self.fits[MAIN]
 
     @property
+    def is_too_fast(self) -> bool:
+        """For its clock to measure beta."""
+        return bool(self.fits) and is_too_fast(self.fit, self.resolution)
+
+    @property
     def can_be_simulated(self) -> bool:
         if not self.fits:
             return False
@@ -99,7 +104,7 @@ class DayOrigin(Origin):
         self.estimator = shipped("estimator", model.default_estimator)
 
     @property
-    def data(self) -> QuotePath | None:  # type: ignore[override]
+    def data(self) -> QuotePath | None:
         return self.day.path
 
 

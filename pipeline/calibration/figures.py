@@ -60,18 +60,39 @@ def plot_rolling(rolling: Rolling, title: str) -> Figure:
             panel.set_yscale("log")
             panel.yaxis.set_major_formatter(LogFormatter())
             panel.yaxis.set_minor_formatter(LogFormatter())
-        panel.set_ylim(panel.get_ylim())  # a thin window's wide band must not flatten the lines
-        for name, colour in zip(names, COLOURS, strict=False):
-            if f"se_{name}" in rolling.estimates:
-                span = Z_95 * rolling.estimates[f"se_{name}"]
-                band = (lines[name] - span).clip(lower=0), lines[name] + span
-                panel.fill_between(lines.index, *band, color=colour, alpha=0.2, lw=0)
+        draw_bands(panel, rolling.estimates, names)
         if len(names) > 1:
             panel.legend(loc="lower right", bbox_to_anchor=(1, 0.9), ncols=len(names))
     panels[-1].xaxis.set_major_formatter(DateFormatter("%H:%M"))  # type: ignore[no-untyped-call]
     panels[-1].set_xlabel("the market's time")
     figure.align_ylabels()
     return figure
+
+
+def draw_bands(panel: Axes, estimates: pd.DataFrame, names: Sequence[str]) -> None:
+    """Intervals for those that have errors. On a log scale they are those of the logarithm."""
+    if estimates.reindex(columns=names).isna().all(axis=None):
+        say_unmeasured(panel)
+        return
+    bands = {}
+    for name, colour in zip(names, COLOURS, strict=False):
+        if f"se_{name}" in estimates and estimates[f"se_{name}"].notna().any():
+            value, span = estimates[name], Z_95 * estimates[f"se_{name}"]
+            low, high = (value - span).clip(lower=0), value + span
+            if panel.get_yscale() == "log":
+                factor = np.exp((span / value).clip(upper=20))
+                low, high = value / factor, value * factor
+            bands[colour] = low, high
+            # The axis holds most of the band: a thin window's would flatten the lines.
+            panel.plot(value.index[[0, 0]], [low.quantile(0.05), high.quantile(0.95)], alpha=0)
+    panel.set_ylim(panel.get_ylim())
+    for colour, (low, high) in bands.items():
+        panel.fill_between(estimates.index, low, high, color=colour, alpha=0.2, lw=0)
+
+
+def say_unmeasured(panel: Axes) -> None:
+    panel.text(0.5, 0.5, "not measurable", ha="center", color="0.4", transform=panel.transAxes)
+    panel.set_yticks([])
 
 
 @rc_context(STYLE)
@@ -114,9 +135,15 @@ def plot_estimates(estimates: pd.DataFrame) -> Figure:
     shown = places[:: -(-len(places) // 5)]
     panels = figure.subplots(3, 3, sharex=True).flat
     for name, panel in zip(BidAskHawkes.parameters, panels, strict=True):
-        spans = Z_95 * estimates[f"se_{name}"]
-        panel.errorbar(places, estimates[name], spans, fmt="o-", color=COLOURS[0], ms=2.5, lw=0.8)
-        panel.set_title(name, y=1)
+        values, spans, title = estimates[name], Z_95 * estimates[f"se_{name}"], name
+        ratios = estimates.get(f"{name}_over_beta")
+        if ratios is not None and ratios.count() > values.count():  # the clock hides beta
+            values, spans, title = ratios, spans * np.nan, f"{name} / beta"
+        panel.plot(places, values, "o-", color=COLOURS[0], ms=2.5, lw=0.8)
+        panel.vlines(places, values - spans, values + spans, color=COLOURS[0], lw=0.8)
+        panel.set_title(title, y=1)
         panel.locator_params(axis="y", nbins=4)
+        if not values.count():
+            say_unmeasured(panel)
         panel.set_xticks(shown, estimates["day"].str[-14:].iloc[shown], rotation=45, ha="right")
     return figure

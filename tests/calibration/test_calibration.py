@@ -8,11 +8,12 @@ import pandas as pd
 import pytest
 
 import hawkes_study as hs
-from hawkes_study.calibration.jumps import count_jumps, jump_table
+from hawkes_study.calibration.jumps import jump_table
 from hawkes_study.calibration.settings import Settings
 from hawkes_study.calibration.work import Job, run_job
 from hawkes_study.cli import main
 from hawkes_study.config.plan import load_plan
+from hawkes_study.models.jumps import count_jumps
 from hawkes_study.quotes.sources import sources_of
 
 SET1 = {"mu": 0.08, "eta": 0.1, "alpha_s1": 4, "alpha_s2": 26, "alpha_m": 5}
@@ -228,6 +229,7 @@ def test_a_decay_that_the_clock_cannot_measure_is_not_given():
     assert row["mu"] == pytest.approx(SET1["mu"], rel=0.2)
     assert row["alpha_s2_over_beta"] == pytest.approx(26 / 50, rel=0.25)
     assert "resolution of 0.25 s cannot measure beta" in calibration.summary()
+    assert " >4 " in calibration.summary()
 
 
 def test_symbols_are_fitted_apart(tmp_path):
