@@ -69,7 +69,7 @@ def plot_rolling(rolling: Rolling, title: str) -> Figure:
     return figure
 
 
-def draw_bands(panel: Axes, estimates: pd.DataFrame, names: Sequence[str]) -> None:
+def draw_bands(panel: Axes, estimates: pd.DataFrame, names: list[str]) -> None:
     """Intervals for those that have errors. On a log scale they are those of the logarithm."""
     if estimates.reindex(columns=names).isna().all(axis=None):
         say_unmeasured(panel)

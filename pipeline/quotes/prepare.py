@@ -101,10 +101,10 @@ def prepare(rows: Rows, options: QuoteOptions) -> tuple[CleanQuotes, Counts]:
     )
     counts["tied"] = count(gaps == 0)
     for name, state in [("halted_seconds", ONE_SIDED), ("crossed_seconds", CROSSED)]:
-        counts[name] = (ends - starts)[bids == state].sum() / SECOND
+        counts[name] = int((ends - starts)[bids == state].sum()) / SECOND
     starts, ends, bids, asks = (values[bids > 0] for values in (starts, ends, bids, asks))
     silent = is_break(ends - starts)
-    counts["silent_seconds"] = (ends - starts)[silent].sum() / SECOND
+    counts["silent_seconds"] = int((ends - starts)[silent].sum()) / SECOND
     counts["split"] = count((np.diff(bids) != 0) & (np.diff(asks) != 0))
     return CleanQuotes(starts, np.where(silent, starts, ends), bids, asks, tick, rule), counts
 

@@ -193,7 +193,7 @@ def test_a_days_fit_answers_as_any_fit_does(tmp_path):
     hs.calibrate(tmp_path / "day.csv", tmp_path)
     day = pickle.loads(pickle.dumps(hs.calibrate(tmp_path / "day.csv", tmp_path))).days[0]
     expected = MODEL.fit(day.path)
-    assert day.fit.test("xi = 2", "lr") == expected.test("xi = 2", "lr")
+    assert day.fit.test("xi = 2", "robust") == expected.test("xi = 2", "robust")
     assert day.fits["classical"].bic == hs.ClassicalHawkes(4).fit(day.path).bic
 
 
