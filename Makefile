@@ -8,7 +8,7 @@ run: $(VENV)/run.installed  ## install, and run the laptop study
 	$(BIN)/hawkes-study run
 
 test: $(VENV)/test.installed
-	$(BIN)/pytest --numprocesses 2
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 # mypy and import-linter cannot follow the mapping from folders to packages, so they read the wheel.
 lint: $(VENV)/lint.installed wheel

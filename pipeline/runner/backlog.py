@@ -44,6 +44,10 @@ class ScenarioWork:
     def __post_init__(self) -> None:
         self.cost_left = sum(span.cost * len(span.replications) for span in self.spans)
 
+    def seconds_each(self, span: Span) -> float | None:
+        """Of a replication, once this very scenario has been timed."""
+        return span.cost * self.seconds / self.cost_done if self.cost_done else None
+
 
 class Backlog:
     """Every scenario gets one task early on, to measure it. Then the costliest go first."""
@@ -113,12 +117,7 @@ class Backlog:
         if not taken:
             return None
         tasks = [
-            Task(
-                work.scenario,
-                span.assignments,
-                span.replications,
-                span.cost * self._rate(work) or None,
-            )
+            Task(work.scenario, span.assignments, span.replications, work.seconds_each(span))
             for work, span in taken
         ]
         call = Call(tasks, seconds)
@@ -142,10 +141,10 @@ class Backlog:
         return fits
 
     def _rate(self, work: ScenarioWork) -> float:
-        """Seconds for a unit of cost; 0 until something has been timed."""
+        """Seconds for a unit of cost."""
         if work.cost_done:
             return work.seconds / work.cost_done
-        return self._seconds_done / self._cost_done if self._cost_done else 0.0
+        return self._seconds_done / self._cost_done
 
     def _measure(self, work: ScenarioWork, span: Span, outcome: Outcome) -> None:
         self._add_to_totals(work, -1)

@@ -97,7 +97,7 @@ class Watch:
         if known is None and replication == self.task.replications.start:
             named_after, limit = NAMED_WITHOUT_COMPARISON, self.limit or math.inf
         else:
-            usual = max(known or 0, self.longest)
+            usual = self.longest if known is None else known
             named_after = max(NAMED_AFTER, NAMED_FACTOR * usual)
             limit = self.limit or max(STOPPED_AFTER, STOPPED_FACTOR * usual)
         if self.seconds > limit:

@@ -45,7 +45,7 @@ class Task:
     scenario: Scenario
     assignments: tuple[Assignment, ...]
     replications: range
-    seconds_each: float | None = None  # of a replication, as far as the driver knows
+    seconds_each: float | None = None  # of a replication, if the driver has measured it
     # Steps that ended their process or ran out of time, with the cause, by replication and step.
     fatal_steps: Mapping[tuple[int, int], str] = field(default_factory=dict)
 
