@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import math
 import shutil
 from pathlib import Path
 
@@ -16,6 +17,7 @@ STUDIES = (
     *("table1", "laptop", "variants", "classical", "misspecified", "baselines"),
     *("figure4", "initial_values", "sample_size", "ibm", "figure4_eta0"),
 )
+NEW_STUDIES = ("power", "coverage", "coarse_clock")  # which 0.1.0 cannot run
 SHORT_PATHS = ("table1", "replications=20000", "grid.sample_size=200")
 QUICK = 30  # seconds: a longer study is not run again through Python
 
@@ -25,8 +27,9 @@ def main():
     for study in ("laptop", "classical", "misspecified", "initial_values"):  # to compile
         for name, run in {"now": command, "before": first_release.command}.items():
             run("run", f"study={study}", "replications=1", f"output={FOLDER / name / study}")
+    command("run", "study=power", "replications=1", f"output={FOLDER / 'now' / 'power'}")
     heading("Shipped studies", "study", "fits", "command, s", "0.1.0, s", "ratio", "Python, s")
-    for study in STUDIES:
+    for study in STUDIES + NEW_STUDIES:
         compare(study)
     compare(*SHORT_PATHS)
 
@@ -34,7 +37,9 @@ def main():
 def compare(study, *overrides):
     name = " ".join([study, *overrides])
     line, output = ["run", f"study={study}", *overrides], FOLDER / name.replace(" ", ",")
-    before = timed(first_release.command, *line, f"output='{output}-0.1.0'")
+    before = math.nan
+    if study not in NEW_STUDIES:
+        before = timed(first_release.command, *line, f"output='{output}-0.1.0'")
     seconds = timed(command, *line, f"output={output}")
     cells = pd.read_csv(output / "convergence.csv")
     assert cells["pending"].sum() == cells["error"].sum() == 0

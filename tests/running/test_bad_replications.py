@@ -64,7 +64,9 @@ def test_only_the_guilty_fail_and_are_named(tmp_path, cluster, healthy, capsys, 
 
 def test_a_hang_is_named_and_ended_by_default(tmp_path, healthy, capsys, monkeypatch):
     monkeypatch.setattr(supervisor, "NAMED_AFTER", 0.5)
-    monkeypatch.setattr(supervisor, "STOPPED_AFTER", 2)
+    monkeypatch.setattr(supervisor, "STOPPED_AFTER", 3)
+    monkeypatch.setattr(supervisor, "NAMED_FACTOR", 1)
+    monkeypatch.setattr(supervisor, "STOPPED_FACTOR", 3)
     with pytest.warns(RuntimeWarning, match="passed the time_limit"):
         hs.run_study(misbehaving(tmp_path, "hang"), {"output": tmp_path / "out"})
     named = re.findall(r"cell 0, replication (\d+) is still running", capsys.readouterr().err)

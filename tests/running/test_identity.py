@@ -33,7 +33,7 @@ def test_comments_layout_names_and_unused_code_keep_every_cell(toy, undisturbed)
     [
         ("data.mean()", "np.median(data)"),
         ("from toy_shift import SHIFT", "SHIFT = 1"),
-        ("def obey(control, data):", "np.seterr(all='raise')\ndef obey(control, data):"),
+        ("def obey(control, data):", "time.sleep(0)\ndef obey(control, data):"),
     ],
 )
 def test_an_edit_to_code_in_use_makes_new_cells_on_the_same_paths(toy, undisturbed, old, new):
