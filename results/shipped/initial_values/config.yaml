@@ -3,6 +3,7 @@ output: results/shipped/initial_values
 seed: 0
 replications: 100
 paths_per_task: 500
+time_limit: null
 success_threshold: 0.2
 confidence: 0.95
 parameter_sets:
@@ -72,6 +73,11 @@ parts:
     - lbfgsb
     - nelder_mead
     - trust_region
+restrictions: {}
+tests: {}
+intervals: []
+bootstrap_draws: 199
+statistics: {}
 starts:
   best_of_4:
     _target_: hawkes_study.starts.multistart.Multistart
@@ -197,6 +203,7 @@ model:
   unit_jump_probability: 0.65
   method: exact
 cluster:
-  _target_: hawkes_study.runner.local.local_cluster
+  _target_: hawkes_study.cluster.local.Local
   workers: null
+  memory: null
   dashboard: false

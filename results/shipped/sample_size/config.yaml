@@ -3,6 +3,7 @@ output: results/shipped/sample_size
 seed: 0
 replications: 1000
 paths_per_task: 500
+time_limit: null
 success_threshold: 0.2
 confidence: 0.95
 parameter_sets:
@@ -44,6 +45,11 @@ grid:
   estimator:
   - profile
 parts: {}
+restrictions: {}
+tests: {}
+intervals: []
+bootstrap_draws: 199
+statistics: {}
 starts:
   data:
     _target_: hawkes_study.starts.data.Data
@@ -165,6 +171,7 @@ model:
   unit_jump_probability: 0.65
   method: exact
 cluster:
-  _target_: hawkes_study.runner.local.local_cluster
+  _target_: hawkes_study.cluster.local.Local
   workers: null
+  memory: null
   dashboard: false

@@ -3,6 +3,7 @@ output: results/shipped/table1
 seed: 0
 replications: 500
 paths_per_task: 500
+time_limit: null
 success_threshold: 0.2
 confidence: 0.95
 parameter_sets:
@@ -37,6 +38,11 @@ grid:
   estimator:
   - profile
 parts: {}
+restrictions: {}
+tests: {}
+intervals: []
+bootstrap_draws: 199
+statistics: {}
 starts:
   data:
     _target_: hawkes_study.starts.data.Data
@@ -158,6 +164,7 @@ model:
   unit_jump_probability: 0.65
   method: exact
 cluster:
-  _target_: hawkes_study.runner.local.local_cluster
+  _target_: hawkes_study.cluster.local.Local
   workers: null
+  memory: null
   dashboard: false
