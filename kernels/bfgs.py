@@ -14,13 +14,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hawkes_study.kernels.arrays import Floats, Integers
-from hawkes_study.kernels.batch import POINTS, Batch, backward, forward
-from hawkes_study.kernels.design import Design
+from hawkes_study.kernels.batch import POINTS, Batch, Channels
+from hawkes_study.kernels.design import Intervals
 from hawkes_study.kernels.jit import inlined, kernel, subroutine
+from hawkes_study.kernels.passes import backward, forward
+from hawkes_study.kernels.references import refer_to
 
 SHRINK = 0.2
 ARMIJO = 1e-4
-STALLED, PROGRESSED = np.True_, np.False_  # numba would compile a callee for each plain constant
+STALLED, PROGRESSED = True, False
 
 STATE = np.dtype(
     [
@@ -69,11 +71,18 @@ def searches_from(starts: Floats, tolerance: float, max_iterations: int) -> Sear
 
 
 @kernel
-def ascend(design: Design, searches: Searches, batch: Batch, subspace: Subspace | None) -> None:
+def ascend(
+    channels: Channels,
+    intervals: Intervals,
+    searches: Searches,
+    batch: Batch,
+    subspace: Subspace | None,
+) -> None:
     """Run every search to its end."""
     size = searches.points.shape[1]
     members, accepted = np.empty(POINTS, np.int64), np.empty(POINTS, np.bool_)
     change, image = np.empty(size), np.empty(size)
+    path_and_model = refer_to(channels), refer_to(intervals), refer_to(batch)
     while True:
         used = choose(searches.states, members)
         if used == 0:
@@ -81,7 +90,7 @@ def ascend(design: Design, searches: Searches, batch: Batch, subspace: Subspace 
         for lane in range(POINTS):
             load_trial(searches.trials[members[lane % used]], subspace, batch, lane)
 
-        finished, wanted = forward(design, batch), False
+        finished, wanted = forward(*path_and_model), False
         for lane in range(used):
             value, accepted[lane] = batch.values[lane], False
             searches.states[members[lane]].passes += finished
@@ -89,7 +98,7 @@ def ascend(design: Design, searches: Searches, batch: Batch, subspace: Subspace 
                 accepted[lane] = take_value(searches, members[lane], value)
                 wanted |= accepted[lane]
         if wanted:
-            backward(design, batch)
+            backward(*path_and_model)
         for lane in range(used):
             if accepted[lane]:
                 k = members[lane]
@@ -187,7 +196,7 @@ def take_gradient(searches: Searches, k: int, change: Floats, image: Floats) -> 
 
 
 @subroutine
-def begin_line_search(searches: Searches, k: int, stalled: np.bool_ | bool) -> None:
+def begin_line_search(searches: Searches, k: int, stalled: bool) -> None:
     """Propose a full step. A search that stalls retries from the identity, or ends if it had."""
     state, inverse, step = searches.states[k], searches.inverses[k], searches.steps[k]
     while not (stalled and state.age == 0):

@@ -1,104 +1,201 @@
-"""The maximum over non-negative coefficients at a fixed beta, where the problem is concave.
+"""The maximum over non-negative coefficients at fixed rates, where the problem is concave.
 
-It is solved in shares: a coefficient times its regressor's integral, which is the number of
-events that the regressor explains. Shares have no unit, and change little with beta.
+A coefficient's share is its value times its exposure, which is the number of events that it
+explains. Shares change little with the rates, so one maximum's shares start the next search.
 """
 
 import math
+from typing import NamedTuple
+
+import numpy as np
 
 from hawkes_study.kernels.arrays import Floats
-from hawkes_study.kernels.design import Design
+from hawkes_study.kernels.blocks import add_score_products, sum_log_intensities
+from hawkes_study.kernels.design import Design, Rules
 from hawkes_study.kernels.jit import inlined, subroutine
 from hawkes_study.kernels.lanes import stack_array
-from hawkes_study.kernels.likelihood import COEFFICIENTS_ONLY, rounding, sum_block
-from hawkes_study.kernels.quadratic import bounded_step
-from hawkes_study.kernels.regressors import Workspace
+from hawkes_study.kernels.likelihood import rounding
+from hawkes_study.kernels.regressors import has_base_rates, store_regressors
+from hawkes_study.kernels.ties import Equalities, Step, is_tied, set_lacking, solve, step_for
+from hawkes_study.kernels.workspace import Workspace
 
-MAX_PASSES = 100
-CLOSE_ENOUGH = 0.05  # of the distance to a rival that is out of reach
+MAX_PASSES, MAX_RESTARTS = 100, 2
+# Of the distance to a rival that is out of reach. Under a tie, Newton's step promises too little.
+CLOSE_ENOUGH, CLOSE_ENOUGH_TIED = 0.05, 0.01
+MISSED = 1e-6  # a tie that is missed by this much of its terms cannot be met at these rates
+
+
+class Problem(NamedTuple):
+    """What the kernels of a search share."""
+
+    rules: Rules
+    design: Design
+    work: Workspace
+    equalities: Equalities
 
 
 @subroutine
-def maximise_shares(
-    design: Design, work: Workspace, shares: Floats, point: Floats, rival: float, tolerance: float
-) -> tuple[float, float]:
-    """Improve `shares` in place, until little is left to gain or `rival` is out of reach.
+def maximise_coefficients(
+    rules: Rules,
+    design: Design,
+    work: Workspace,
+    equalities: Equalities,
+    shares: Floats,
+    point: Floats,
+    rival: float,
+    tolerance: float,
+) -> float:
+    """Improve `shares` at the rates in `point`, until little is left or `rival` is out of reach.
 
-    Returns the last value, and the gain expected of the step taken since. `point` receives the
-    coefficients.
+    `point` receives the coefficients. Returns the value that the last step is expected to reach.
     """
-    blocks, width = len(shares), len(design.rules.regressors)
-    steps = stack_array((blocks, width))
-    products, upper = stack_array((width, width)), stack_array((width, width))
-    slope = stack_array((width,))
-    values, gains = stack_array((blocks,)), stack_array((blocks,))
-    for b in range(blocks):
-        values[b], gains[b] = -math.inf, math.inf
-        for j in range(width):
-            steps[b, j] = 0.0
+    store_regressors(rules, design, work, point, has_base_rates(rules, equalities.fixed))
+    groups = len(rules.edges) - 1
+    values, gains, moves = stack_array((groups,)), stack_array((groups,)), stack_array(point.shape)
+    for group in range(groups):
+        values[group], gains[group] = -math.inf, math.inf
     value = gain = 0.0
-    set_coefficients(design, work, shares, point)
-    for _ in range(MAX_PASSES):
+    close_enough = CLOSE_ENOUGH_TIED if len(equalities.ties) else CLOSE_ENOUGH
+    for passes in range(MAX_PASSES):
         value = gain = 0.0
-        for b in range(blocks):
-            trial = sum_block(design, b, point, work, COEFFICIENTS_ONLY, slope, products)
-            if trial == values[b] == -math.inf:  # the start left some event with no intensity
-                shares[b, 0] += 1 + design.counts[b] / 100
-            elif trial >= values[b] - rounding(design):
-                values[b] = trial
-                pose_step(design, work, b, point, products, slope)
-                gains[b] = bounded_step(products, slope, shares[b], steps[b], upper)
-                for j in range(width):
-                    shares[b, j] += steps[b, j]
-            else:
-                for j in range(width):
-                    steps[b, j] /= 2
-                    shares[b, j] = max(shares[b, j] - steps[b, j], 0.0)
-            value += values[b]
-            gain += gains[b]
-        set_coefficients(design, work, shares, point)
-        if gain < math.inf and gain <= max(tolerance, CLOSE_ENOUGH * (rival - value)):
+        for group in range(groups):
+            step = step_for(rules, work, group)
+            if values[group] == -math.inf:
+                if passes > MAX_RESTARTS:
+                    return -math.inf
+                _pose_start(rules, design, work, equalities, step, shares, passes, point)
+                if len(equalities.ties):
+                    solve(work, equalities, step)
+                    _take(step, point, moves)
+            if gains[group] > tolerance / groups:
+                trial = _sum_group(rules, design, work, group, point)
+                if trial > -math.inf and trial >= values[group] - rounding(design):
+                    _pose_newton(rules, design, work, equalities, step, point)
+                    values[group], gains[group] = trial, solve(work, equalities, step)
+                    _take(step, point, moves)
+                elif values[group] > -math.inf:
+                    for j in step.members:
+                        moves[j] /= 2
+                        point[j] = max(point[j] - moves[j], 0.0)
+            value += values[group]
+            gain += gains[group]
+        if gain < math.inf and gain <= max(tolerance, close_enough * (rival - value)):
             break
-    return value, gain
+    for j in rules.members:
+        shares[j] = point[j] * work.exposures[j]
+    return value + gain if _meets_ties(design, work, equalities, point) else -math.inf
 
 
 @inlined
-def pose_step(
-    design: Design, work: Workspace, block: int, point: Floats, products: Floats, slope: Floats
+def _take(step: Step, point: Floats, moves: Floats) -> None:
+    for slot, j in enumerate(step.members):
+        moves[j] = step.move[slot]
+        point[j] += moves[j]
+
+
+@inlined
+def _pose_start(
+    rules: Rules,
+    design: Design,
+    work: Workspace,
+    equalities: Equalities,
+    step: Step,
+    shares: Floats,
+    restarts: int,
+    point: Floats,
 ) -> None:
-    """Turn a block's sums of products into the slope and curvature in its shares.
+    """Set the coefficients, and ask for the least relative change of shares that meets the ties.
+
+    A restart adds to every share, since the last start left some event with no intensity.
+    """
+    events = len(design.intervals.gaps)
+    for slot, j in enumerate(step.members):
+        share = shares[j] + (1 + events / 100) * restarts
+        point[j] = equalities.fixed[j]
+        if math.isnan(point[j]):
+            point[j] = share / work.exposures[j] if is_exposed(design, work, j) else 0.0
+        least = least_curvature(rules, design, work, equalities, point, j)
+        step.slope[slot], step.least_curvature[slot], step.room[slot] = 0.0, least, point[j]
+        for other in range(len(step.members)):
+            work.matrices[0, slot, other] = least * events / (share + 1) * (slot == other)
+    set_lacking(equalities, point, step)
+
+
+@inlined
+def _sum_group(rules: Rules, design: Design, work: Workspace, group: int, point: Floats) -> float:
+    """The group's part of the log-likelihood. Its information goes to the workspace's curvature."""
+    members, value = rules.members[rules.edges[group] : rules.edges[group + 1]], 0.0
+    for slot, j in enumerate(members):
+        value -= point[j] * work.exposures[j]
+        for other in range(len(members)):
+            work.matrices[0, slot, other] = 0.0
+    for block in range(len(rules.terms)):
+        if rules.groups[block] == group:
+            for j in range(rules.widths[block]):
+                work.indices[j] = rules.terms[block, j].slot
+            for chunk in range(len(design.cuts)):
+                begin = design.cuts[chunk, 0, block]
+                count = design.cuts[chunk, -1, block] - begin
+                if count:
+                    value += sum_log_intensities(
+                        rules, work, block, point, work.stored, begin, count, True
+                    )
+                    add_score_products(work, rules.widths[block], count, work.matrices[0])
+    return value
+
+
+@inlined
+def _pose_newton(
+    rules: Rules, design: Design, work: Workspace, equalities: Equalities, step: Step, point: Floats
+) -> None:
+    """Turn the group's information into its slope and curvature.
 
     Each curvature is divided by the ratio of events explained to events expected, which is 1 at
-    the maximum. Far from it, the step is then EM's where regressors do not overlap, and exact;
-    Newton's own would only double a share that is too small.
+    the maximum unless a tie holds it away. Far from it, the step is then EM's where regressors do
+    not overlap, and exact; Newton's own would only double a coefficient that is too small.
     """
-    width, scales = len(design.rules.regressors), work.scratch
-    for j in range(width):
-        slope[j], scales[j] = -1.0, 0.0
-        if is_exposed(design, work, block, j):
-            explained = 0.0
-            for k in range(width):
-                explained += products[j, k] * point[block * width + k]
-            ratio = explained / work.integrals[block, j]
-            slope[j] += ratio
-            scales[j] = 1 / (work.integrals[block, j] * math.sqrt(max(ratio, 1e-100)))
-    for j in range(width):
-        for k in range(width):
-            products[j, k] *= scales[j] * scales[k]
+    size, scales = len(step.members), step.move
+    for slot, j in enumerate(step.members):
+        step.least_curvature[slot] = least_curvature(rules, design, work, equalities, point, j)
+        step.room[slot], step.slope[slot], scales[slot] = point[j], 0.0, 0.0
+        if is_exposed(design, work, j):
+            explained = 0.0  # the sum of its scores, since a mix of all scores is 1 at each event
+            for other, k in enumerate(step.members):
+                explained += work.matrices[0, slot, other] * point[k] if point[k] > 0 else 0.0
+            step.slope[slot] = explained - work.exposures[j]
+            ratio = 1.0 if is_tied(equalities, j) else explained / work.exposures[j]
+            scales[slot] = 1 / math.sqrt(max(ratio, 1e-100))
+    for slot in range(size):
+        for other in range(size):
+            work.matrices[0, slot, other] *= scales[slot] * scales[other]
+    set_lacking(equalities, point, step)
+
+
+@subroutine
+def least_curvature(
+    rules: Rules, design: Design, work: Workspace, equalities: Equalities, point: Floats, j: int
+) -> float:
+    """That of a share of all events; 0 if the coefficient has no reason or no right to move."""
+    events, exposure = len(design.intervals.gaps), work.exposures[j]
+    if not is_exposed(design, work, j):
+        exposure = events / point[rules.rates[0]] if is_tied(equalities, j) else 0.0
+    return float(exposure * exposure / events) if np.isnan(equalities.fixed[j]) else 0.0
 
 
 @inlined
-def set_coefficients(design: Design, work: Workspace, shares: Floats, point: Floats) -> None:
-    blocks, width = shares.shape
-    for b in range(blocks):
-        for j in range(width):
-            if is_exposed(design, work, b, j):
-                point[b * width + j] = shares[b, j] / work.integrals[b, j]
-            else:
-                point[b * width + j] = shares[b, j] = 0.0
+def is_exposed(design: Design, work: Workspace, coefficient: int) -> bool:
+    """Whether its regressors are ever above their floor. If not, the path says nothing of it."""
+    return bool(work.exposures[coefficient] > 1e-70 * design.duration)
 
 
 @inlined
-def is_exposed(design: Design, work: Workspace, block: int, regressor: int) -> bool:
-    """Whether the regressor is ever above its floor. If not, the path says nothing of it."""
-    return bool(work.integrals[block, regressor] > 1e-70 * design.duration)
+def _meets_ties(design: Design, work: Workspace, equalities: Equalities, point: Floats) -> bool:
+    """Beside the terms themselves, a coefficient that explains one event sets the scale."""
+    for tie in equalities.ties:
+        miss, size = tie[len(point)], abs(tie[len(point)])
+        for j in range(len(point)):
+            unit = 1 / work.exposures[j] if is_exposed(design, work, j) else 0.0
+            miss, size = miss - tie[j] * point[j], size + abs(tie[j]) * (point[j] + unit)
+        if abs(miss) > MISSED * size:
+            return False
+    return True

@@ -2,7 +2,7 @@
 
 import math
 
-from hawkes_study.kernels.jit import inlined
+from hawkes_study.kernels.jit import inlined, unrolled
 from hawkes_study.kernels.lanes import ROUNDER, Lanes, fma, if_greater, power_of_two
 
 # (2 ** r - 1) / r for |r| <= 1/2, to a relative 1.3e-15: its Taylor series, shortened by
@@ -30,6 +30,7 @@ def decay_constants(beta: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @inlined
+@unrolled
 def decay(gap: Lanes, rate: Lanes, longest: Lanes) -> tuple[Lanes, Lanes]:
     """The shares that remain and are spent, exp(-beta * gap) and 1 less that, each to rounding."""
     gap = if_greater(gap, longest, longest, gap)

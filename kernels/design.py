@@ -1,113 +1,135 @@
-"""One description of a path that serves every exponential Hawkes model.
+"""A Hawkes model and a path, in the form that the likelihood's kernels read.
 
-A model keeps a few sums that decay as exp(-beta * t). An event multiplies each by a factor and
-adds to it. An event's intensity is linear in its regressors: a base, and some of the sums.
-Events that share coefficients form a block. Kernels order a parameter vector as each block's
-coefficients, base first, and then beta.
+A model keeps a few sums that decay as exp(-rate * t). An event multiplies each by a factor and
+adds to it. An intensity is a sum of terms, each a coefficient times a regressor. A regressor is
+one of the sums, or a base: the constant 1 or the spread's level.
+
+A path is a row of intervals. Each is opened by something that acts on the sums, and may be closed
+by a scored event. Events of one type in one time-of-day bin have the same terms, and form a block.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.kernels.jit import kernel
 from hawkes_study.kernels.lanes import WIDTH
 
-TILE = 128  # events handled at once, so that their history stays in the first-level cache
-MAX_KINDS = 32
+TILE = 256  # intervals that are swept at once, so that their history stays in the first-level cache
 
-# An event turns a sum into sum * KEEP + ADD + mark * ADD_PER_MARK.
-KEEP, ADD, ADD_PER_MARK, EFFECT_SIZE = range(0, 4 * WIDTH, WIDTH)
+# The opening of an interval turns a sum into sum * KEEP + ADD + level * ADD_PER_LEVEL.
+KEEP, ADD, ADD_PER_LEVEL, EFFECT_SIZE = range(0, 4 * WIDTH, WIDTH)
 
+FLOOR = 1e-100
 
-class Channels(NamedTuple):
-    """The rules as they act on excitations: a channel is all the sums that one event type reads.
+TERM = np.dtype(
+    [
+        ("coefficient", np.int64),  # its place among the parameters
+        ("slot", np.int64),  # its place among the members of its group
+        ("bundle", np.int64),  # of its sum, or BASES
+        ("lane", np.int64),  # in that bundle; for a base, 2 * bin + (1 for the level, else 0)
+    ],
+    align=True,
+)
+BASES = -1
 
-    Each kind of event has 2 * channels + 1 amounts: what it adds to each channel, what it adds to
-    each per mark, and its own base rate. An amount is a weighted sum of coefficients.
-    """
-
-    every: tuple[int, ...]  # 0, 1, ...: a tuple, so that their number is a compiled constant
-    plain: tuple[int, ...]  # the first ones, which no event resets and no mark affects
-    read: Integers  # [kind]: the channel in its own intensity
-    reads: Floats  # [kind, channel]: 1 for that channel, and 0 for the others
-    keep: Floats  # [kind, channel]
-    terms: Integers  # [term, 2]: an amount, counted through all kinds, and a coefficient in it
-    weights: Floats  # [term]
+# The last two kinds of opening are no events. The first resets every sum, the other does nothing.
+OPENS_PATH, OPENS_BIN = -2, -1
 
 
 class Rules(NamedTuple):
-    """What each kind of event reads and changes. Sums come in groups of WIDTH."""
+    """A model. A bundle is up to WIDTH sums with one rate, which are swept side by side.
 
-    regressors: tuple[int, ...]  # 0, 1, ...: a tuple, so that their number is a compiled constant
-    block: Integers  # [kind]
-    reads: Integers  # [kind, j]: regressor j + 1 is this sum of group j // WIDTH
-    readers: Floats  # [block, j, sum]: how many of the block's intensities read it so
-    effects: Floats  # [group, kind * EFFECT_SIZE + effect + sum]
-    channels: Channels
+    A group is a set of coefficients that share no block with any other.
+    """
+
+    rates: Integers  # [bundle]: the place of its rate among the parameters
+    sizes: Integers  # [bundle]: its number of sums
+    effects: Floats  # [without or with the FLOOR, bundle, kind * EFFECT_SIZE + effect + lane]
+    terms: NDArray[np.void]  # [block, term]: the bases first, and then by rate
+    widths: Integers  # [block]: its number of terms
+    integrated: NDArray[np.void]  # the terms of the compensator, each once
+    members: Integers  # the coefficients, group by group
+    edges: Integers  # [group + 1]: where each begins in `members`
+    groups: Integers  # [block]
+    largest_group: int
+
+
+class Intervals(NamedTuple):
+    kinds: Integers  # what opens each: a row of the effects
+    levels: Floats
+    bins: Integers
+    gaps: Floats  # their lengths
+    closers: Integers  # the type of the scored event that ends it, or else the number of types
 
 
 class Design(NamedTuple):
-    """A path, arranged so that each block's regressors fill adjacent columns."""
+    """A path, cut into chunks of intervals. In a chunk, each block's events fill adjacent columns.
 
-    rules: Rules
-    kinds: Integers  # [event]
-    marks: Floats  # [event]
-    scored: Floats  # [event]: 1 if its log-intensity counts, and else 0
-    event_base: Floats  # [event]: its base regressor
-    base_integral: Floats  # [block]: over the window and the block's intensities
+    Such a run of columns begins at a multiple of WIDTH, and at least WIDTH spare ones follow it.
+    """
+
+    intervals: Intervals
+    chunks: Integers  # [chunk + 1]: the first interval of each
     duration: float
-    times: Floats  # [event + 1]: since the window opened; the last is its end
-    gaps: Floats  # [event]: the time to the next event or the end; padded with 0
-    base: Floats  # [column]: positive at events, 0 in the padding
-    sources: Integers  # [column, j]: where regressor j + 1 is in its tile's [event, sum] history
-    cuts: Integers  # [tile + 1, block]: where each tile's columns begin in each block
-    edges: Integers  # [block + 1]: where each block's columns begin, a multiple of WIDTH
+    cuts: Integers  # [chunk, tile + 1, block]: the first column of each tile's events
+    places: Integers  # [column]: its interval, counted within the tile
+    base_integrals: Floats  # [chunk, lane]
     counts: Integers  # [block]: its scored events
+    widest_chunk: int  # in columns
 
 
 @kernel
 def arrange(
-    rules: Rules, elapsed: Floats, end: float, kinds: Integers, base: Floats, scored: Floats
-) -> tuple[Floats, Floats, Floats, Integers, Integers, Integers, Integers]:
-    """The last seven fields of a `Design`, given each event's base regressor.
+    intervals: Intervals, chunks: Integers, types: int, bins: int
+) -> tuple[Integers, Integers, Floats, Integers, int]:
+    """The last five fields of a `Design`."""
+    longest, blocks = 0, types * bins
+    for chunk in range(len(chunks) - 1):
+        longest = max(longest, chunks[chunk + 1] - chunks[chunk])
+    tiles = (longest + TILE - 1) // TILE
+    cuts = np.empty((len(chunks) - 1, tiles + 1, blocks), np.int64)
+    places = np.zeros(len(intervals.gaps) + len(cuts) * blocks * 2 * WIDTH + WIDTH, np.uint8)
+    base_integrals, counts = np.zeros((len(cuts), 2 * bins)), np.zeros(blocks, np.int64)
 
-    An event that is not scored gets no column, and so adds no log-intensity term.
-    """
-    events, blocks, reads = len(elapsed), len(rules.readers), len(rules.regressors) - 1
-    times, gaps = np.empty(events + 1), np.zeros(events + WIDTH)
-    for i in range(events):
-        times[i] = elapsed[i]
-    times[events] = end
-    for i in range(events):
-        gaps[i] = times[i + 1] - times[i]
-
-    # An event's rank among those of its block. The cuts are such ranks too, until edges are known.
-    ranks, counts = np.empty(events, np.uint32), np.zeros(blocks, np.int64)
-    cuts, edges = (
-        np.zeros(((events + TILE - 1) // TILE + 1, blocks), np.uint32),
-        np.zeros(blocks + 1, np.int64),
-    )
-    for tile in range(len(cuts) - 1):
-        for i in range(np.uint64(tile * TILE), np.uint64(min((tile + 1) * TILE, events))):
-            block = rules.block[kinds[i]]
-            ranks[i] = counts[block]
-            counts[block] += scored[i] > 0
+    # Unscored events go to one further type, so that no branch depends on an event. `found`
+    # first counts each block's events in the chunk, and then holds its first column.
+    found, ranks = np.empty(bins * (types + 1), np.uint32), np.empty(longest, np.uint32)
+    columns = widest = 0
+    for chunk in range(len(cuts)):
+        first, last = chunks[chunk], chunks[chunk + 1]
+        for k in range(len(found)):
+            found[k] = 0
+        for tile in range(tiles + 1):
+            for b in range(blocks):
+                cuts[chunk, tile, b] = found[b + b // types]
+            for i in range(first + tile * TILE, min(first + (tile + 1) * TILE, last)):
+                at = np.uint64(i)
+                key = np.uint64(intervals.bins[at] * (types + 1) + intervals.closers[at])
+                ranks[np.uint64(i - first)] = found[key]
+                found[key] += 1
         for b in range(blocks):
-            cuts[tile + 1, b] = counts[b]
-    for b in range(blocks):
-        edges[b + 1] = edges[b] + (counts[b] + WIDTH - 1) // WIDTH * WIDTH
-        for tile in range(len(cuts)):
-            cuts[tile, b] += edges[b]
+            count, found[b + b // types] = cuts[chunk, tiles, b], columns
+            counts[b] += count
+            for tile in range(tiles + 1):
+                cuts[chunk, tile, b] += columns
+            columns += (count + 2 * WIDTH - 1) // WIDTH * WIDTH if count else 0
+        widest = max(widest, columns - cuts[chunk, 0, 0])
 
-    arranged, sources = np.zeros(edges[blocks]), np.empty((edges[blocks], reads), np.uint16)
-    for i in range(events):
-        if not scored[i]:
-            continue
-        kind = kinds[i]
-        column = np.uint64(edges[rules.block[kind]] + ranks[i])
-        arranged[column] = base[i]
-        for j in range(reads):
-            sources[column, j] = i % TILE * WIDTH + rules.reads[kind, j]
-    return times, gaps, arranged, sources, cuts, edges, counts
+        seconds, level_seconds, current = 0.0, 0.0, intervals.bins[first]
+        for i in range(first, last):
+            at = np.uint64(i)
+            if intervals.bins[at] != current:
+                base_integrals[chunk, 2 * current] += seconds
+                base_integrals[chunk, 2 * current + 1] += level_seconds
+                seconds, level_seconds, current = 0.0, 0.0, intervals.bins[at]
+            seconds += intervals.gaps[at]
+            level_seconds += intervals.gaps[at] * intervals.levels[at]
+            if intervals.closers[at] < types:
+                key = np.uint64(current * (types + 1) + intervals.closers[at])
+                places[found[key] + ranks[np.uint64(i - first)]] = np.uint64(i - first) % TILE
+        base_integrals[chunk, 2 * current] += seconds
+        base_integrals[chunk, 2 * current + 1] += level_seconds
+    return cuts, places[:columns], base_integrals, counts, widest

@@ -6,7 +6,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -15,7 +15,9 @@ from typing import Any, TypeVar, cast
 import llvmlite.binding as llvm
 import numba
 from numba.core import event
-from numba.extending import register_jitable
+from numba.types import unliteral
+
+from hawkes_study.kernels.compact import Compact
 
 if sys.platform != "win32":
     import fcntl
@@ -29,6 +31,7 @@ UNCOUNTED = {"_nrt": False, **OPTIONS}
 
 LONGEST_WAIT = 60.0  # seconds, for another process that compiles the same kernel
 _one_thread = threading.RLock()
+_unrolled: set[object] = set()
 
 
 def kernel(function: Function) -> Function:
@@ -38,7 +41,7 @@ def kernel(function: Function) -> Function:
     once can swap their code. Here each signature has a folder to itself. Whoever writes there
     writes the same, by an atomic rename, and so the cache is safe without any lock.
     """
-    dispatcher = numba.njit(function, nogil=True, **OPTIONS)
+    dispatcher = numba.njit(function, nogil=True, **_pipeline_for(function), **OPTIONS)
     load_or_compile = dispatcher.compile
 
     def in_own_folder(signature: object) -> object:
@@ -57,18 +60,35 @@ def kernel(function: Function) -> Function:
 
 def subroutine(function: Function) -> Function:
     """Compile a function that only kernels call. It can neither make nor return an array."""
-    return cast(Function, register_jitable(**UNCOUNTED)(function))
+    return _for_kernels(function, UNCOUNTED)
 
 
 def allocating(function: Function) -> Function:
     """Compile a subroutine that makes or returns arrays."""
-    return cast(Function, register_jitable(**OPTIONS)(function))
+    return _for_kernels(function, OPTIONS)
 
 
 def inlined(function: Function) -> Function:
-    """Compile a subroutine into its callers, once for each constant that they pass it."""
-    options = {"no_cpython_wrapper": True, "forceinline": True, **UNCOUNTED}
-    return cast(Function, numba.njit(function, **options))
+    """Compile a subroutine into its callers, where a constant argument then simplifies it."""
+    return _for_kernels(function, {"forceinline": True, **UNCOUNTED})
+
+
+def unrolled(function: Function) -> Function:
+    """Under one of the above: let LLVM unroll and vectorise its loops, which others are spared."""
+    _unrolled.add(function)
+    return function
+
+
+def _pipeline_for(function: Function) -> dict[str, object]:
+    return {} if function in _unrolled else {"pipeline_class": Compact}
+
+
+def _for_kernels(function: Function, options: Mapping[str, object]) -> Function:
+    """Left to itself, numba would compile it again for each constant that a caller passes."""
+    dispatcher = numba.njit(function, no_cpython_wrapper=True, **_pipeline_for(function), **options)
+    for_types = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, kws: for_types(tuple(map(unliteral, args)), kws)
+    return cast(Function, dispatcher)
 
 
 def cpu_features() -> str:

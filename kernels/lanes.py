@@ -85,11 +85,10 @@ def _bits(builder: Any, x: Any) -> Any:
     return builder.bitcast(x, ir.VectorType(ir.IntType(64), x.type.count))
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any, floats: Any) -> Any:
-    kind = signature.args[0]
-    array = context.make_array(kind)(context, builder, values[0])
-    index = cgutils.unpack_tuple(builder, values[1]) if kind.ndim > 1 else [values[1]]
-    item = cgutils.get_item_pointer(context, builder, kind, array, index)
+def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, floats: Any) -> Any:
+    indices = cgutils.unpack_tuple(builder, index) if kind.ndim > 1 else [index]
+    fields = context.make_array(kind)(context, builder, array)
+    item = cgutils.get_item_pointer(context, builder, kind, fields, indices)
     return builder.bitcast(item, floats.as_pointer())
 
 
@@ -108,7 +107,7 @@ def of_width(width: int) -> tuple[Callable[..., Lanes], ...]:
         """The items that start at `index`."""
 
         def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            address = _address(context, builder, signature, values, floats)
+            address = _address(context, builder, array, values[0], values[1], floats)
             return builder.load(address, align=8, typ=floats)
 
         return lanes(array, _index(array)), lower
@@ -134,7 +133,19 @@ def of_width(width: int) -> tuple[Callable[..., Lanes], ...]:
     return load, repeat, registers
 
 
-load, repeat, registers = of_width(WIDTH)
+load, repeat, _ = of_width(WIDTH)
+_, repeat_in_half, _ = of_width(WIDTH // 2)
+
+
+@_compiled
+def load_like(_: Any, lanes: Any, array: Any, index: Any) -> Any:
+    """As many items from `index` as `lanes` has."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = _address(context, builder, array, values[1], values[2], _vector(lanes))
+        return builder.load(address, align=8, typ=_vector(lanes))
+
+    return lanes(lanes, array, _index(array)), lower
 
 
 @_compiled
@@ -142,10 +153,31 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     """Write the items that start at `index`."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = _address(context, builder, signature, values, values[2].type)
+        address = _address(context, builder, array, values[0], values[1], values[2].type)
         builder.store(values[2], address, align=8)
 
     return types.void(array, _index(array), value), lower
+
+
+@_compiled
+def gather(_: Any, array: Any, step: Any, places: Any, first: Any) -> Any:
+    """array[step * place] for each of the WIDTH places from `first`."""
+    lanes = _LanesType(WIDTH)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        items = context.make_array(array)(context, builder, values[0]).data
+        indices = context.make_array(places)(context, builder, values[2]).data
+        result = _vector(lanes)(None)
+        for lane in range(WIDTH):
+            place = builder.load(
+                builder.gep(indices, [builder.add(values[3], values[3].type(lane))])
+            )
+            index = builder.mul(builder.zext(place, values[1].type), values[1])
+            item = builder.load(builder.gep(items, [index]))
+            result = builder.insert_element(result, item, ir.IntType(32)(lane))
+        return result
+
+    return lanes(array, types.intp, places, types.intp), lower
 
 
 @_compiled
@@ -175,23 +207,6 @@ def join(_: Any, left: Any, right: Any) -> Any:
         return builder.shuffle_vector(*values, order)
 
     return _LanesType(2 * left.width)(left, left), lower
-
-
-@_compiled
-def add_products(_: Any, sums: Any, factors: Any, indices: Any) -> Any:
-    """sums[j * len(indices) + k] += factors[j] * factors[k] for k <= j, with no loop."""
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        def item(pointer: Any, index: int) -> Any:
-            return builder.gep(pointer, [ir.IntType(64)(index)])
-
-        loaded = [builder.load(item(values[1], j)) for j in range(len(indices))]
-        for j, left in enumerate(loaded):
-            for k, right in enumerate(loaded[: j + 1]):
-                place = item(values[0], j * len(indices) + k)
-                builder.store(_fma(builder, left, right, builder.load(place)), place)
-
-    return types.void(sums, factors, indices), lower
 
 
 @_compiled

@@ -1,196 +1,121 @@
-"""The global maximum of the likelihood: scan its profile over log beta, then climb the peaks."""
+"""The profile likelihood near a point: the coefficients follow their maximum as the rates move."""
 
 import math
+from typing import NamedTuple
 
-import numpy as np
-
-from hawkes_study.kernels.arrays import Flags, Floats
-from hawkes_study.kernels.concave import is_exposed
-from hawkes_study.kernels.design import Design
-from hawkes_study.kernels.jit import allocating, inlined, kernel, subroutine
-from hawkes_study.kernels.likelihood import combine, rounding
-from hawkes_study.kernels.quadratic import solve_free
-from hawkes_study.kernels.regressors import Workspace, sweep, workspace
-from hawkes_study.kernels.restricted import (
-    UNRESTRICTED,
-    Equalities,
-    Search,
-    follow_maximum,
-    maximise_coefficients,
-)
-from hawkes_study.kernels.scan import PROBE_TOLERANCE, Probes, open_gap, scan
-
-# Values of beta * duration.
-SLOWEST_PROBE = 0.02  # below it the profile is close to linear in beta
-NO_DECAY = 1e-5  # a climb that ends below it was heading for 0
-SLOWEST = 1e-10
-
-LAST_STEP, LAST_GAIN = 1e-4, 1e-5  # in log beta and in log-likelihood
-FLAT = 1e-9  # the log-likelihood left to gain where there is no peak to home in on
-MAX_STEPS = 100
+from hawkes_study.kernels.arrays import Floats, Integers
+from hawkes_study.kernels.concave import least_curvature
+from hawkes_study.kernels.design import Design, Rules
+from hawkes_study.kernels.jit import inlined, subroutine
+from hawkes_study.kernels.ties import Equalities, set_lacking, solve, step_for
+from hawkes_study.kernels.workspace import Workspace
 
 
-@kernel
-def maximise(
-    design: Design, buffer: Floats, equalities: Equalities | None
-) -> tuple[Floats, float, Floats, Flags, Flags, bool, int, int]:
-    """The maximum over non-negative parameters, under any equalities.
+class Freedom(NamedTuple):
+    """The rates may be offset + basis @ x, for any positive x that keeps them in order."""
 
-    Returns the point, its value and Hessian, which parameters are on their boundary and which are
-    unidentified, whether the climb converged, and how many times the profile and its derivatives
-    were evaluated.
-    """
-    work = workspace(design, buffer)
-    search = UNRESTRICTED if equalities is None else equalities.search
-    probes = scan(design, work, equalities, search, math.log(SLOWEST_PROBE / design.duration))
+    rates: Integers  # their places among the parameters
+    free: Integers  # the places of those that are x
+    offset: Floats  # [rate]
+    basis: Floats  # [rate, free]
+    order: Integers  # [pair, 2]: the places of a rate and of one that must not be faster
 
-    width = probes.shares.shape[2]
-    size = len(design.counts) * width + 1
-    best, converged, steps = -math.inf, False, 0
-    best_point, best_hessian = np.zeros(size), np.zeros((size, size))
-    climbed = np.zeros(len(probes.places), np.bool_)
-    while True:
-        peak = next_peak(probes, climbed, best)
-        if peak == 0:
-            break
-        climbed[peak] = True
-        point, hessian = np.zeros(size), np.zeros((size, size))
-        value, taken = climb(design, work, equalities, search, probes, peak, point, hessian)
-        steps += taken
-        if value > best:
-            best, best_point, best_hessian, converged = value, point, hessian, taken < MAX_STEPS
 
-    for i in range(1, len(probes.values) - 1):  # with base rates, -inf is a hole in the scan
-        converged &= math.isfinite(probes.values[i]) or search.floor == 0
-    on_boundary, unidentified = np.empty(size, np.bool_), np.empty(size, np.bool_)
-    flag_parameters(design, work, best_point, on_boundary, unidentified)
-    evaluations = len(probes.places) - 2 + steps
-    return best_point, best, best_hessian, on_boundary, unidentified, converged, evaluations, steps
+class Profile(NamedTuple):
+    """The profile likelihood near a point, to second order in the logs of the free rates."""
+
+    slope: Floats  # [free]
+    curvature: Floats  # [free, free]: minus the second derivatives
+    drift: Floats  # [free, parameter]: how the maximum moves with each free rate
+    settle: Floats  # [parameter]: Newton's step for the coefficients alone
+
+
+@subroutine
+def predict(freedom: Freedom, profile: Profile, point: Floats, step: Floats, trial: Floats) -> bool:
+    """Set the point that the step leads to, and say whether its rates are allowed."""
+    for j in range(len(point)):
+        trial[j] = point[j] + profile.settle[j]
+        for a, rate in enumerate(freedom.free):
+            trial[j] += profile.drift[a, j] * point[rate] * math.expm1(step[a])
+        trial[j] = max(trial[j], 0.0)
+    is_allowed = True
+    for r, j in enumerate(freedom.rates):
+        trial[j] = freedom.offset[r]
+        for a, rate in enumerate(freedom.free):
+            trial[j] += freedom.basis[r, a] * point[rate] * math.exp(step[a])
+        is_allowed &= trial[j] > 0
+    for pair in range(len(freedom.order)):
+        is_allowed &= trial[freedom.order[pair, 0]] >= trial[freedom.order[pair, 1]] * (1 - 1e-12)
+    return is_allowed
 
 
 @inlined
-def flag_parameters(
-    design: Design, work: Workspace, point: Floats, on_boundary: Flags, unidentified: Flags
-) -> None:
-    """Beta is unidentified without excitation, and on its boundary if it was heading for 0."""
-    width, beta, excited = len(design.rules.regressors), len(point) - 1, False
-    for j in range(beta):
-        unidentified[j] = not is_exposed(design, work, j // width, j % width)
-        on_boundary[j] = point[j] == 0 and not unidentified[j]
-        excited |= j % width > 0 and point[j] != 0
-    unidentified[beta] = not excited
-    on_boundary[beta] = excited and point[beta] * design.duration < NO_DECAY
-
-
-@subroutine
-def next_peak(probes: Probes, climbed: Flags, best: float) -> int:
-    """The highest probe that tops its neighbours and may lead above `best`; 0 if there is none."""
-    values, peak = probes.values, 0
-    for i in range(1, len(values) - 1):
-        if (
-            not climbed[i]
-            and values[i - 1] < values[i] >= values[i + 1]
-            and values[i] > values[peak]
-        ):
-            for gap in range(i - 1, i + 1):
-                left, right = open_gap(probes, gap, best)
-                if left < right:
-                    peak = i
-            # As beta falls to 0, no event's log intensity can gain more than beta * duration.
-            slowness = SLOWEST_PROBE * math.exp(probes.places[1] - probes.places[0])
-            if i == 1 and best - values[1] < slowness * probes.shorter[-1]:
-                peak = i
-    return peak
-
-
-@allocating
-def climb(
+def expand(
+    rules: Rules,
     design: Design,
     work: Workspace,
-    equalities: Equalities | None,
-    search: Search,
-    probes: Probes,
-    peak: int,
+    equalities: Equalities,
+    freedom: Freedom,
     point: Floats,
-    hessian: Floats,
-) -> tuple[float, int]:
-    """Newton's method on the profile, kept between the probe's neighbours by bisection.
+    gradient: Floats,
+    information: Floats,
+    profile: Profile,
+) -> float:
+    """Fill in the profile at this point, and return the gain of its `settle`."""
+    drift, settle, gain = profile.drift, profile.settle, 0.0
+    for a in range(len(drift)):
+        for r, j in enumerate(freedom.rates):
+            drift[a, j] = freedom.basis[r, a]
+    for group in range(len(rules.edges) - 1):
+        step = step_for(rules, work, group)
+        for slot, j in enumerate(step.members):
+            step.least_curvature[slot] = least_curvature(rules, design, work, equalities, point, j)
+            step.slope[slot], step.room[slot] = gradient[j], point[j]
+            for other, k in enumerate(step.members):
+                work.matrices[0, slot, other] = information[j, k]
+        set_lacking(equalities, point, step)
+        for a in range(-1, len(drift)):  # first `settle`, and then each drift
+            result = settle if a < 0 else drift[a]
+            expected = solve(work, equalities, step)
+            gain += expected if a < 0 else 0.0
+            for slot, j in enumerate(step.members):
+                result[j] = step.move[slot]
+                if point[j] + settle[j] <= 0:  # it stays on its bound
+                    step.least_curvature[slot] = 0.0
+                step.room[slot] = math.inf
+                if a + 1 < len(drift):
+                    step.slope[slot] = -_along(freedom, a + 1, information[j])
+            for tie in range(len(equalities.ties) if a + 1 < len(drift) else 0):
+                step.lacking[tie] = -_along(freedom, a + 1, equalities.ties[tie])
 
-    Fills `point` and `hessian`, and returns the value and the number of steps.
-    """
-    lowest = min(math.log(max(SLOWEST / design.duration, search.slowest)), probes.places[0])
-    low, high = probes.places[peak - 1] if peak > 1 else lowest, probes.places[peak + 1]
-    shares, beta = probes.shares[probes.rows[peak]], len(point) - 1
-    gradient, settle, drift = np.empty(beta + 1), np.empty(beta), np.empty(beta)
-    summit, height = probes.places[peak], probes.values[peak] - PROBE_TOLERANCE
-    place, value, steps = vertex(probes, peak), -math.inf, 0
-    while steps < MAX_STEPS:
-        steps += 1
-        point[beta] = math.exp(place)
-        sweep(design, point[beta], 2, search.floor, work)
-        maximise_coefficients(design, work, equalities, shares, point, -math.inf, 1e-6)
-        value = combine(design, point, 2, work, gradient, hessian)
-        if value < height - rounding(design) and place != summit:  # past the peak
-            low, high = (low, place) if place > summit else (place, high)
-            place = summit
-            continue
-        summit, height = place, value
-        if equalities is None:
-            follow_free_maximum(point, gradient, hessian, settle, drift)
-        else:
-            follow_maximum(design, work, equalities, point, gradient, hessian, settle, drift)
-        slope, curvature = profile_derivatives(point[beta], gradient, hessian, drift)
-        step = -slope / curvature
-        if curvature < 0 and abs(step) < LAST_STEP and slope * step < LAST_GAIN:
-            # The quadratic model is exact to rounding over so short a step.
-            for j in range(beta):
-                point[j] = max(point[j] + settle[j] + drift[j] * point[beta] * step, 0.0)
-            point[beta] *= math.exp(step)
-            return value + slope * step / 2, steps
-        low, high = (place, high) if slope > 0 else (low, place)
-        if abs(slope) * (high - low) <= FLAT:
-            break
-        place = place + step if low < place + step < high else (low + high) / 2
-    return value, steps
-
-
-@subroutine
-def vertex(probes: Probes, peak: int) -> float:
-    """The top of the parabola through a probe and its neighbours."""
-    places, values = probes.places, probes.values
-    before, after = places[peak] - places[peak - 1], places[peak + 1] - places[peak]
-    rise = (values[peak] - values[peak - 1]) / before
-    fall = (values[peak] - values[peak + 1]) / after
-    shift = (rise * after - fall * before) / (2 * (rise + fall))
-    return float(places[peak] + (shift if math.isfinite(shift) else 0.0))
+    for a, rate in enumerate(freedom.free):
+        slope = -_product(information, drift[a], settle)
+        for j in range(len(point)):
+            if drift[a, j]:  # a derivative in a coefficient that stays at 0 need not be finite
+                slope += drift[a, j] * gradient[j]
+        for b in range(a + 1):
+            curvature = _product(information, drift[a], drift[b]) * point[freedom.free[b]]
+            profile.curvature[a, b] = profile.curvature[b, a] = curvature * point[rate]
+        profile.slope[a] = slope * point[rate]
+        profile.curvature[a, a] -= profile.slope[a]
+    return gain
 
 
-@allocating
-def follow_free_maximum(
-    point: Floats, gradient: Floats, hessian: Floats, settle: Floats, drift: Floats
-) -> None:
-    """The positive coefficients' Newton step at this beta, and their derivative in beta."""
-    size = len(point) - 1
-    free, information, upper = np.empty(size), np.empty((size, size)), np.empty((size, size))
-    for j in range(size):
-        free[j] = point[j] > 0
-        for k in range(size):
-            information[j, k] = -hessian[j, k]
-    solve_free(information, gradient, free, settle, upper)
-    solve_free(information, hessian[size], free, drift, upper)
+@inlined
+def _along(freedom: Freedom, a: int, weights: Floats) -> float:
+    """The derivative of weights @ point in the free rate a, with the coefficients held still."""
+    result = 0.0
+    for r, j in enumerate(freedom.rates):
+        if freedom.basis[r, a]:
+            result += freedom.basis[r, a] * weights[j]
+    return result
 
 
 @subroutine
-def profile_derivatives(
-    beta: float, gradient: Floats, hessian: Floats, drift: Floats
-) -> tuple[float, float]:
-    """Slope and curvature in log beta, as the coefficients drift with their maximum."""
-    size = len(drift)
-    slope, curvature = gradient[size], hessian[size, size]
-    for j in range(size):
-        if drift[j]:  # a derivative in a coefficient that stays at 0 need not be finite
-            slope += drift[j] * gradient[j]
-            curvature += 2 * drift[j] * hessian[size, j]
-            for k in range(size):
-                curvature += drift[j] * hessian[j, k] * drift[k] if drift[k] else 0.0
-    return beta * slope, beta * (slope + beta * curvature)
+def _product(matrix: Floats, left: Floats, right: Floats) -> float:
+    result = 0.0
+    for j in range(len(left)):
+        for k in range(len(right) if left[j] else 0):
+            if right[k]:
+                result += left[j] * matrix[j, k] * right[k]
+    return result

@@ -1,169 +1,137 @@
-"""The regressors of every event at one beta, with their derivatives and integrals."""
+"""The regressors of every scored event, with their derivatives and integrals."""
 
-import math
-from typing import NamedTuple
-
-import numpy as np
-
-from hawkes_study.kernels.arrays import Floats
-from hawkes_study.kernels.decay import decay, decay_constants
+from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.kernels.design import (
-    ADD,
-    ADD_PER_MARK,
-    EFFECT_SIZE,
-    KEEP,
-    MAX_KINDS,
+    BASES,
     TILE,
     Design,
+    Rules,
 )
-from hawkes_study.kernels.jit import allocating, inlined, kernel, subroutine
-from hawkes_study.kernels.lanes import WIDTH, fma, load, repeat, store, total
-
-# Scratch memory holds a tile's sums as [order, event, sum], its decays, and the rules' effects.
-REMAINING = 3 * TILE * WIDTH
-SPENT = REMAINING + TILE
-EFFECTS = SPENT + TILE
-SCRATCH = EFFECTS + MAX_KINDS * EFFECT_SIZE
-
-# Sums never decay below this, because arithmetic on denormal floats is very slow on many CPUs.
-# Beside a positive base rate it is lost in rounding.
-FLOOR = 1e-100
-
-
-class Workspace(NamedTuple):
-    """With k regressors, row `order * k + j` belongs to regressor j's derivative of that order.
-
-    A derivative is taken in -beta, so that it is positive. The base has none.
-    """
-
-    regressors: Floats  # [row, column]
-    integrals: Floats  # [block, row]
-    scratch: Floats
+from hawkes_study.kernels.jit import inlined, subroutine
+from hawkes_study.kernels.lanes import (
+    WIDTH,
+    fma,
+    gather,
+    load,
+    repeat,
+    store,
+)
+from hawkes_study.kernels.sums import run_bundle
+from hawkes_study.kernels.workspace import ORDERS, Workspace
 
 
-def buffer_for(design: Design, order: int) -> Floats:
-    """Memory for a workspace. It comes from NumPy, which asks for huge pages on long paths."""
-    rows = (order + 1) * len(design.rules.regressors)
-    return np.empty(WIDTH + SCRATCH + rows * len(design.base))
+@inlined
+def has_base_rates(rules: Rules, point: Floats) -> bool:
+    """In an intensity with none, even the faintest excitation counts, and there is no floor."""
+    for block in range(len(rules.terms)):
+        has_base = rules.widths[block] == 0
+        for j in range(rules.widths[block]):
+            term = rules.terms[block, j]
+            has_base |= term.bundle == BASES and point[term.coefficient] != 0
+        if not has_base:
+            return False
+    return True
 
 
-@allocating
-def workspace(design: Design, buffer: Floats) -> Workspace:
-    """Lay out `buffer` so that every row begins on a cache line."""
-    blocks, columns = len(design.counts), len(design.base)
-    rows = (len(buffer) - WIDTH - SCRATCH) // columns
-    first = np.int64(-(buffer.ctypes.data // 8)) % WIDTH
-    middle = first + SCRATCH
-    regressors = buffer[middle : middle + rows * columns].reshape(rows, columns)
-    for column in range(0, columns, WIDTH):
-        store(regressors, (0, column), load(design.base, column))
-    for row in range(1, rows):
-        for b in range(blocks):
-            for column in range(design.edges[b] + design.counts[b], design.edges[b + 1]):
-                regressors[row, column] = 0.0
-    return Workspace(regressors, np.zeros((blocks, rows)), buffer[first:middle])
+@inlined
+def store_regressors(
+    rules: Rules, design: Design, work: Workspace, point: Floats, floored: bool
+) -> None:
+    """Bring the stored regressors and the exposures up to date with the rates in `point`."""
+    for bundle in range(BASES, len(rules.rates)):
+        rate = 0.0 if bundle == BASES else point[rules.rates[bundle]]
+        if work.swept_at[bundle] != rate:
+            work.swept_at[bundle] = rate
+            for lane in range(work.totals.shape[1]):
+                work.totals[bundle, lane] = 0.0
+            for chunk in range(len(design.cuts)):
+                sweep(rules, design, work, chunk, bundle, rate, 0, floored, work.stored)
+                for lane in range(work.totals.shape[1]):
+                    work.totals[bundle, lane] += work.integrals[0, lane]
+    for j in range(len(work.exposures)):
+        work.exposures[j] = 0.0
+    for k in range(len(rules.integrated)):
+        term = rules.integrated[k]
+        work.exposures[term.coefficient] += work.totals[term.bundle, term.lane]
 
 
 @subroutine
-def sweep(design: Design, beta: float, order: int, floor: float, work: Workspace) -> None:
-    """Fill the workspace for this beta, in one pass for each group of sums."""
-    width, integrals = len(design.rules.regressors), work.integrals
-    for first in range(0, width - 1, WIDTH):
-        # Each constant order gets a loop of its own.
-        if order == 0:
-            sweep_group(design, beta, 0, floor, first, work)
-        elif order == 1:
-            sweep_group(design, beta, 1, floor, first, work)
-        else:
-            sweep_group(design, beta, 2, floor, first, work)
-        for b in range(len(integrals)):
-            integrals[b, 0] = design.base_integral[b]
-            for j in range(first, min(first + WIDTH, width - 1)):
-                for row in range(order + 1):
-                    read = load(design.rules.readers, (b, j, 0)) * load(work.scratch, row * WIDTH)
-                    integrals[b, row * width + j + 1] = total(read)
-
-
-@inlined
-def sweep_group(
-    design: Design, beta: float, order: int, floor: float, first: int, work: Workspace
+def sweep(
+    rules: Rules,
+    design: Design,
+    work: Workspace,
+    chunk: int,
+    bundle: int,
+    rate: float,
+    order: int,
+    floored: bool,
+    rows: Floats,
 ) -> None:
-    """Run eight sums along the path, and leave their integrals at the head of the scratch.
+    """Write one bundle's regressors in one chunk to `rows`, and their integrals to the workspace.
 
-    `sums`, `aged` and `aged_twice` weight each past event by its age to the power 0, 1 and 2.
-    Each one's integral follows from what it has lost to decay.
+    `rows` is the workspace's `stored` or its `rows`. A bundle's chunks must come in order.
     """
-    effects, scratch = design.rules.effects[first // WIDTH], work.scratch
-    for at in range(0, len(effects), WIDTH):  # to where loads do not straddle cache lines
-        store(scratch, EFFECTS + at, load(effects, at))
-    events = len(design.kinds)
-    rate, longest = decay_constants(repeat(beta))
-    sums = aged = aged_twice = lost = lost_aged = lost_aged_twice = repeat(0.0)
-    for tile in range(0, events, TILE):
-        size = min(TILE, events - tile)
-        for t in range(0, size, WIDTH):
-            remaining, spent = decay(load(design.gaps, tile + t), rate, longest)
-            store(scratch, REMAINING + t, remaining)
-            store(scratch, SPENT + t, spent)
-        for t in range(size):
-            i = np.uint64(tile + t)
-            gap, remaining = design.gaps[i], scratch[REMAINING + t]
-            effect = EFFECTS + design.kinds[i] * EFFECT_SIZE
-            keep, add = load(scratch, effect + KEEP), load(scratch, effect + ADD)
-            added = fma(design.marks[i], load(scratch, effect + ADD_PER_MARK), add)
-            store(scratch, t * WIDTH, sums)
-            lost = fma(fma(sums, keep, added), scratch[SPENT + t], lost)
-            sums = fma(sums, keep * remaining, fma(added, remaining, floor))
-            if order >= 1:
-                store(scratch, (TILE + t) * WIDTH, aged)
-                kept = aged * keep
-                aged = fma(aged, keep * remaining, sums * gap)
-                lost_aged += kept - aged
-                if order == 2:
-                    store(scratch, (2 * TILE + t) * WIDTH, aged_twice)
-                    kept_twice = aged_twice * keep
-                    aged_twice = fma(kept_twice, remaining, fma(kept, remaining, aged) * gap)
-                    lost_aged_twice += kept_twice - aged_twice
-        record(design, tile // TILE, first, order, work)
-    integral = lost / beta
-    integral_aged = (lost_aged + integral) / beta
-    store(scratch, 0, integral)
-    store(scratch, WIDTH, integral_aged)
-    store(scratch, 2 * WIDTH, fma(2.0, integral_aged, lost_aged_twice) / beta)
+    shift = 0 if rows.ctypes.data == work.stored.ctypes.data else design.cuts[chunk, 0, 0]
+    for k in range(ORDERS):
+        store(work.integrals, (k, 0), repeat(0.0))
+        if chunk == 0 and bundle != BASES:
+            store(work.sums, (bundle, k * WIDTH), repeat(0.0))
+    for tile in range(design.cuts.shape[1] - 1):
+        first = design.chunks[chunk] + tile * TILE
+        size = min(TILE, design.chunks[chunk + 1] - first)
+        if size > 0:
+            if bundle != BASES:
+                run_bundle(rules, design, work, bundle, rate, first, size, order, floored)
+            _record(rules, design, work, chunk, tile, bundle, order, rows, shift)
+    if bundle == BASES:
+        for lane in range(design.base_integrals.shape[1]):
+            work.integrals[0, lane] = design.base_integrals[chunk, lane]
+        return
+
+    # So far these are what decay has taken, from which the integrals follow.
+    integral = repeat(0.0)
+    for k in range(order + 1):
+        integral = fma(float(k), integral, load(work.integrals, (k, 0))) / rate
+        store(work.integrals, (k, 0), integral)
 
 
 @inlined
-def record(design: Design, tile: int, first: int, order: int, work: Workspace) -> None:
-    """Copy the sums that each event of the tile reads into its column."""
-    width = len(design.rules.regressors)
-    for b in range(len(design.counts)):
-        for column in range(design.cuts[tile, b], design.cuts[tile + 1, b]):
-            for j in range(min(WIDTH, width - 1)):
-                if first + j < width - 1:
-                    source = design.sources[np.uint64(column), first + j]
-                    for derivative in range(order + 1):
-                        seen = work.scratch[np.uint64(derivative * TILE * WIDTH + source)]
-                        work.regressors[derivative * width + first + j + 1, np.uint64(column)] = (
-                            seen
-                        )
+def _record(
+    rules: Rules,
+    design: Design,
+    work: Workspace,
+    chunk: int,
+    tile: int,
+    bundle: int,
+    order: int,
+    rows: Floats,
+    shift: int,
+) -> None:
+    """Copy what each event of the tile reads into its column, and zeros after the last."""
+    stride, places, history = rules.terms.shape[1], design.places, work.history
+    levels = design.intervals.levels[design.chunks[chunk] + tile * TILE :]
+    for block in range(len(rules.terms)):
+        begin, end = design.cuts[chunk, tile, block], design.cuts[chunk, tile + 1, block]
+        for j in range(rules.widths[block] if begin < end else 0):
+            term = rules.terms[block, j]
+            if term.bundle != bundle:
+                continue
+            for k in range(1 if bundle == BASES else order + 1):
+                row = rows[k * stride + j]
+                if bundle != BASES:
+                    sums = history[k * TILE * WIDTH + term.lane :]
+                    _gather(sums, WIDTH, places, begin, end, row, shift)
+                elif term.lane % 2:
+                    _gather(levels, 1, places, begin, end, row, shift)
+                else:
+                    for column in range(begin, end, WIDTH):
+                        store(row, column - shift, repeat(1.0))
+                store(row, end - shift, repeat(0.0))
 
 
-@kernel
-def excitations(design: Design, point: Floats, types: int) -> Floats:
-    """[event, type]: each type's intensity above its base, just after the event."""
-    rules, beta = design.rules, point[-1]
-    width = len(rules.regressors)
-    sums = np.zeros(len(rules.effects) * WIDTH)
-    result = np.zeros((len(design.kinds), types))
-    for i, kind in enumerate(design.kinds):
-        for s in range(len(sums)):
-            effect = rules.effects[s // WIDTH, kind * EFFECT_SIZE + s % WIDTH :]
-            sums[s] = sums[s] * effect[KEEP] + effect[ADD] + design.marks[i] * effect[ADD_PER_MARK]
-        for m in range(types):
-            for j in range(width - 1):
-                coefficient = point[rules.block[m] * width + j + 1]
-                result[i, m] += coefficient * sums[j // WIDTH * WIDTH + rules.reads[m, j]]
-        remaining = math.exp(-beta * design.gaps[i])
-        for s in range(len(sums)):
-            sums[s] *= remaining
-    return result
+@inlined
+def _gather(
+    source: Floats, step: int, places: Integers, begin: int, end: int, row: Floats, shift: int
+) -> None:
+    for column in range(begin, end, WIDTH):
+        store(row, column - shift, gather(source, step, places, column))

@@ -1,4 +1,4 @@
-"""Probes of the profile likelihood, placed so that no better peak can hide between them.
+"""Probes of the profile likelihood of one rate beta, placed so that no better peak can hide.
 
 A peak cannot be arbitrarily sharp. By EM's lower bound, at a distance h in log beta it has
 fallen by at most w * (exp(h) - 1 - h), where w events are due to excitation there. So a probe far
@@ -14,15 +14,16 @@ from typing import NamedTuple
 import numpy as np
 
 from hawkes_study.kernels.arrays import Floats, Integers
+from hawkes_study.kernels.concave import Problem, maximise_coefficients
 from hawkes_study.kernels.design import Design
-from hawkes_study.kernels.jit import allocating, inlined, subroutine
-from hawkes_study.kernels.regressors import Workspace, sweep
-from hawkes_study.kernels.restricted import Equalities, Search, maximise_coefficients
+from hawkes_study.kernels.jit import allocating, inlined, kernel, subroutine
+from hawkes_study.kernels.references import refer_to
 
 # A gap narrower than NARROW * sqrt(deficit), in log beta and within these limits, is left to the
 # climb. Peaks that lie close together come from noise, and differ little in height.
 NARROW, FINEST, COARSEST = 0.12, 0.04, 0.6
 PROBE_TOLERANCE = 1e-4
+SLOWEST_PROBE = 0.02  # of beta * duration: below it the profile is close to linear in beta
 NEGLIGIBLE = 1e-6  # events that are due to forced excitation
 BIAS = 1023  # of a float's exponent
 
@@ -32,20 +33,89 @@ class Probes(NamedTuple):
 
     places: Floats  # [probe]
     values: Floats  # [probe]
-    rows: Integers  # [probe]: where its shares are
-    shares: Floats  # [row, block, regressor]
     shorter: Integers  # [biased exponent of a float]: how many gaps have it or a lower one
-    forced: float  # as in `Search`
+    forced: float  # at most forced / beta events are due to excitation that cannot scale with beta
+
+
+@kernel
+def scan(
+    problem: Problem,
+    start: Floats,
+    slowest: float,
+    fastest: float,
+    forced: float,
+) -> tuple[Floats, Floats, Floats, Integers]:
+    """Probe the most promising gap in log beta until each is ruled out or narrow.
+
+    Returns the places, values and shares of the probes, and those that may lead to the maximum.
+    """
+    size = len(start)
+    point = np.zeros(size)
+    rules, design = refer_to(problem.rules), refer_to(problem.design)
+    work, equalities = refer_to(problem.work), refer_to(problem.equalities)
+    shorter, high = _count_gaps(design)
+    high = min(max(high, math.log(forced / NEGLIGIBLE)), math.log(fastest))
+    low = max(min(math.log(SLOWEST_PROBE / design.duration), high - 1), math.log(slowest))
+    high = max(high, low)
+
+    capacity = int(4 * (high - low) / FINEST) + 4
+    places, values, shares = np.empty(capacity), np.empty(capacity), np.empty((capacity, size))
+    probes = Probes(places, values, shorter, forced)
+    places[0], places[1], values[0], values[1] = low, high, -math.inf, -math.inf
+    for j in range(size):
+        shares[0, j] = shares[1, j] = start[j]
+
+    count, best = 2, -math.inf
+    gap, place = 0, (low + high) / 2
+    while gap >= 0:
+        neighbour = gap if values[gap] > values[gap + 1] else gap + 1
+        for i in range(count, gap, -1):
+            source = i - 1 if i > gap + 1 else neighbour
+            places[i], values[i] = places[source], values[source]
+            for j in range(size):
+                shares[i, j] = shares[source, j]
+        new, count = gap + 1, count + 1
+        places[new], point[rules.rates[0]] = place, math.exp(place)
+        values[new] = maximise_coefficients(
+            rules, design, work, equalities, shares[new], point, best, PROBE_TOLERANCE
+        )
+        best = max(best, values[new])
+        gap, place = next_probe(probes, count, best)
+
+    peaks, found = np.empty(count, np.int64), 0
+    for i in range(1, count - 1):
+        peaks[found] = i
+        found += may_lead_to_maximum(probes, i, best)
+    return places[:count], values[:count], shares[:count], peaks[:found]
+
+
+@kernel
+def probe(
+    problem: Problem,
+    points: Floats,
+    start: Floats,
+    rival: float,
+    tolerance: float,
+) -> tuple[Floats, Floats]:
+    """The profile, and its shares, at each point's rates. Each search starts from the last."""
+    rules, design = refer_to(problem.rules), refer_to(problem.design)
+    work, equalities = refer_to(problem.work), refer_to(problem.equalities)
+    values, shares = np.empty(len(points)), np.empty(points.shape)
+    for i in range(len(points)):
+        for j in range(len(start)):
+            shares[i, j] = shares[i - 1, j] if i else start[j]
+        values[i] = maximise_coefficients(
+            rules, design, work, equalities, shares[i], points[i], rival, tolerance
+        )
+        rival = max(rival, values[i])
+    return values, shares
 
 
 @allocating
-def scan(
-    design: Design, work: Workspace, equalities: Equalities | None, search: Search, low: float
-) -> Probes:
-    """Probe the most promising gap in log beta until each is ruled out or narrow."""
-    blocks, width = len(design.counts), len(design.rules.regressors)
-    shorter = np.zeros(2048, np.int64)
-    for bits in design.gaps[: len(design.kinds)].view(np.uint64):
+def _count_gaps(design: Design) -> tuple[Integers, float]:
+    """`Probes.shorter`, and the highest log beta at which there can be a peak."""
+    shorter = np.zeros(2 * BIAS + 2, np.int64)
+    for bits in design.intervals.gaps.view(np.uint64):
         shorter[bits >> np.uint64(52)] += 1
     # At a peak, 1 / beta is at least the mean delay of the excited events, and so the least gap.
     # A gap of 0, which has the exponent 0, leads to an unscored event and sets no limit.
@@ -55,40 +125,22 @@ def scan(
             high = max(high, (BIAS + 1 - power) * math.log(2.0))
             below += shorter[power]
         shorter[power] = below
-    high = min(max(high, math.log(search.forced / NEGLIGIBLE)), math.log(search.fastest))
-    low = max(min(low, high - 1), math.log(search.slowest))
-    high = max(high, low)
+    return shorter, high
 
-    capacity = int(4 * (high - low) / FINEST) + 4
-    places, values, rows = np.empty(capacity), np.empty(capacity), np.zeros(capacity, np.int64)
-    shares, point = np.empty((capacity, blocks, width)), np.empty(blocks * width + 1)
-    probes = Probes(places, values, rows, shares, shorter, search.forced)
-    places[0], places[1], values[0], values[1] = low, high, -math.inf, -math.inf
-    for b in range(blocks):
-        for j in range(width):
-            shares[0, b, j] = design.counts[b] / width
 
-    count, best = 2, -math.inf
-    gap, place = 0, (low + high) / 2
-    while gap >= 0:
-        row, source = count - 1, rows[gap if values[gap] > values[gap + 1] else gap + 1]
-        for b in range(blocks):
-            for j in range(width):
-                shares[row, b, j] = shares[source, b, j]
-        point[-1] = math.exp(place)
-        sweep(design, point[-1], 0, search.floor, work)
-        value, gain = maximise_coefficients(
-            design, work, equalities, shares[row], point, best, PROBE_TOLERANCE
-        )
-        best = max(best, value + gain)
-
-        for i in range(count, gap + 1, -1):
-            places[i], values[i], rows[i] = places[i - 1], values[i - 1], rows[i - 1]
-        places[gap + 1], values[gap + 1], rows[gap + 1] = place, value + gain, row
-        count += 1
-
-        gap, place = next_probe(probes, count, best)
-    return Probes(places[:count], values[:count], rows[:count], shares, shorter, search.forced)
+@inlined
+def may_lead_to_maximum(probes: Probes, i: int, best: float) -> bool:
+    """Whether the probe tops its neighbours, and a peak above `best` could lie beside it."""
+    values = probes.values
+    if not values[i - 1] < values[i] >= values[i + 1]:
+        return False
+    for gap in range(i - 1, i + 1):
+        left, right = open_gap(probes, gap, best)
+        if left < right:
+            return True
+    # As beta falls to 0, no event's log intensity can gain more than beta * duration.
+    slowness = SLOWEST_PROBE * math.exp(probes.places[1] - probes.places[0])
+    return bool(values[i] == best or (i == 1 and best - values[1] < slowness * probes.shorter[-1]))
 
 
 @subroutine
@@ -112,7 +164,7 @@ def next_probe(probes: Probes, count: int, best: float) -> tuple[int, float]:
     return gap, place
 
 
-@inlined
+@subroutine
 def open_gap(probes: Probes, i: int, best: float) -> tuple[float, float]:
     """The part between probes i and i + 1 where a peak above `best` could lie."""
     left = probes.places[i]

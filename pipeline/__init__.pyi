@@ -20,9 +20,11 @@ from .measures.strategies import strategy_table as strategy_table
 from .models.bid_ask import BidAskHawkes as BidAskHawkes
 from .models.classical import ClassicalHawkes as ClassicalHawkes
 from .models.classical import SymmetricHawkes as SymmetricHawkes
+from .models.hawkes import HawkesModel as HawkesModel
 from .models.model import Model as Model
 from .models.model import SimulationError as SimulationError
 from .models.paths import EventPath as EventPath
+from .models.paths import Paths as Paths
 from .models.quotes import QuotePath as QuotePath
 from .report.curves import plot_convergence as plot_convergence
 from .report.curves import plot_cost as plot_cost
@@ -36,3 +38,5 @@ from .report.inference import plot_power as plot_power
 from .report.paths import plot_path as plot_path
 from .run import run_study as run_study
 from .store.read import open_results as open_results
+from .structure.table import Sum as Sum
+from .structure.table import Table as Table

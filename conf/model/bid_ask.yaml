@@ -1,6 +1,11 @@
 # Lee and Seo's model of the best bid and ask (their Definition 1).
 _target_: hawkes_study.BidAskHawkes
 variant: relative
+extension: null # or one of the paper's extended models: I, II, III, IV or V
+scales: 1 # time scales of each excitation
+bins: 1 # of the day, each with its own base rates
+day_length: 19800
+paths: 1 # independent ones in each replication, which are fitted together
 level_scale: 100 # level = level_scale * (ticks above the minimum spread) / mid-price
 bid: 160.00 # the opening quote
 ask: 160.02

@@ -91,7 +91,7 @@ def estimate(
     The start and the fit have all parameters. Only an estimator that needs no start gets None.
     """
     if restriction is None:
-        return estimator(likelihood, start)  # type: ignore[arg-type]
+        return likelihood.relabelled(estimator(likelihood, start), None)  # type: ignore[arg-type]
     restricted = RestrictedLikelihood(likelihood, restriction)
     if restricted.parameters:
         free = None if start is None else restriction.reduced(start)
@@ -99,7 +99,7 @@ def estimate(
     else:
         value = likelihood.value(restriction.offset)
         fit = Fit({}, {}, value, math.isfinite(value), evaluations=1)
-    return restricted.expanded_fit(fit)
+    return likelihood.relabelled(restricted.expanded_fit(fit), restriction)
 
 
 def fit_from_each(
@@ -125,6 +125,6 @@ def fit_from_each(
         fits = estimator.fit_many(restricted, np.array([restrict.reduced(x) for x in points]))
         fits = [restricted.expanded_fit(fit) for fit in fits]
     return [
-        Origin(model, data, estimator, start, restrict).claim(fit)
+        Origin(model, data, estimator, start, restrict).claim(likelihood.relabelled(fit, restrict))
         for start, fit in zip(starts, fits, strict=True)
     ]

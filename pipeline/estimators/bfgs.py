@@ -11,6 +11,7 @@ from hawkes_study.estimators.fit import Fit
 from hawkes_study.estimators.likelihood import Likelihood
 from hawkes_study.estimators.restricted import RestrictedLikelihood
 from hawkes_study.kernels.arrays import Floats
+from hawkes_study.structure.layers import layers_of
 
 
 @dataclass(frozen=True)
@@ -37,19 +38,18 @@ class Bfgs:
         size = len(likelihood.parameters)
         if starts.shape[1:] != (size,):
             raise InputError(f"starts must have the shape (starts, {size}), not {starts.shape}")
-        subspace, to_search, to_model = None, hawkes.to_kernel, hawkes.to_model
+        subspace, channels = None, layers_of(hawkes.structure).channels
         if isinstance(likelihood, RestrictedLikelihood):
-            restriction, order = likelihood.restriction, hawkes.to_kernel
-            basis = np.ascontiguousarray(restriction.basis[order])
-            subspace = kernels.bfgs.Subspace(restriction.offset[order], basis)
-            to_search = to_model = np.arange(size)
+            restriction = likelihood.restriction
+            basis = np.ascontiguousarray(restriction.basis)
+            subspace = kernels.bfgs.Subspace(restriction.offset, basis)
         searches = kernels.bfgs.searches_from(
-            starts[:, to_search], float(self.tolerance), int(self.max_iterations)
+            starts, float(self.tolerance), int(self.max_iterations)
         )
-        batch = kernels.batch.batch_for(hawkes.design, len(hawkes.parameters))
-        kernels.bfgs.ascend(hawkes.design, searches, batch, subspace)
+        batch = kernels.batch.batch_for(channels, hawkes.design, len(hawkes.parameters))
+        kernels.bfgs.ascend(channels, hawkes.intervals, searches, batch, subspace)
         outcomes = searches.states[["value", "converged", "evaluations", "gradient_evaluations"]]
         return [
-            likelihood.fit_at(point[to_model], *outcome)
+            likelihood.fit_at(point, *outcome)
             for point, outcome in zip(searches.points, outcomes.tolist(), strict=True)
         ]

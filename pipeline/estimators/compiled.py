@@ -2,62 +2,102 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from dataclasses import replace
 
 import numpy as np
 
 from hawkes_study import kernels
 from hawkes_study.checks import InputError
 from hawkes_study.estimators.covariance import FLAT
+from hawkes_study.estimators.fit import Fit
 from hawkes_study.estimators.likelihood import Likelihood
 from hawkes_study.estimators.restricted import RestrictedLikelihood
+from hawkes_study.estimators.restrictions import Restriction
 from hawkes_study.kernels.arrays import Flags, Floats, Integers
+from hawkes_study.structure.expanded import Structure
+from hawkes_study.structure.rules import whole_of
+
+# Intervals of each event type in a chunk: few enough for the cache, and enough to outweigh the
+# cost of starting a loop.
+CHUNK_PER_TYPE, SHORTEST_CHUNK = 512, 1024
 
 
 class HawkesLikelihood(Likelihood):
-    """The compiled likelihood of any exponential Hawkes model.
-
-    `point[to_kernel]` is in the kernels' order, and `result[to_model]` in that of `parameters`.
-    """
+    """Of any model that a table describes, on one path or on several in a row."""
 
     def __init__(
-        self, parameters: Sequence[str], order: Integers, design: kernels.design.Design
+        self, structure: Structure, intervals: kernels.design.Intervals, duration: float
     ) -> None:
-        self.parameters, self.design = parameters, design
-        self.to_kernel, self.to_model = order, order.argsort()
-        self.lower, self.upper = np.zeros(len(order)), np.full(len(order), np.inf)
+        self.structure, self.intervals, self.duration = structure, intervals, duration
+        self.parameters, self.positive = structure.parameters, structure.rate_names
+        self.lower = np.zeros(len(self.parameters))
+        self.upper = np.full(len(self.parameters), np.inf)
+        count = len(intervals.gaps)
+        length = max(CHUNK_PER_TYPE * len(structure.event_types), SHORTEST_CHUNK)
+        self.design = self._design(np.minimum(np.arange(0, count + length, length), count))
 
     def value(self, point: Floats) -> float:
-        return self._evaluate(point, 0)[0]
+        return self._evaluate(self.design, point, 0, 1)[0]
 
     def value_and_gradient(self, point: Floats) -> tuple[float, Floats]:
-        value, gradient, _ = self._evaluate(point, 1)
-        return value, gradient[self.to_model]
+        value, gradients, _ = self._evaluate(self.design, point, 1, 1)
+        return value, gradients[0]
 
     def hessian(self, point: Floats) -> Floats:
-        return self.in_model_order(self._evaluate(point, 2)[2])
+        return -self._evaluate(self.design, point, 2, 1)[2]
 
-    def in_model_order(self, matrix: Floats) -> Floats:
-        return matrix.take(self.to_model, 0).take(self.to_model, 1)
+    def scores(self, point: Floats, cuts: Integers) -> Floats:
+        """[stretch, parameter]: the gradient over the intervals from each cut to the next."""
+        return self._evaluate(self._design(cuts), point, 1, len(cuts) - 1)[1]
 
-    def buffer(self, order: int) -> Floats:
-        """Working memory for a kernel that takes derivatives up to this order."""
-        return kernels.regressors.buffer_for(self.design, order)
+    def relabelled(self, fit: Fit, restriction: Restriction | None) -> Fit:
+        """With the fastest scale first. If that breaks the restriction, the fit has failed."""
+        if self.structure.scales == 1:
+            return fit
+        order = self.structure.fastest_first(np.array([fit.params[n] for n in self.parameters]))
+        old = {name: self.parameters[j] for name, j in zip(self.parameters, order, strict=True)}
+        params = {name: fit.params[old[name]] for name in old}
+        if restriction and not restriction.holds_at(params):
+            return replace(fit, converged=False)
+        return replace(
+            fit,
+            params=params,
+            std_errors={name: fit.std_errors.get(old[name], math.nan) for name in old},
+            on_boundary=tuple(name for name in old if old[name] in fit.on_boundary),
+            unidentified=tuple(name for name in old if old[name] in fit.unidentified),
+            covariance=None if fit.covariance is None else fit.covariance[np.ix_(order, order)],
+        )
+
+    def _design(self, chunks: Integers) -> kernels.design.Design:
+        structure = self.structure
+        layout = kernels.design.arrange(
+            self.intervals, chunks, len(structure.event_types), structure.bins
+        )
+        return kernels.design.Design(self.intervals, chunks, self.duration, *layout)
 
     def _covariance(self, hessian: Floats, fixed: Flags | None) -> tuple[Floats, Flags | None]:
-        covariance, held = (
-            np.empty(hessian.shape),
-            np.zeros(len(hessian), bool) if fixed is None else fixed,
-        )
+        covariance = np.empty(hessian.shape)
+        held = np.zeros(len(hessian), bool) if fixed is None else fixed
         if kernels.covariance.invert_information(
             np.ascontiguousarray(hessian, float), held, FLAT, covariance
         ):
             return covariance, None
         return super()._covariance(hessian, fixed)
 
-    def _evaluate(self, point: Floats, order: int) -> tuple[float, Floats, Floats]:
-        arranged = np.asarray(point, float)[self.to_kernel]
-        return kernels.likelihood.log_likelihood(self.design, arranged, order, self.buffer(order))
+    def _evaluate(
+        self, design: kernels.design.Design, point: Floats, order: int, stretches: int
+    ) -> tuple[float, Floats, Floats]:
+        size, rules = len(self.parameters), whole_of(self.structure).rules
+        own = np.array(point, float)[:size]  # a subclass may have further parameters
+        if own.shape != (size,):
+            raise InputError(f"a point must have {size} entries, not the shape {own.shape}")
+        gradients, information = np.zeros((stretches, size)), np.zeros((size * (order == 2), size))
+        work = kernels.workspace.workspace_for(rules, design, size, stores=False)
+        value = kernels.likelihood.log_likelihood(
+            rules, design, work, own, order, gradients, information
+        )
+        return value, gradients, information
 
 
 def compiled(likelihood: Likelihood, estimator: str) -> HawkesLikelihood:

@@ -118,7 +118,7 @@ def solve_equalities(rows: Sequence[Floats], limits: Floats) -> dict[int, Floats
         for j, known in solved.items():
             row = difference(row, row[j] * known)
         if row[:-1].any():
-            pivot = _pivot(row[:-1].tolist(), limits)
+            pivot = _pivot(row.tolist(), limits)
             row = row / row[pivot]
             solved = {j: difference(known, known[pivot] * row) for j, known in solved.items()}
             solved[pivot] = row
@@ -127,15 +127,17 @@ def solve_equalities(rows: Sequence[Floats], limits: Floats) -> dict[int, Floats
     return solved
 
 
-def _pivot(weights: list[float], limits: Floats) -> int:
+def _pivot(row: list[float], limits: Floats) -> int:
     """The parameter to solve for: if possible, one that the others keep within its bounds.
 
-    In a + b = c that is c, because it alone has its sign. Otherwise it is the last.
+    In a + b = c and in c - a = 5 that is c, because it alone has its sign.
+    Otherwise it is the last.
     """
-    signs = {j: weight > 0 for j, weight in enumerate(weights) if weight}
+    signs = {j: weight > 0 for j, weight in enumerate(row[:-1]) if weight}
+    every = [*signs.values(), *[row[-1] < 0] * (row[-1] != 0)]
 
     def preference(j: int) -> tuple[bool, bool, int]:
-        return bool(np.isinf(limits[:, j]).all()), [*signs.values()].count(signs[j]) == 1, j
+        return bool(np.isinf(limits[:, j]).all()), every.count(signs[j]) == 1, j
 
     return max(signs, key=preference)
 

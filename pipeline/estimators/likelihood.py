@@ -9,6 +9,7 @@ import numpy as np
 
 from hawkes_study.estimators.covariance import covariance_of
 from hawkes_study.estimators.fit import Fit, by_name, flagged
+from hawkes_study.estimators.restrictions import Restriction
 from hawkes_study.kernels.arrays import Flags, Floats
 
 
@@ -78,6 +79,10 @@ class Likelihood(ABC):
             int(gradient_evaluations),
             covariance,
         )
+
+    def relabelled(self, fit: Fit, restriction: Restriction | None) -> Fit:
+        """The fit under the model's own labels, where swapping some leaves the likelihood alone."""
+        return fit
 
     def _covariance(self, hessian: Floats, fixed: Flags | None) -> tuple[Floats, Flags | None]:
         return covariance_of(hessian, fixed)

@@ -126,6 +126,10 @@ class Restriction:
         text = ", ".join(filter(None, [self.text, f"{self.domain.parameters[j]} = {value}"]))
         return Restriction(text, self.domain, [*self.rows, self._row(j, value)])
 
+    def tying(self, j: int, k: int) -> Restriction:
+        """This restriction, with parameters j and k equal as well."""
+        return Restriction(self.text, self.domain, [*self.rows, self._row(j, 0) - self._row(k, 0)])
+
     def expanded(self, free: Floats) -> Floats:
         """All parameters, given the free ones. One that is on a bound to rounding is put on it."""
         point: Floats = self.offset + self.basis @ free

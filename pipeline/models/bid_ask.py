@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 
 import numpy as np
@@ -12,31 +12,35 @@ from numpy.typing import ArrayLike
 
 from hawkes_study import kernels
 from hawkes_study.checks import InputError, one_of, positive
+from hawkes_study.inheritance import overrides
 from hawkes_study.kernels.arrays import Floats, Integers
+from hawkes_study.models.bid_ask_tables import EXTENSIONS, bid_ask_table, check_quote_table
 from hawkes_study.models.hawkes import HawkesModel
+from hawkes_study.models.intervals import Events
 from hawkes_study.models.jumps import Jumps, jump_tables, observed_jumps
 from hawkes_study.models.model import Params, SimulationError
 from hawkes_study.models.paths import EventPath
-from hawkes_study.models.quotes import EVENT_TYPES, QuotePath, in_ticks
-from hawkes_study.models.tables import design_of, rules_of
-
-# The decaying sums: one per event type, one per widening type since the last narrowing event,
-# and the level at that event.
-ASK_UP, ASK_DOWN, BID_UP, BID_DOWN, RECENT_ASK_UP, RECENT_BID_DOWN, RESET = range(7)
-NARROWING = [ASK_DOWN, BID_UP]
-READS = [  # by event type, for the three excitation coefficients of its block
-    (ASK_UP, BID_UP, ASK_DOWN),
-    (RECENT_ASK_UP, RECENT_BID_DOWN, RESET),
-    (RECENT_BID_DOWN, RECENT_ASK_UP, RESET),
-    (BID_DOWN, ASK_DOWN, BID_UP),
-]
+from hawkes_study.models.process import TableParameters
+from hawkes_study.models.quotes import QuotePath, in_ticks
+from hawkes_study.structure.offspring import offspring_of
+from hawkes_study.structure.table import Table
 
 
 @dataclass(frozen=True, eq=False)
 class BidAskHawkes(HawkesModel):
     """Four event types move the quotes, and the spread's level drives those that narrow it.
 
-    `variant` and `level_scale` define the model. The other settings only affect simulation.
+    It also takes the options of `HawkesModel`, such as `scales`.
+
+    Args:
+        variant: What the level is: relative (Definition 1), absolute or constant.
+        level_scale: The relative level is level_scale * (ticks above the minimum spread) / mid.
+        bid: The opening bid of a simulated path.
+        ask: Its opening ask.
+        tick: The step of its prices.
+        jumps: The sizes of its moves: geometric, unit, a histogram, or one for each event type.
+        unit_jump_probability: The chance that a geometric jump is one tick.
+        extension: One of the paper's extended models I to V.
     """
 
     variant: str = "relative"
@@ -46,57 +50,37 @@ class BidAskHawkes(HawkesModel):
     tick: float = 0.01
     jumps: Jumps = "geometric"
     unit_jump_probability: float = 0.65
-    method: str = "exact"
+    _: KW_ONLY
+    extension: str | None = None
 
-    parameters = (
-        "mu",
-        "eta",
-        "alpha_s1",
-        "alpha_s2",
-        "alpha_m",
-        "alpha_w1",
-        "alpha_w2",
-        "beta",
-        "xi",
-    )
-    blocks = (("mu", "alpha_s1", "alpha_s2", "alpha_m"), ("eta", "alpha_w1", "alpha_w2", "xi"))
-    event_types = EVENT_TYPES
+    parameters = TableParameters(bid_ask_table(None, True).parameters)
+    _has_quotes = True
 
     def __post_init__(self) -> None:
         one_of("variant", self.variant, ["relative", "absolute", "constant"])
-        one_of("simulation method", self.method, ["exact", "thinning"])
+        if self.extension is not None:
+            one_of("extension", self.extension, [] if overrides(self, "table") else EXTENSIONS)
+        super().__post_init__()
+        check_quote_table(self.table)
         positive("level_scale", self.level_scale)
         if self._opening[1] <= self._opening[0]:
             raise InputError(f"the opening ask {self.ask} must be above the bid {self.bid}")
         _ = self._jump_tables
 
-    def _check(self, point: Floats) -> None:
-        super()._check(point)
-        positive("mu", point[0])
+    @property
+    def table(self) -> Table:
+        return bid_ask_table(self.extension, self.variant != "constant")
 
     @property
     def _simulation_settings(self) -> Sequence[str]:
         idle = [] if self.variant == "relative" else ["level_scale"]
-        return ["bid", "ask", "tick", "jumps", "unit_jump_probability", "method", *idle]
-
-    def _can_fit(self, source: HawkesModel) -> bool:
-        return isinstance(source, BidAskHawkes)
-
-    def _branching_ratio(self, point: Floats) -> float:
-        return float((point[2] + point[3] + point[4]) / point[7])  # alpha_s1, _s2, _m and beta
-
-    def _branching_gradient(self, point: Floats) -> Floats:
-        slope = 1 / point[7]
-        return np.array([0, 0, slope, slope, slope, 0, 0, -self._branching_ratio(point) * slope, 0])
-
-    def _stability_rule(self, params: Params, ratio: float) -> str:
-        beta = params["beta"]
-        return f"alpha_s1 + alpha_s2 + alpha_m = {ratio * beta:g} must be below beta = {beta:g}"
+        of_quotes = ["bid", "ask", "tick", "jumps", "unit_jump_probability"]
+        return [*super()._simulation_settings, *of_quotes, *idle]
 
     def event_rates(self, params: Params) -> Floats:
         """The long-run rate of each event type. It has a closed form for unit jumps only."""
         self._require_theory(params)
-        widening = narrowing = self._rough_rates(self.point(params))[0]
+        widening = narrowing = offspring_of(self._structure).event_rates(self.point(params))[0]
         if self.variant == "constant":
             # If narrowing cannot keep up, the spread grows for ever and the process is linear.
             feedback = [
@@ -136,6 +120,8 @@ class BidAskHawkes(HawkesModel):
         return {"spread": spread, "widening_rate": widening, "narrowing_rate": narrowing}
 
     def _require_theory(self, params: Params) -> None:
+        if tuple(self._structure.parameters) != BidAskHawkes.parameters or overrides(self, "table"):
+            raise InputError("this result holds only with one scale, one bin and no extension")
         self.check(params)
         positive("eta", params["eta"])
         if self._jump_tables[1].max() > 1:
@@ -143,20 +129,11 @@ class BidAskHawkes(HawkesModel):
 
     def _require_linear_spread(self, params: Params) -> None:
         self._require_theory(params)
-        if self.variant != "absolute" or any(params[name] for name in self.blocks[1][1:]):
+        if self.variant != "absolute" or params["alpha_w1"] + params["alpha_w2"] + params["xi"]:
             raise InputError(
                 "the spread's mean is known only for variant='absolute' with "
                 "alpha_w1 = alpha_w2 = xi = 0"
             )
-
-    def _rough_rates(self, point: Floats) -> Floats:
-        """Exact where each widening event is matched by a narrowing one."""
-        return np.full(4, point[0] / (1 - self._branching_ratio(point)))
-
-    def guess(self, path: EventPath) -> dict[str, float]:
-        result = super().guess(path)
-        result["xi"] /= float(self._compiled(path).design.marks.mean()) or 1.0
-        return result
 
     def _set_up_like(self, path: EventPath) -> BidAskHawkes:
         """With the path's tick, opening quote and distribution of jumps."""
@@ -168,74 +145,40 @@ class BidAskHawkes(HawkesModel):
         vars(model)["_jump_tables"] = jump_tables(jumps, self.unit_jump_probability)
         return model
 
-    def _draw(self, point: Floats, size: int, end: float, rng: np.random.Generator) -> QuotePath:
+    def _draw(
+        self, process: kernels.channels.Process, size: int, end: float, rng: np.random.Generator
+    ) -> QuotePath:
         times, types = np.empty(size), np.empty(size, np.uint8)
         bids, asks = np.empty((2, size + 1), np.int64)
         bids[0], asks[0] = self._opening
-        level, thinning = self._level(self.tick), self.method == "thinning"
-        events = kernels.bid_ask.simulate(
+        quotes = kernels.levels.Quotes(self._level(self.tick), *self._jump_tables, bids, asks)
+        events = kernels.simulation.simulate(
             rng,
-            point[self._order],
-            level,
-            self._survival,
-            *self._jump_tables,
-            thinning,
+            process,
+            (0, 1, 2, 3),
+            tuple(range(len(process.rates))),
+            quotes,
+            self.method == "thinning",
             end,
             times,
             types,
-            bids,
-            asks,
         )
         if bids[events] <= 0:
             raise SimulationError(f"the bid reached zero at event {events}")
         path = QuotePath.unchecked(times[:events], types[:events], end)
         return path.priced(bids[: events + 1], asks[: events + 1], self.tick)
 
-    def _design(self, path: EventPath) -> kernels.design.Design:
+    def _events(self, path: EventPath) -> Events:
         if not isinstance(path, QuotePath):
             raise InputError("the bid-ask model needs prices: use QuotePath.from_quotes")
-        kinds, levels, base, level_integral = kernels.bid_ask.levels(
-            self._level(path.tick),
-            path.elapsed,
-            path.duration,
-            path.types,
-            path.bid_ticks,
-            path.ask_ticks,
-        )
-        base_integral = np.array([2 * path.duration, 2 * level_integral])
-        return design_of(path, self._rules, kinds, levels, base, base_integral)
+        prices = path.bid_ticks, path.ask_ticks
+        kinds, levels = kernels.levels.kinds_and_levels(self._level(path.tick), path.types, *prices)
+        return Events(path.types, kinds, levels)
 
-    def _bases(self, path: EventPath) -> Floats:
-        assert isinstance(path, QuotePath)
-        opening = kernels.bid_ask.level_at(
-            self._level(path.tick), path.bid_ticks[0], path.ask_ticks[0]
-        )
-        bases = np.ones((len(path) + 1, 4))
-        bases[0, NARROWING] = opening
-        bases[1:, ASK_DOWN] = bases[1:, BID_UP] = self._compiled(path).design.marks
-        return bases
-
-    def _level(self, tick: float) -> kernels.bid_ask.Level:
+    def _level(self, tick: float) -> kernels.levels.Level:
         relative = self.variant == "relative"
         scale = 2 * self.level_scale / tick if relative else 1.0
-        return kernels.bid_ask.Level(scale, relative, 1 if self.variant == "constant" else 2**62)
-
-    @property
-    def _survival(self) -> float:
-        """The share of the narrowing excitation that outlives a narrowing event."""
-        return float(self.variant == "constant")
-
-    @cached_property
-    def _rules(self) -> kernels.design.Rules:
-        """Tables are [whether the event leaves the minimum spread, its type, sum]."""
-        keep, add, add_per_level = np.ones((2, 4, 7)), np.zeros((2, 4, 7)), np.zeros((2, 4, 7))
-        add[:, :, :4] = np.eye(4)
-        add[:, ASK_UP, RECENT_ASK_UP] = add[:, BID_DOWN, RECENT_BID_DOWN] = 1
-        keep[0, NARROWING, RECENT_ASK_UP:] = self._survival
-        keep[1, NARROWING, RECENT_ASK_UP:] = 0
-        add_per_level[:, NARROWING, RESET] = 1
-        tables = (table.reshape(8, 7) for table in (keep, add, add_per_level))
-        return rules_of([0, 1, 1, 0], READS, *tables)
+        return kernels.levels.Level(scale, relative, 1 if self.variant == "constant" else 2**62)
 
     @cached_property
     def _opening(self) -> tuple[int, int]:

@@ -4,18 +4,18 @@ import copy
 import math
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, Self, TypeVar, cast
+from functools import cached_property
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hawkes_study.checks import InputError, NoMaximumError, number, positive
 from hawkes_study.kernels.arrays import Flags, Floats, Integers
+from hawkes_study.structure.table import MAX_TYPES
 
 Moment = float | datetime | np.datetime64 | str
-Simulated = TypeVar("Simulated")
 
-MAX_TYPES = 32
 EXACT_CLOCK = 1e-9  # seconds: times on a clock this fine count as exact
 IMPLAUSIBLE = 1e-4  # a chance this small rules an explanation out
 
@@ -38,6 +38,8 @@ class EventPath:
     start: float
     duration: float
     resolution: float = 0.0  # the step of the clock that recorded it; 0 if its times are exact
+    # Time that was cut out of it: when its clock stood still, and for how long.
+    pauses: Sequence[tuple[float, float]] = ()
     _scored: Flags | None = None
 
     def __init__(
@@ -129,8 +131,37 @@ class EventPath:
         return f"<{type(self).__name__}: {len(self):,} events from {self.start:g} to {self.end:g}>"
 
 
-def on_clock_of(recorded: object, simulated: Simulated) -> Simulated:
+class Paths(tuple[EventPath, ...]):
+    """Independent paths that one model is fitted to, such as the days of a week.
+
+    A plain list will do too, but is prepared anew for each call.
+    """
+
+    @cached_property
+    def likelihoods(self) -> dict[object, Any]:
+        return {}
+
+    def rounded(self, resolution: float) -> "Paths":
+        return Paths(path.rounded(resolution) for path in self)
+
+
+Observed = EventPath | Sequence[EventPath]
+
+
+def each_path(data: Observed) -> Sequence[EventPath]:
+    paths = data if isinstance(data, list | tuple) and data else [data]
+    for path in paths:
+        if not isinstance(path, EventPath):
+            raise InputError(f"a path must be an EventPath or QuotePath, not {type(path).__name__}")
+    return cast("Sequence[EventPath]", paths)
+
+
+def on_clock_of(recorded: object, simulated: object) -> object:
     """A simulated path as the clock of a recorded one would show it. Other data pass through."""
+    if isinstance(simulated, Paths) and isinstance(recorded, Sequence):
+        return Paths(
+            cast(EventPath, on_clock_of(*pair)) for pair in zip(recorded, simulated, strict=True)
+        )
     step = recorded.resolution if isinstance(recorded, EventPath) else 0
     if step > EXACT_CLOCK and isinstance(simulated, EventPath):
         return simulated.rounded(step)

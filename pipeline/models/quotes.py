@@ -122,7 +122,7 @@ class QuotePath(EventPath):
         seen = np.diff(np.append(0, scored.cumsum())[rows], prepend=0) > 0
         bids, asks = self.bid_ticks[rows], self.ask_ticks[rows]
         path = self.from_ticks(stamps[rows], bids, asks, self.tick, self.duration, rule, seen)
-        path.start = self.start
+        path.start, path.pauses = self.start, self.pauses
         return path
 
     def priced(self, bid_ticks: Integers, ask_ticks: Integers, tick: float) -> Self:

@@ -9,7 +9,7 @@ import numpy as np
 from hawkes_study.inheritance import overrides
 from hawkes_study.kernels.arrays import Floats
 from hawkes_study.models.model import Model, Params
-from hawkes_study.models.paths import EventPath
+from hawkes_study.models.paths import EventPath, Observed, each_path
 
 
 class PointProcess(Model):
@@ -26,9 +26,9 @@ class PointProcess(Model):
             return math.nan
         return exponential_p_value(self._pooled_residuals(params, path))
 
-    def count_observations(self, path: EventPath) -> int:
+    def count_observations(self, data: Observed) -> int:
         """The events that are scored."""
-        return len(path) if path.scored is None else int(path.scored.sum())
+        return sum(len(p) if p.scored is None else int(p.scored.sum()) for p in each_path(data))
 
     @property
     def _residuals_apply(self) -> bool:

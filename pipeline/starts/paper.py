@@ -7,13 +7,17 @@ from hawkes_study.kernels.arrays import Floats
 from hawkes_study.models.hawkes import HawkesModel
 from hawkes_study.models.model import Model, Params
 from hawkes_study.starts.uniforms import FromUniforms
+from hawkes_study.structure.expanded import Structure
 
 MAX_BASE_RATE = 10.0
 
 
 @dataclass(frozen=True)
 class Paper(FromUniforms):
-    """beta = beta0, base rates uniform on (0, 10), and the rest uniform on (0, beta0)."""
+    """beta = beta0, base rates uniform on (0, 10), and the rest uniform on (0, beta0).
+
+    Each further time scale takes a tenth of the last one's beta0.
+    """
 
     beta0: float = 100.0
 
@@ -21,19 +25,18 @@ class Paper(FromUniforms):
         positive("beta0", self.beta0)
 
     def check(self, model: Model) -> None:
-        base_rates_of(model)
+        _structure_of(model)
 
     def at(self, uniforms: Floats, model: Model, path: object, truth: object) -> Params:
-        base_rates, beta0 = base_rates_of(model), float(self.beta0)
-        start = {
-            name: uniform * (MAX_BASE_RATE if name in base_rates else beta0)
-            for name, uniform in zip(model.parameters, uniforms.tolist(), strict=True)
-        }
-        start["beta"] = beta0
-        return start
+        structure, point = _structure_of(model), uniforms * self.beta0
+        point[structure.base_rates] = uniforms[structure.base_rates] * MAX_BASE_RATE
+        for term in structure.sum_terms:
+            point[term.rate] = self.beta0 / 10**term.scale
+            point[term.coefficient] = uniforms[term.coefficient] * point[term.rate]
+        return model.named(point)
 
 
-def base_rates_of(model: Model) -> list[str]:
+def _structure_of(model: Model) -> Structure:
     if not isinstance(model, HawkesModel):
         raise InputError(f"a start from beta0 needs a Hawkes model, not {type(model).__name__}")
-    return [block[0] for block in model.blocks]
+    return model._structure

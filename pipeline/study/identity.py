@@ -20,7 +20,15 @@ from hawkes_study.study.source_digest import source_digest
 from hawkes_study.study.targets import build_cached, defining_type
 
 LIBRARIES = ("numba", "numpy", "scipy")  # a release may change a random stream or an optimiser
-NUMERICAL_PACKAGES = ("baselines", "estimators", "inference", "models", "runner", "starts")
+NUMERICAL_PACKAGES = (
+    "baselines",
+    "estimators",
+    "inference",
+    "models",
+    "runner",
+    "starts",
+    "structure",
+)
 
 
 def without_defaults(spec: Spec) -> dict[str, Any]:
@@ -90,7 +98,7 @@ def source_of(packages: tuple[str, ...]) -> str:
     """A digest of the code of the kernels and of these packages of ours."""
     root = Path(__file__).parents[1]
     folders = [Path(kernels.__file__).parent, *(root / name for name in packages)]
-    files = (file for folder in folders for file in sorted(folder.glob("*.py")))
+    files = (file for folder in folders for file in sorted(folder.rglob("*.py")))
     return digest([file.read_text(encoding="utf-8") for file in files])
 
 

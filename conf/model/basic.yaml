@@ -1,0 +1,3 @@
+# The paper's basic Hawkes model: four types, one base rate and one decay rate.
+defaults: [classical, _self_]
+shared_mu: true

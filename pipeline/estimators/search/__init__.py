@@ -1,0 +1,1 @@
+"""How the `profile` estimator finds the maximum of a Hawkes likelihood, with no start."""
