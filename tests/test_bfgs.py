@@ -25,9 +25,10 @@ MODELS = {
 
 
 def stable_point(model):
-    rng, width = np.random.default_rng(1), len(model.blocks[0])
+    rng = np.random.default_rng(1)
+    width = model.table.intensities[model.event_types[0]].count("+") + 1
     params = {name: 100 * rng.uniform(0.3, 0.9) / width for name in model.parameters}
-    return model.point(params | {block[0]: 0.2 for block in model.blocks} | {"beta": 100})
+    return model.point(params | dict.fromkeys(model.table.base_rates, 0.2) | {"beta": 100})
 
 
 def scattered(point, count, seed=0):

@@ -60,7 +60,7 @@ def test_the_symmetric_model_ties_its_parameters():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_residuals_and_rates(method):
-    path = hs.ClassicalHawkes(2, method).simulate(LOPSIDED, 200_000, seed=1)
+    path = hs.ClassicalHawkes(2, method=method).simulate(LOPSIDED, 200_000, seed=1)
     for residuals in MODEL.residuals(LOPSIDED, path):
         assert stats.kstest(residuals, "expon").pvalue > 1e-3
     assert np.bincount(path.types) / path.end == pytest.approx(
@@ -70,7 +70,8 @@ def test_residuals_and_rates(method):
 
 def test_the_three_simulators_agree():
     def summaries(method):
-        model, rng = hs.ClassicalHawkes(2, method), np.random.default_rng(METHODS.index(method))
+        model = hs.ClassicalHawkes(2, method=method)
+        rng = np.random.default_rng(METHODS.index(method))
         paths = [model.simulate(LOPSIDED, duration=60, seed=rng) for _ in range(1000)]
         return np.array([[len(p), p.types.mean(), np.median(np.diff(p.times))] for p in paths])
 
@@ -93,7 +94,7 @@ def test_fits_do_not_depend_on_the_time_unit(unit):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_nearly_critical_process_is_recovered(method):
-    model, params = hs.ClassicalHawkes(1, method), {"mu": 0.1, "alpha": 9.9, "beta": 10}
+    model, params = hs.ClassicalHawkes(1, method=method), {"mu": 0.1, "alpha": 9.9, "beta": 10}
     path = model.simulate(params, 300_000, seed=1)
     fit = model.fit(path)
     values, errors = model.derived_estimates(fit)

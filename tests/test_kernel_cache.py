@@ -12,10 +12,10 @@ from hawkes_study.kernels import jit
 
 PROBE = """
 import numpy as np
-from hawkes_study.kernels import bid_ask
-level, one, types = bid_ask.Level(1.0, False, 9), np.ones(1), np.zeros(1, np.uint8)
+from hawkes_study.kernels import levels
+level, types = levels.Level(1.0, False, 9), np.zeros(1, np.uint8)
 bids, asks = np.array([[5, 5], [7, 8]], "{integers}")
-print(bid_ask.levels(level, one, 1.0, types, bids, asks)[1])
+print(levels.kinds_and_levels(level, types, bids, asks)[1][1:])
 """
 NO_LOCKS = """
 import errno, fcntl
@@ -62,7 +62,7 @@ def compiles(process):
 
 def test_a_change_to_any_kernel_file_recompiles(launch, tmp_path):
     assert [compiles(launch()), compiles(launch())] == [True, False]
-    with (tmp_path / "hawkes_study" / "kernels" / "arrivals.py").open("a") as file:
+    with (tmp_path / "hawkes_study" / "kernels" / "decay.py").open("a") as file:
         file.write("# changed\n")
     assert compiles(launch())
 

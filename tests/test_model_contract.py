@@ -1,4 +1,4 @@
-"""What every file of conf/model must do."""
+"""What every file of conf/model, and each kind of Hawkes model, must do."""
 
 import pickle
 from functools import cache
@@ -7,6 +7,7 @@ from importlib.resources import files
 import numpy as np
 import pytest
 from cases import SET1
+from hawkes_models import MODELS, truth_of
 from scipy import stats
 
 import hawkes_study as hs
@@ -23,18 +24,24 @@ HAWKES = {
     "absolute": SET1 | {"eta": 0.08, "xi": 2},
     "constant": SET1 | {"eta": 0.3, "xi": 8},
     "classical": {"mu": 0.2, "alpha": [np.roll([10, 7, 4, 3], i) for i in range(4)], "beta": 40},
+    "basic": {"mu": 0.2, "alpha": [np.roll([10, 7, 4, 3], i) for i in range(4)], "beta": 40},
     "symmetric": {"mu": 0.2, "alpha_s": 15, "alpha_c": 10, "beta": 40},
 }
+OTHERS = {name: model for name, model in MODELS.items() if name not in NAMES}
+OTHERS["several paths"] = hs.BidAskHawkes(paths=2)
 
-pytestmark = pytest.mark.parametrize("name", NAMES)
+pytestmark = pytest.mark.parametrize("name", [*NAMES, *OTHERS])
 
 
 @cache
 def case(name):
     """The model, its true parameters, some data and their fit."""
-    config = compose(parse(["study=baselines", f"model={name}"]))
-    model = build(config["model"])
-    truth = model.named(model.point((HAWKES | config["parameter_sets"])[name]))
+    if name in OTHERS:
+        model, truth = OTHERS[name], truth_of(OTHERS[name])
+    else:
+        config = compose(parse(["study=baselines", f"model={name}"]))
+        model = build(config["model"])
+        truth = model.named(model.point((HAWKES | config["parameter_sets"])[name]))
     data = model.simulate(truth, SIZE, seed=1)
     return model, truth, data, model.fit(data)
 
@@ -79,7 +86,7 @@ def test_the_simulator_and_the_likelihood_are_one_model(name):
     model, truth, *_ = case(name)
     samples = (model.simulate(truth, SIZE, seed) for seed in range(REPLICATIONS))
     gain = sum(model.fit(d).log_likelihood - model.log_likelihood(truth, d) for d in samples)
-    low, high = stats.chi2(REPLICATIONS * len(truth)).interval(1 - 0.002 / len(NAMES))
+    low, high = stats.chi2(REPLICATIONS * len(truth)).interval(1 - 0.002 / len([*NAMES, *OTHERS]))
     assert low < 2 * gain < high
 
 

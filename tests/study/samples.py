@@ -19,8 +19,10 @@ SET1 = {"mu": 0.08, "eta": 0.1, "alpha_s1": 4, "alpha_s2": 26, "alpha_m": 5}
 SET1 |= {"alpha_w1": 11, "alpha_w2": 7, "beta": 50, "xi": 2.7}
 HAWKES = dict.fromkeys(["bid_ask", "absolute", "constant"], SET1) | {
     "classical": {"mu": 0.1, "alpha": 8, "beta": 50},
+    "basic": {"mu": 0.1, "alpha": 8, "beta": 50},
     "symmetric": {"mu": 0.1, "alpha_s": 20, "alpha_c": 10, "beta": 50},
 }
+TWO_SCALES = {"mu": 0.1, "alpha_s": [200, 2], "alpha_c": [100, 1], "beta": [1000, 10]}
 COMPONENTS = [(g, name) for g in ("model", "start", "estimator") for name in shipped_names(g)]
 
 
@@ -55,7 +57,11 @@ def of_estimator(estimator):
     model = hs.BidAskHawkes()
     starts = [SET1, {name: 1.5 * value for name, value in SET1.items()}]
     paths = [model.simulate(SET1, 1000, seed) for seed in range(2)]
-    return [of_fit(model.fit(path, start, estimator)) for path in paths for start in starts]
+    fits = [model.fit(path, start, estimator) for path in paths for start in starts]
+    if type(estimator).__name__ == "Profile":  # which has another search for several rates
+        model = hs.SymmetricHawkes(scales=2)
+        fits.append(model.fit(model.simulate(TWO_SCALES, 1000, 0)))
+    return list(map(of_fit, fits))
 
 
 def of_fit(fit):

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from samples import COMPONENTS, FILE, sample, scenario_of
 
-from hawkes_study.components import shipped_names
 from hawkes_study.runner.streams import PATH, Streams
 from hawkes_study.study.targets import build_cached
 
+PATHS = json.loads(Path(__file__).with_name("paths.json").read_text())
 # These stop within a tolerance of the maximum, at a point that depends on the CPU.
 BY_SCIPY = {"lbfgsb", "nelder_mead", "trust_region", "u_shaped_poisson", "ordered_probit"}
 
@@ -28,7 +28,7 @@ def test_results_are_those_of_the_marked_revision(group, name):
     )
 
 
-@pytest.mark.parametrize("name", shipped_names("model"))
+@pytest.mark.parametrize("name", PATHS)
 def test_a_seed_gives_the_paths_of_release_0_1_0(name):
     """paths.json has the sum of each array of replication 7, as that release simulated it."""
     scenario = scenario_of(name)
@@ -36,5 +36,4 @@ def test_a_seed_gives_the_paths_of_release_0_1_0(name):
     data = build_cached("model", scenario.model).simulate(scenario.truth, 500, rng)
     parts = (data.times, data.types) if hasattr(data, "times") else data
     sums = [np.sum(part) for part in (parts if isinstance(parts, tuple) else [parts])]
-    known = json.loads(Path(__file__).with_name("paths.json").read_text())
-    assert sums == pytest.approx(known[name], rel=1e-10)
+    assert sums == pytest.approx(PATHS[name], rel=1e-10)

@@ -1,0 +1,137 @@
+"""`profile`, and the other estimators, on models with several decay rates."""
+
+import os
+
+import many_starts
+import numpy as np
+import pytest
+from cases import SET1
+from hawkes_models import MODELS, truth_of
+from scipy import stats
+
+import hawkes_study as hs
+from hawkes_study.components import shipped, shipped_names
+
+TWO = hs.BidAskHawkes(scales=2)
+TRUTH = truth_of(TWO)
+PATH = TWO.simulate(TRUTH, 4000, seed=1)
+FIT = TWO.fit(PATH)
+DENSE_PATHS = int(os.environ.get("HAWKES_STUDY_DENSE_PATHS", "6"))  # the docs report 300
+
+
+def awkward_case(seed):
+    """Two or three scales, which may lie close together, on a path that may be short."""
+    rng, scales, kind = np.random.default_rng([15, seed]), 2 + seed % 2, seed // 2 % 3
+    steps = rng.choice([1.5, 2, 3, 5, 10, 30, 100], scales - 1)
+    rates = 10 ** rng.uniform(2, 3.5) / np.cumprod([1, *steps])
+    total = rng.dirichlet([2] * scales) * rng.uniform(0.4, 0.85) * rates
+    if kind:
+        alpha = np.moveaxis(rng.dirichlet([1] * kind, (scales, kind)), 0, -1) * total
+        model, params = hs.ClassicalHawkes(kind, scales=scales), {"mu": 0.1, "alpha": alpha}
+    else:
+        shares = [*rng.dirichlet([1] * 3, scales).T, *rng.uniform(0, 0.6, (3, scales))]
+        names = ["alpha_s1", "alpha_s2", "alpha_m", "alpha_w1", "alpha_w2", "xi"]
+        model = hs.BidAskHawkes(scales=scales)
+        params = {"mu": 0.08, "eta": 0.1} | {
+            n: s * total for n, s in zip(names, shares, strict=True)
+        }
+    path = model.simulate(params | {"beta": rates}, int(rng.choice([50, 100, 300, 1000])), seed)
+    if kind:
+        return model, path, many_starts.classical(path.times, path.types, kind)
+    spreads = path.ask_ticks - path.bid_ticks
+    mids = (path.ask_ticks + path.bid_ticks) * path.tick / 2
+    return model, path, many_starts.bid_ask(path.times, path.types, 100 * (spreads - 1) / mids)
+
+
+def test_it_matches_a_dense_search_from_many_starts():
+    leads = []
+    for seed in range(DENSE_PATHS):
+        model, path, arrays = awkward_case(seed)
+        fit = model.fit(path)
+        assert fit.converged
+        assert fit.log_likelihood == pytest.approx(model.log_likelihood(fit.params, path), abs=1e-6)
+        leads.append(fit.log_likelihood - many_starts.best_of_many(arrays, model.scales))
+    behind, ahead = (np.flatnonzero(sign * np.array(leads) > 0.01) for sign in (-1, 1))
+    print(f"behind on {behind}, by up to {-min(leads):.3f}; ahead on {len(ahead)} of {len(leads)}")
+    assert len(behind) <= len(leads) // 100
+    assert np.median(leads) < 1e-3, "the dense search is too weak to tell"
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_more_scales_never_give_a_lower_likelihood(seed):
+    model, path, _ = awkward_case(seed)
+    options = {"dimension": model.dimension} if isinstance(model, hs.ClassicalHawkes) else {}
+    fits = [type(model)(scales=k, **options).fit(path) for k in range(1, 6)]
+    assert (np.diff([fit.log_likelihood for fit in fits]) > -1e-7).all()
+    assert (np.diff([fits[-1].params[f"beta_{k}"] for k in range(1, 6)]) <= 0).all()
+
+
+def test_a_scale_that_the_data_do_not_support_is_unidentified():
+    assert FIT.unidentified == ()
+    for seed in range(5):
+        path = hs.BidAskHawkes().simulate(SET1, 3000, seed)
+        assert {"beta_1", "beta_2"} & {*TWO.fit(path).unidentified}
+    regular = hs.ClassicalHawkes(scales=2).fit(hs.EventPath(np.arange(1.0, 200)))
+    assert {"beta_1", "beta_2"} <= {*regular.unidentified}
+
+
+@pytest.mark.parametrize(
+    "restriction",
+    [
+        ["beta_1 = 900", "beta_2 = 30"],
+        ["beta_2 = 50"],
+        ["beta_1 = 20 * beta_2"],
+        ["beta_1 - beta_2 = 800"],
+        ["beta_1 + beta_2 = 1000"],
+        ["xi_2 = 0", "alpha_w1_1 = alpha_s1_1"],
+        ["alpha_s1_2 + alpha_m_2 = 0.1 * beta_2"],
+    ],
+)
+def test_a_restricted_maximum_is_that_of_a_general_optimiser(restriction):
+    fit = TWO.fit(PATH, restrict=restriction)
+    other = TWO.fit(PATH, TRUTH, "trust_region", restriction)
+    assert fit.converged
+    assert fit.log_likelihood == pytest.approx(other.log_likelihood, abs=2e-3)
+    assert fit.params == pytest.approx(other.params, rel=0.02)
+
+
+def test_a_restriction_cannot_be_met_by_swapping_scales():
+    fit = TWO.fit(PATH, restrict=f"beta_1 = {FIT.params['beta_2']}")
+    assert fit.params["beta_2"] <= fit.params["beta_1"]
+    assert fit.log_likelihood < FIT.log_likelihood - 100
+    with pytest.raises(hs.InputError, match="slower scale's rate above a faster one's"):
+        TWO.fit(PATH, restrict=["beta_1 = 1", "beta_2 = 2"])
+
+
+@pytest.mark.parametrize("estimator", ["bfgs", "lbfgsb"])
+def test_a_local_estimator_reports_the_fastest_scale_first(estimator):
+    other = {"1": "2", "2": "1"}
+    swapped = {n[:-1] + other[n[-1]] if n[-2] == "_" else n: v for n, v in TRUTH.items()}
+    fit = TWO.fit(PATH, swapped, estimator)
+    assert fit.params == pytest.approx(FIT.params, rel=0.05)
+    assert fit.std_errors == pytest.approx(FIT.std_errors, rel=0.05)
+
+
+@pytest.mark.parametrize("start", shipped_names("start"))
+def test_every_start_gives_a_point_with_a_likelihood(start):
+    for model in MODELS.values():
+        truth = truth_of(model)
+        path = model.simulate(truth, 300, seed=1)
+        drawn = shipped("start", start)(model, path, truth, np.random.default_rng(0))
+        for point in drawn if isinstance(drawn, list) else [drawn]:
+            assert np.isfinite(model.log_likelihood(point, path))
+
+
+def test_tests_and_intervals_agree_with_each_other():
+    model = hs.ClassicalHawkes(scales=2)
+    fit = model.fit(model.simulate(truth_of(model), 5000, seed=1))
+    wald = fit.conf_int().iloc[:-1]
+    lengths = (wald["upper"] - wald["lower"]).to_numpy()[:, None]
+    for method in ("robust", "profile", "bootstrap"):
+        other = fit.conf_int(method, draws=79, seed=1).iloc[:-1]
+        assert (abs(other - wald).to_numpy() < 0.3 * lengths).all()
+    at_end = fit.test(f"beta_2 = {fit.conf_int('profile').loc['beta_2', 'upper']}", "lr")
+    assert at_end.statistic == pytest.approx(stats.chi2(1).isf(0.05), rel=0.01)
+    with pytest.raises(hs.InputError, match="leaves beta_2 unidentified"):
+        fit.test("alpha_0_0_2 = 0", "lr")
+    assert fit.test("alpha_0_0_2 = 0", "bootstrap", draws=19, seed=1).p_value == 0.05
