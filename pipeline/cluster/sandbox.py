@@ -17,7 +17,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from queue import Empty, SimpleQueue
+from queue import Empty, Queue
 from typing import TypeVar, cast
 
 import psutil
@@ -74,7 +74,7 @@ class Sandbox:
     def call(self, function: Callable[[], Result], check: Callable[[Place], None]) -> Result:
         """The function's result or exception. After any exception, close the sandbox."""
         PLACE.pack_into(self._place, 0, *NOWHERE)
-        answers: SimpleQueue[bytes | None] = SimpleQueue()
+        answers: Queue[bytes | None] = Queue()
         request = pickle.dumps(function)
         threading.Thread(target=self._exchange, args=(request, answers), daemon=True).start()
         while True:
@@ -110,7 +110,7 @@ class Sandbox:
         with suppress(OSError):
             self._file.unlink()
 
-    def _exchange(self, request: bytes, answers: SimpleQueue[bytes | None]) -> None:
+    def _exchange(self, request: bytes, answers: Queue[bytes | None]) -> None:
         requests, replies = self._process.stdin, self._process.stdout
         assert requests is not None
         assert replies is not None

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import count, islice
-from queue import Empty, SimpleQueue
+from queue import Empty, Queue
 from typing import Generic, Self, TypeVar
 
 from distributed import Future, KilledWorker
@@ -37,7 +37,7 @@ class Window(Generic[Input, Output]):
         self.workers, self.client, self.function = workers, workers.client, function
         self.id = uuid.uuid4().hex
         self.running: dict[Future[bytes], Input] = {}
-        self._arrivals: SimpleQueue[tuple[Future[bytes], bytes | BaseException]] = SimpleQueue()
+        self._arrivals: Queue[tuple[Future[bytes], bytes | BaseException]] = Queue()
         self._serials, self._losses = count(), 0
         self._entry = _entry_point()
 

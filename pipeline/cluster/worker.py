@@ -19,6 +19,7 @@ KEPT_IDLE = 15.0  # seconds, so that a sandbox ends even if its driver was kille
 
 # The sandboxes of this process, with their window. An idle one has the timer that will close it.
 _sandboxes: dict[Sandbox, tuple[str, threading.Timer | None]] = {}
+_released: set[str] = set()  # windows. Dask may still start a call that was waiting
 _lock = threading.Lock()
 
 
@@ -93,6 +94,8 @@ class Worker:
 
     def _take_sandbox(self, fresh: bool) -> Sandbox:
         with _lock:
+            if self.window in _released:
+                raise Abandoned
             idle = {s: t for s, (window, t) in _sandboxes.items() if t and window == self.window}
             if idle and not fresh:
                 sandbox, timer = idle.popitem()
@@ -112,10 +115,12 @@ class Worker:
 
 
 def release(worker: Worker) -> None:
-    """End the window's sandboxes on this worker, busy or not."""
-    for sandbox, (window, _) in _sandboxes.copy().items():
-        if window == worker.window:
-            _close(sandbox)
+    """End the window's sandboxes on this worker, busy or not, and start no more for it."""
+    with _lock:
+        _released.add(worker.window)
+        own = [sandbox for sandbox, (window, _) in _sandboxes.items() if window == worker.window]
+    for sandbox in own:
+        _close(sandbox)
 
 
 def _close(sandbox: Sandbox, only_if_idle: bool = False) -> bool:
