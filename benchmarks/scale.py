@@ -9,13 +9,15 @@ import time
 from dataclasses import replace
 from unittest.mock import patch
 
+import dask
 import numpy as np
 import psutil
 from distributed import Client, LocalCluster
 
 import hawkes_study as hs
 from benchmarks import first_release
-from benchmarks.timing import heading, row
+from benchmarks.timing import command, heading, row, timed
+from hawkes_study.cluster.base import QUIET
 from hawkes_study.cluster.existing import Connected
 from hawkes_study.cluster.workers import Workers
 from hawkes_study.completion import Completion
@@ -26,6 +28,7 @@ from hawkes_study.store.variables import FIT, FIT_VARIABLES, STATUS, Block
 
 # The quickest of models, so that the pipeline's own costs show.
 QUICK = ["study=baselines", "model=poisson", "grid.sample_size=[20]"]
+FIRST_VALUE = "import sys, hawkes_study as h; h.open_results(sys.argv[1]).estimate[0, 0, 0].item()"
 
 
 def main():
@@ -45,6 +48,13 @@ def main():
     for name, grid in {"44 methods a path": {}, "one method a path": one_method}.items():
         now = ceiling(grid)
         row(name, f"{now:,.0f}", f"{before:,.0f}", now / before)
+    heading("Reading 20,000 cells x 500 replications", "Measure", "Seconds")
+    with tempfile.TemporaryDirectory() as folder:
+        grid = {"grid.beta": {"from": 400, "to": 1600, "count": 228}}
+        fill(folder, grid, replications=500)
+        first_value = [sys.executable, "-c", FIRST_VALUE, folder]
+        row("`status`", timed(command, "status", folder))
+        row("`open_results` until the first value", timed(subprocess.check_call, first_value))
 
 
 def whole_command(cells, replications):
@@ -70,15 +80,22 @@ def whole_command(cells, replications):
 
 
 def ceiling(grid, replications=15_000):
-    """Fits for each second of the driver's CPU, when 500 workers answer at once.
+    with tempfile.TemporaryDirectory() as folder:
+        return fill(folder, grid, replications)
 
-    The driver does all that it does in a run: it schedules, gathers and stores.
+
+def fill(folder, grid, replications):
+    """Run a study of made-up results.
+
+    Returns the fits for each second of the driver's CPU, when 500 workers answer at once. The driver
+    does all that it does in a run: it schedules, gathers and stores. Dask is set up as for batch
+    jobs, but without TLS.
     """
     local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with (
-        tempfile.TemporaryDirectory() as folder,
+        dask.config.set(QUIET),
         LocalCluster(n_workers=2, **local) as cluster,
-        Client(cluster) as client,
+        Client(cluster, direct_to_workers=True) as client,
         patch.object(driver, "perform", answer_at_once),
         patch.object(Workers, "_count", lambda self: 500),
         contextlib.redirect_stderr(io.StringIO()),

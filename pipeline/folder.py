@@ -9,7 +9,6 @@ from pathlib import Path
 from filelock import FileLock, SoftFileLock, Timeout
 
 from hawkes_study.checks import InputError
-from hawkes_study.config.compose import to_yaml
 from hawkes_study.config.result_folder import EARLIER
 from hawkes_study.outputs import LEDGER, OutputFolder
 from hawkes_study.report.names import OUTPUTS
@@ -79,6 +78,8 @@ def save_config(folder: Path, run: Record) -> None:
 
 
 def _config_files(run: Record) -> Mapping[str, bytes]:
+    from hawkes_study.config.compose import to_yaml  # with Hydra, which `status` does not need
+
     files = {"config.yaml": to_yaml(run["config"]).encode()}
     for name, module in run["modules"].items():
         stem = "/".join([SAVED, *name.split(".")])

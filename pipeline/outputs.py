@@ -3,7 +3,6 @@
 import hashlib
 import itertools
 import os
-import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -80,16 +79,19 @@ class OutputFolder:
         return os.fsencode(f"{hashlib.sha256(content).hexdigest()}  {name}")
 
 
-def write_whole(file: Path, content: bytes, durable: bool = False) -> None:
+def write_whole(file: str | Path, content: bytes, durable: bool = False) -> None:
     """Readers, and a run that is killed, see the old content or the new."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".{uuid.uuid4().hex}.draft")
+    folder = os.path.dirname(file) or os.curdir
+    draft = f"{folder}/.{os.urandom(16).hex()}.draft"
+    if not os.path.isdir(folder):
+        os.makedirs(folder, exist_ok=True)
     try:
-        with draft.open("xb") as stream:
+        with open(draft, "xb") as stream:
             stream.write(content)
             if durable:
                 stream.flush()
                 os.fsync(stream.fileno())
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
+        os.replace(draft, file)
+    except BaseException:
+        Path(draft).unlink(missing_ok=True)
+        raise

@@ -20,7 +20,7 @@ from hawkes_study.runner.records import Failure, block_of
 from hawkes_study.runner.replicate import Replicator
 from hawkes_study.runner.tasks import Assignment, Setup, Task
 from hawkes_study.store.catalogue import Catalogue
-from hawkes_study.store.read import open_sections, store_in
+from hawkes_study.store.snapshot import open_sections, store_in
 from hawkes_study.store.tiles import Section
 from hawkes_study.store.variables import FIT, STATUS, Status, array_name, is_final
 from hawkes_study.study.definition import Cell, Statistic

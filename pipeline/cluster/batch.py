@@ -138,7 +138,8 @@ class Batch(Cluster):
             SpecCluster(
                 scheduler=scheduler, security=security, silence_logs=logging.CRITICAL
             ) as cluster,
-            Client(cluster, set_as_default=False) as client,
+            # The scheduler is in this process, so results need not pass through it.
+            Client(cluster, set_as_default=False, direct_to_workers=True) as client,
         ):
             save_keys(security, keys)
             if self.dashboard["dashboard"]:

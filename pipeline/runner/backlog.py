@@ -15,9 +15,9 @@ from hawkes_study.study.definition import Cell, Scenario
 from hawkes_study.study.targets import build_cached
 
 CALL_SECONDS = 2.0  # about what a kill loses on each core
-CORES_PER_CALL_SECOND = 50  # on a larger cluster calls are longer, so that the driver keeps up
+SHORTEST_CALL = 0.1  # seconds, towards the end
 FIRST_CALL_SECONDS = 0.5  # while nothing is known about the speed
-SHORTEST_CALL = 0.1
+CALLS_A_SECOND = 50  # at most, so that the driver keeps up: on a large cluster calls are longer
 PIECES_PER_CORE = 2  # at least, into which the rest is cut, so that all cores finish together
 FIXED_COST = 200  # of a fit, in observations
 
@@ -81,13 +81,16 @@ class Backlog:
         return max(self._measured_seconds + guessed, 0.0)
 
     def next_call(self, cores: int) -> Call | None:
-        """Tasks for about one call's time, or None if all that is left is running."""
+        """Tasks for about one call's time, or None if there are none to hand out for now."""
         share = 1 / (PIECES_PER_CORE * cores)
-        longest = max(CALL_SECONDS, cores / CORES_PER_CALL_SECOND)
         if (left := self.seconds_left()) is None:  # so only the guessed costs can share it out
-            taken = [self._cut(lambda work: self._unmeasured_cost * share)] if self._waiting else []
+            if not self._waiting or len(self._running) >= cores:
+                return None
+            taken = [self._cut(lambda work: self._unmeasured_cost * share)]
             return self._call(taken, FIRST_CALL_SECONDS)
-        seconds = min(max(left * share, SHORTEST_CALL), longest)
+        shortest = max(SHORTEST_CALL, cores / CALLS_A_SECOND)
+        longest = max(CALL_SECONDS, shortest)
+        seconds = min(max(left * share, shortest), longest)
         taken, planned = [], 0.0
         while self._waiting and planned < seconds / 2:
             work, span = self._cut(lambda work: seconds / self._rate(work))

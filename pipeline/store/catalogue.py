@@ -1,7 +1,7 @@
 """What a store holds beside its results. The coordinates and metadata are all made from this."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -19,7 +19,7 @@ from hawkes_study.store.variables import (
 
 RECORDS = "run-records"  # a subgroup for what is not an array
 CATALOGUE = f"{RECORDS}/zarr.json"
-FITS_PER_CHUNK = 4000
+FEWEST_FITS, MOST_FITS = 4000, 16_000  # in a chunk
 UNREADABLE = (OSError, RuntimeError, ValueError, KeyError, TypeError)
 
 Record = dict[str, Any]  # JSON
@@ -34,7 +34,7 @@ class Catalogue:
     format_version: int = FORMAT_VERSION
     began_at_version1: bool = False
     chunks: tuple[int, int] = (8, 500)  # cells and replications
-    cells: dict[str, Record] = field(default_factory=dict)  # by id, in the store's order
+    cells: Mapping[str, Record] = field(default_factory=dict)  # by id, in the store's order
     paths: dict[str, str] = field(default_factory=dict)  # the path id of each
     replications: int = 0
     statistics: dict[str, Record] = field(
@@ -84,7 +84,7 @@ class Catalogue:
             format_version=attributes["format_version"],
             began_at_version1=VERSION1_VARIABLES.keys() <= arrays.keys(),
             chunks=(rows, columns),
-            cells=dict(zip(ids, map(json.loads, labels["spec"]), strict=True)),
+            cells=JsonRecords(dict(zip(ids, labels["spec"], strict=True))),
             paths=dict(zip(ids, labels["path_id"], strict=True)),
             replications=len(labels["replication"]),
             statistics=json.loads(attributes.get("statistics", "{}")),
@@ -112,6 +112,22 @@ class Catalogue:
         }
 
 
+class JsonRecords(Mapping[str, Record]):
+    """Records that are parsed when they are used, since most readers need only their keys."""
+
+    def __init__(self, texts: Mapping[str, str]) -> None:
+        self._texts = texts
+
+    def __getitem__(self, key: str) -> Record:
+        return dict(json.loads(self._texts[key]))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._texts)
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+
 def is_result(array: "zarr.Array[Any]") -> bool:
     return tuple(array.metadata.dimension_names or ())[:2] == ("cell", "replication")  # type: ignore[union-attr]
 
@@ -123,7 +139,13 @@ def require_known_version(store: Path, version: object) -> None:
         )
 
 
-def chunks_for(cells: int, replications: int) -> tuple[int, int]:
-    """8 cells by 500 replications, unless most of every chunk would stay empty."""
-    columns = 500 if cells <= 256 else min(max(replications, 20), 500)
-    return FITS_PER_CHUNK // columns, columns
+def chunks_for(cells: int, scenarios: int, replications: int) -> tuple[int, int]:
+    """A chunk's cells and replications.
+
+    Files are costly, and so is writing a chunk again for each task that adds to it. A task fills
+    the cells of one scenario, so a chunk has more cells than that only if it would be small.
+    """
+    rows = min(cells // scenarios, 8)
+    fewest_columns = 500 if cells <= 256 else 20  # a small study may well gain replications
+    columns = min(max(replications, fewest_columns), MOST_FITS // rows)
+    return max(rows, FEWEST_FITS // columns), columns

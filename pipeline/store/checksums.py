@@ -2,13 +2,16 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hawkes_study.store.variables import Variable
+from hawkes_study.store.variables import STATUS, Variable
+
+HALF = np.uint64(32)
+STATUS_BITS = np.uint64(2**32 - 1)  # those of a checksum that depend on the status alone
 
 
 def checksums(
@@ -16,28 +19,42 @@ def checksums(
     replications: range,
     variables: Mapping[str, Variable],
     values: Mapping[str, NDArray[Any]],
-) -> NDArray[np.uint32]:
+) -> NDArray[np.uint64]:
     """[cell, replication]: a sum of every value's bits, each times an odd number of its own.
 
-    `owners` names the cell and section of each row. A blank value adds nothing, so a section can
-    gain variables. Of a timing, only its presence counts, so equal runs give equal sums.
+    `owners` names the cell and section of each row. The upper half is of all the values, and the
+    lower half of the status, which can thus be checked without reading the rest.
     """
     odd = 2 * np.arange(replications.start, replications.stop, dtype=np.uint64) + np.uint64(1)
-    total = np.outer([_factors(owner, 1)[0] for owner in owners], odd)
-    for name, array in values.items():
-        variable = variables[name]
-        if variable.is_timing:
-            bits = (~np.isnan(array)).astype(np.uint64)
-        elif array.dtype.kind == "f":
-            bits = array.view(np.uint64) ^ np.float64(variable.blank).view(np.uint64)
-        else:
-            bits = array.astype(np.uint64)
-        columns = bits.reshape(*total.shape, -1)
-        total += columns @ _factors(name, columns.shape[2])
-    return (total >> np.uint64(32)).astype(np.uint32)
+    of_place = np.outer(_odd_numbers(b"".join(_hash(owner, 8) for owner in owners)), odd)
+    terms = {name: _term(name, variables[name], array) for name, array in values.items()}
+    of_all, of_status = sum(terms.values(), of_place), terms[STATUS] + of_place
+    return np.asarray((of_all & ~STATUS_BITS) | (of_status >> HALF))
 
 
-@lru_cache(maxsize=4096)
+def _term(name: str, variable: Variable, array: NDArray[Any]) -> NDArray[np.uint64]:
+    """A blank value adds nothing, so a section can gain variables. Of a timing, only its presence
+    counts, so equal runs give equal sums.
+    """
+    if variable.is_timing:
+        bits = (~np.isnan(array)).astype(np.uint64)
+    elif array.dtype.kind == "f":
+        bits = array.view(np.uint64) ^ np.float64(variable.blank).view(np.uint64)
+    else:
+        bits = array.astype(np.uint64)
+    if bits.ndim == 2:
+        return np.asarray(bits * _factors(name, 1)[0])
+    return np.asarray(bits @ _factors(name, bits.shape[2]))
+
+
+@cache
 def _factors(name: str, count: int) -> NDArray[np.uint64]:
-    random_bytes = hashlib.shake_128(name.encode()).digest(8 * count)
+    return _odd_numbers(_hash(name, 8 * count))
+
+
+def _hash(name: str, size: int) -> bytes:
+    return hashlib.shake_128(name.encode()).digest(size)
+
+
+def _odd_numbers(random_bytes: bytes) -> NDArray[np.uint64]:
     return np.asarray(np.frombuffer(random_bytes, "<u8") | np.uint64(1))

@@ -1,7 +1,7 @@
-"""Select cells by the values of their axes."""
+"""Select cells by the values of their axes, and keep those axes in data frames."""
 
-from collections.abc import Hashable, Mapping
-from typing import Any, Self
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,13 @@ import xarray as xr
 from xarray import IndexSelResult
 
 from hawkes_study.kernels.arrays import Flags
+
+Data = TypeVar("Data", xr.Dataset, xr.DataArray)
+
+
+def with_axes_index(results: xr.Dataset, axes: Sequence[str]) -> xr.Dataset:
+    """The results, with a `sel` that takes these coordinates on `cell`."""
+    return _keeping_axes(results.set_xindex(axes, AxesIndex))
 
 
 class AxesIndex(xr.Index):
@@ -68,3 +75,40 @@ class AxesIndex(xr.Index):
         wanted = pd.Series(np.atleast_1d(np.asarray(label, object)), dtype=object)
         absent = (axis.isna() | (axis == "")) & bool(wanted.isna().any())
         return np.asarray(axis.isin(wanted.dropna().tolist()) | absent)
+
+
+class Results(xr.Dataset):  # type: ignore[no-untyped-call]
+    """xarray leaves every coordinate with an index out of a data frame. This keeps the axes."""
+
+    __slots__ = ()
+
+    def __getitem__(self, key: Any) -> Any:
+        return _keeping_axes(super().__getitem__(key))
+
+    def where(self, *arguments: Any, **options: Any) -> Any:
+        return _keeping_axes(super().where(*arguments, **options))
+
+    def to_dataframe(self, *arguments: Any, **options: Any) -> pd.DataFrame:
+        return xr.Dataset.to_dataframe(_without_index(self), *arguments, **options)
+
+
+class ResultArray(xr.DataArray):  # type: ignore[no-untyped-call]
+    """A variable of `Results`."""
+
+    __slots__ = ()
+
+    def where(self, *arguments: Any, **options: Any) -> Any:
+        return _keeping_axes(super().where(*arguments, **options))
+
+    def to_dataframe(self, *arguments: Any, **options: Any) -> pd.DataFrame:
+        return xr.DataArray.to_dataframe(_without_index(self), *arguments, **options)
+
+
+def _keeping_axes(data: Data) -> Data:
+    """xarray keeps a subclass through selections, arithmetic and reductions, but not elsewhere."""
+    data.__class__ = Results if isinstance(data, xr.Dataset) else ResultArray
+    return data
+
+
+def _without_index(data: Data) -> Data:
+    return data.drop_indexes([k for k, v in data.xindexes.items() if isinstance(v, AxesIndex)])

@@ -21,7 +21,7 @@ class Mender:
 
     def mend(self, tile: Tile) -> None:
         try:
-            tile.verify()
+            tile.verify(tile.read(STATUS))
         except DamageError:
             self.tiles += 1
             self._clear_damage(tile)
@@ -29,7 +29,7 @@ class Mender:
     def _clear_damage(self, tile: Tile) -> None:
         values = {}
         for label in tile.section.variables:
-            if (file := tile.file(label)).exists():
+            if (file := Path(tile.file(label))).exists():
                 copy = self.keep_in / file.relative_to(tile.section.store)
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, copy)

@@ -1,20 +1,27 @@
 """Open a store as an xarray Dataset."""
 
 import json
-import re
-from collections import Counter
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 import xarray as xr
-import zarr
+from zarr.abc.store import ByteRequest
+from zarr.core.buffer import Buffer, BufferPrototype
+from zarr.storage import LocalStore, WrapperStore
 
-from hawkes_study.checks import InputError
-from hawkes_study.store.catalogue import UNREADABLE, Catalogue, Record
-from hawkes_study.store.index import AxesIndex
-from hawkes_study.store.tiles import Section
+from hawkes_study.store.catalogue import Catalogue, Record
+from hawkes_study.store.index import with_axes_index
+from hawkes_study.store.snapshot import (
+    Cause,
+    Snapshot,
+    causes_in,
+    commonest,
+    open_sections,
+)
+from hawkes_study.store.snapshot import store_in as store_in
+from hawkes_study.store.tiles import Tile
 from hawkes_study.store.variables import (
     BOOKKEEPING,
     CHECKSUM,
@@ -22,12 +29,10 @@ from hawkes_study.store.variables import (
     IDENTIFIERS,
     RESIDUAL_TEST,
     STATUS,
-    STORE_NAME,
     Status,
     array_name,
+    is_failure,
 )
-
-MAX_CAUSES = 10
 
 
 def open_results(folder: str | PathLike[str], all_cells: bool = False) -> xr.Dataset:
@@ -35,29 +40,55 @@ def open_results(folder: str | PathLike[str], all_cells: bool = False) -> xr.Dat
 
     Select cells by any axes, as in `.sel(beta=400, sample_size=5000)`. The statuses are read now,
     which fixes what counts as finished during a run. Other values are read as they are used.
+    Damage raises `InputError`: now, or in a large store when the damaged part is read.
     """
     store = store_in(Path(folder))
-    catalogue, sections = open_sections(store)
-    for section in sections.values():
-        for tile in section.tiles():
-            tile.verify()
-    results: xr.Dataset = xr.open_zarr(store, chunks=None)
+    snapshot = Snapshot(store)
+    catalogue = snapshot.catalogue
+    results: xr.Dataset = xr.open_zarr(VerifyingStore(store, snapshot), chunks=None)
     text = [name for name, values in results.coords.items() if values.dtype.kind == "T"]
-    results = results.assign_coords({name: results[name].variable.astype(object) for name in text})
-    results = results.drop_vars([array_name(s, CHECKSUM) for s in sections], errors="ignore")
+    results = results.assign_coords({name: _as_objects(results[name].variable) for name in text})
+    for section, status in snapshot.statuses.items():
+        results = results.drop_vars(array_name(section, CHECKSUM), errors="ignore")
+        results[array_name(section, STATUS)].values = status
     results.attrs["stored"] = [results.sizes["cell"], results.sizes["replication"]]
     if not all_cells:
         study = study_of(results)
         results = results.drop_vars(set(axes_of(results)) - set(study["axes"]))
         results = results.isel(cell=study["cells"], replication=slice(study["replications"]))
         results = _with_latest_statistics(results, catalogue)
-    for name in statuses_of(results):
-        results[name].load()
     if f"{RESIDUAL_TEST}.drawn" in results:
         results["residual_p_value"] = _residual_p_values(results)
-    results = results.set_xindex(axes_of(results), AxesIndex)
+    results = with_axes_index(results, axes_of(results))
     results.encoding["source"] = str(store.resolve())
     return results
+
+
+class VerifyingStore(WrapperStore[LocalStore]):
+    """Hands zarr a chunk of results only after its tile is verified."""
+
+    def __init__(self, store: Path, snapshot: Snapshot) -> None:
+        super().__init__(LocalStore(store, read_only=True))
+        self.snapshot = snapshot
+        self.section_of = {
+            array.path: section
+            for section in snapshot.sections.values()
+            for array in section.arrays.values()
+        }
+
+    async def get(
+        self, key: str, prototype: BufferPrototype, byte_range: ByteRequest | None = None
+    ) -> Buffer | None:
+        array, _, chunk = key.partition("/c/")
+        if array in self.section_of:
+            row, column, *_ = map(int, chunk.split("/"))
+            self.snapshot.verify(Tile(self.section_of[array], row, column))
+        return await super().get(key, prototype, byte_range)
+
+
+def _as_objects(text: xr.Variable) -> xr.Variable:
+    """Without `fastpath`, xarray would search every string for a date."""
+    return xr.Variable(text.dims, text.values.astype(object), fastpath=True)
 
 
 def _with_latest_statistics(results: xr.Dataset, catalogue: Catalogue) -> xr.Dataset:
@@ -88,25 +119,6 @@ def _residual_p_values(results: xr.Dataset) -> xr.DataArray:
     return p_values.assign_attrs(long_name="of the residual test, by the cell's bootstrap draws")
 
 
-def store_in(folder: Path) -> Path:
-    store = folder.expanduser() if folder.name == STORE_NAME else folder.expanduser() / STORE_NAME
-    if not store.is_dir():
-        raise InputError(f"{folder} holds no study: there is no {STORE_NAME} in it")
-    return store
-
-
-def open_sections(store: Path) -> tuple[Catalogue, dict[str, Section]]:
-    """The store as it is published. The results are not verified."""
-    try:
-        group = zarr.open_group(store, mode="r")
-        catalogue = Catalogue.published_in(store, group)
-    except InputError:
-        raise
-    except UNREADABLE as error:
-        raise InputError(f"{store} is damaged ({error}): run the study again to mend it") from None
-    return catalogue, {name: Section(store, group, catalogue, name) for name in catalogue.sections}
-
-
 def study_of(results: xr.Dataset) -> Record:
     """The latest run's name, cells, replications, axes, success threshold and confidence."""
     return dict(json.loads(results.attrs["study"]))
@@ -124,33 +136,16 @@ def statuses_of(results: xr.Dataset) -> list[str]:
     return [str(name) for name in results.data_vars if str(name).partition(".")[0] == STATUS]
 
 
-def causes_of(results: xr.Dataset) -> Iterator[tuple[int, int, str]]:
+def causes_of(results: xr.Dataset) -> Iterator[Cause]:
     """The cell, replication and message of each of these results' recorded failures."""
-    failures = [Status.SIMULATION_FAILED, Status.ERROR]
     source = results.encoding.get("source")
-    if not (source and any(results[name].isin(failures).any() for name in statuses_of(results))):
-        return
-    sections = open_sections(Path(source))[1]
-    cells, replications = (set(results[name].values.tolist()) for name in ("cell", "replication"))
-    seen = set()  # a statistic fails with its fit, and that is one failure
-    for section in [FIT, *study_of(results).get("statistics", {}).values()]:
-        for tile in sections[section].tiles():
-            for cell, replication, cause in tile.failures():
-                if (
-                    cell in cells
-                    and replication in replications
-                    and (cell, replication) not in seen
-                ):
-                    seen.add((cell, replication))
-                    yield cell, replication, cause
+    if source and any(is_failure(results[name].values).any() for name in statuses_of(results)):
+        sections = open_sections(Path(source))[1]
+        names = [FIT, *study_of(results).get("statistics", {}).values()]
+        cells, replications = (results[name].values.tolist() for name in ("cell", "replication"))
+        yield from causes_in([sections[name] for name in names], cells, replications)
 
 
 def commonest_causes(results: xr.Dataset) -> list[str]:
-    """Messages that differ only in their numbers count as one, and give the first as an example."""
-    counts: Counter[str] = Counter()
-    examples: dict[str, str] = {}
-    for cell, replication, message in causes_of(results):
-        kind = re.sub(r"[-+]?[\d.]+(e[-+]?\d+)?", "", message)
-        counts[kind] += 1
-        examples.setdefault(kind, f"cell {cell}, replication {replication}: {message}")
-    return [f"{n:,} failed like {examples[kind]}" for kind, n in counts.most_common(MAX_CAUSES)]
+    """A line for each of the commonest kinds of failure in these results."""
+    return commonest(causes_of(results))

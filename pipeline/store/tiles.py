@@ -5,6 +5,7 @@ millisecond a chunk, which would limit a large cluster.
 """
 
 import json
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,22 +19,23 @@ from numpy.typing import NDArray
 from hawkes_study.checks import InputError
 from hawkes_study.outputs import write_whole
 from hawkes_study.store.catalogue import RECORDS, Catalogue
-from hawkes_study.store.checksums import checksums
+from hawkes_study.store.checksums import STATUS_BITS, checksums
 from hawkes_study.store.variables import (
     BOOKKEEPING,
     CHECKSUM,
     STATUS,
     Block,
-    Status,
     array_name,
+    is_failure,
     is_final,
 )
 
-CODEC = Zstd(level=1, checksum=True)
+# Estimates hardly compress. This level does not try, and is far quicker, but still shrinks blanks.
+CODEC = Zstd(level=-10, checksum=True)
 MAX_CAUSE = 500  # characters
 
 Values = dict[str, NDArray[Any]]
-Index = tuple[NDArray[np.intp], slice]
+Index = tuple[list[int] | slice, slice]
 
 
 class DamageError(InputError):
@@ -66,7 +68,7 @@ class Section:
         """[cell, replication]"""
         status = np.zeros((len(self.cell_ids), self.replications), np.int8)
         for tile in self.tiles():
-            part = status[tile.top : tile.top + self.rows, tile.left : tile.left + self.columns]
+            part = tile.part_of(status)
             part[:] = tile.read(STATUS)[: len(part), : part.shape[1]]
         return status
 
@@ -103,20 +105,29 @@ class Tile:
         name = ".".join(filter(None, [self.section.name, f"{self.row}.{self.column}.json"]))
         return self.section.store / RECORDS / "causes" / name
 
-    def file(self, label: str) -> Path:
+    def file(self, label: str) -> str:
         array = self.section.arrays[label]
         key = array.metadata.encode_chunk_key((self.row, self.column, 0)[: array.ndim])
-        return Path(f"{self.section.store}/{array.path}/{key}")
+        return f"{self.section.store}/{array.path}/{key}"
+
+    def has(self, label: str) -> bool:
+        return os.path.exists(self.file(label))
+
+    def part_of(self, whole: NDArray[Any]) -> NDArray[Any]:
+        """The tile's view of an array over all cells and replications."""
+        rows, columns = self.section.rows, self.section.columns
+        return whole[self.top : self.top + rows, self.left : self.left + columns]
 
     def overlap(self, cells: Sequence[int], replications: range) -> tuple[Index, Index]:
         """What the tile has in common with an array over these, as an index into each."""
-        rows = np.array(cells) - self.top
-        (inside,) = np.nonzero((rows >= 0) & (rows < self.section.rows))
+        top, bottom = self.top, self.top + self.section.rows
+        inside = [place for place, cell in enumerate(cells) if top <= cell < bottom]
+        rows = [cells[place] - top for place in inside]
         first = max(replications.start, self.left)
         stop = min(replications.stop, self.left + self.section.columns)
         return (
-            (rows[inside], slice(first - self.left, stop - self.left)),
-            (inside, slice(first - replications.start, stop - replications.start)),
+            (_as_slice(rows), slice(first - self.left, stop - self.left)),
+            (_as_slice(inside), slice(first - replications.start, stop - replications.start)),
         )
 
     def blank(self, label: str) -> NDArray[Any]:
@@ -126,7 +137,8 @@ class Tile:
     def read(self, label: str) -> NDArray[Any]:
         dtype = np.dtype(self.section.variables[label].dtype).newbyteorder("<")
         try:
-            data = bytearray(CODEC.decode(self.file(label).read_bytes()))
+            with open(self.file(label), "rb") as file:
+                data = bytearray(CODEC.decode(file.read()))
             return np.frombuffer(data, dtype).reshape(self.section.arrays[label].chunks)
         except FileNotFoundError:
             return self.blank(label)
@@ -140,29 +152,39 @@ class Tile:
         except (FileNotFoundError, ValueError):
             return {}
 
-    def verify(self) -> None:
-        """zarr would read a missing chunk as NaN, and that would pass for failed fits."""
-        # The status is read first, since a run may be adding to the other files.
-        values = {label: self.read(label) for label in reversed(self.section.variables)}
-        missing = [file for file in map(self.file, values) if not file.exists()]
+    def verify(self, status: NDArray[np.int8], with_values: bool = True) -> None:
+        """Raise `DamageError` unless the files hold the results that this status vouches for.
+
+        The caller reads the status first, since a run may be adding to the other files. zarr would
+        read a missing chunk as NaN, and that would pass for failed fits.
+        """
+        labels = [label for label in self.section.variables if with_values or label in BOOKKEEPING]
+        values = {label: status if label == STATUS else self.read(label) for label in labels}
         if CHECKSUM not in values:
-            if missing and values[STATUS].any():
-                raise DamageError(f"{missing[0]} is missing")
-        elif self.unsound(values).any() or (
-            self.file(STATUS) in missing and values[CHECKSUM].any()
-        ):
+            is_damaged = status.any() and not all(map(self.has, labels))
+        else:
+            has_lost_status = not status.any() and values[CHECKSUM].any() and not self.has(STATUS)
+            is_damaged = has_lost_status or self.unsound(values).any()
+        if is_damaged:
+            missing = [label for label in labels if not self.has(label)]
             raise DamageError(
-                f"{missing[0]} is missing"
+                f"{self.file(missing[0])} is missing"
                 if missing
                 else f"{self.section.store} holds values that are not those computed for their "
                 f"cells, in the chunk from cell {self.top} and replication {self.left}"
             )
 
     def unsound(self, values: Values) -> NDArray[np.bool_]:
-        """[cell, replication]: where a final status stands beside values of another origin."""
-        return np.asarray(is_final(values[STATUS]) & (values[CHECKSUM] != self.checksums(values)))
+        """[cell, replication]: where a final status stands beside values of another origin.
 
-    def checksums(self, values: Values) -> NDArray[np.uint32]:
+        `values` has all of the tile's variables, or only the status and checksum.
+        """
+        differing_bits = values[CHECKSUM] ^ self.checksums(values)
+        if values.keys() != self.section.variables.keys():
+            differing_bits &= STATUS_BITS
+        return np.asarray(is_final(values[STATUS]) & (differing_bits != 0))
+
+    def checksums(self, values: Values) -> NDArray[np.uint64]:
         section = self.section
         ids = section.cell_ids[self.top : self.top + section.rows]
         ids += [""] * (section.rows - len(ids))
@@ -175,7 +197,8 @@ class Tile:
 
     def write(self, blocks: Sequence[Block]) -> None:
         """Store the part of each block that falls in this tile."""
-        values = {label: self.read(label) for label in self.section.variables}
+        load = self.read if self.has(STATUS) else self.blank
+        values = {label: load(label) for label in self.section.variables}
         checked = values[CHECKSUM]
         is_new = np.zeros(checked.shape, bool)
         causes: dict[str, str] = {}
@@ -201,14 +224,20 @@ class Tile:
         """The status goes last, after what it vouches for. Its file comes first all the same, so
         that its loss can be told from a write that a kill cut short.
         """
-        if not self.file(STATUS).exists():
+        if not self.has(STATUS):
             write_whole(self.file(STATUS), CODEC.encode(self.blank(STATUS)))
         for label in sorted(values, key=lambda label: label == STATUS):
             write_whole(self.file(label), CODEC.encode(values[label]))
 
     def failures(self) -> Iterator[tuple[int, int, str]]:
         """The cell, replication and cause of each failure."""
-        failed = np.isin(self.read(STATUS), [Status.SIMULATION_FAILED, Status.ERROR])
+        failed = is_failure(self.read(STATUS))
         causes = self.causes()
         for cell, replication in (np.argwhere(failed) + np.array([self.top, self.left])).tolist():
             yield cell, replication, causes.get(f"{cell} {replication}", "no cause was recorded")
+
+
+def _as_slice(places: list[int]) -> list[int] | slice:
+    """Where they are consecutive, since NumPy then copies several times as fast."""
+    first, stop = places[0], places[-1] + 1
+    return slice(first, stop) if places == list(range(first, stop)) else places

@@ -27,7 +27,13 @@ class Status(IntEnum):
 
 
 def is_final(status: NDArray[np.int8]) -> NDArray[np.bool_]:
-    return np.asarray((status != Status.PENDING) & (status != Status.ERROR))
+    # With an enum's member in place of its value, NumPy would first widen the array.
+    return np.asarray((status != Status.PENDING.value) & (status != Status.ERROR.value))
+
+
+def is_failure(status: NDArray[np.int8]) -> NDArray[np.bool_]:
+    """Where a cause is recorded."""
+    return np.asarray(status >= Status.SIMULATION_FAILED.value)
 
 
 @dataclass(frozen=True)
@@ -74,7 +80,7 @@ RESIDUAL_TEST = "residual_test"  # the statistic from which `residual_p_value` f
 # Every section has these two beside its own variables.
 STATUS, CHECKSUM = "status", "checksum"
 BOOKKEEPING = {
-    CHECKSUM: Variable("ties a replication's values to its cell", "uint32"),
+    CHECKSUM: Variable("ties a replication's values to its cell", "uint64"),
     STATUS: Variable("how the replication ended", "int8"),
 }
 DIMENSIONS = ("cell", "replication", "parameter", "quantity")

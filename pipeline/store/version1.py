@@ -23,7 +23,7 @@ def migrated(store: Path, catalogue: Catalogue, mender: Mender) -> Catalogue:
     del unchecked.variables[CHECKSUM]
     for old, new in zip(unchecked.tiles(), checked.tiles(), strict=True):
         mender.mend(old)
-        if old.file(STATUS).exists():
+        if old.has(STATUS):
             values = {label: old.read(label) for label in unchecked.variables}
             new.save({CHECKSUM: new.checksums(values) * is_final(values[STATUS])})
             # Version 1 gave no error on a boundary, so such a cell must not gain replications.

@@ -18,7 +18,7 @@ from hawkes_study.store.variables import BOOKKEEPING, FIT_VARIABLES, Block, arra
 
 WRITING_SHARE = 0.02  # of the time, as far as the next two limits allow
 MAX_PAUSE = 2.0  # seconds
-MAX_BUFFERED = 50_000_000  # bytes
+MAX_BUFFERED = 200_000_000  # bytes
 
 
 class Store:
