@@ -1,5 +1,6 @@
 """Bring a store up to a plan: mend it, check what is in doubt, and compute what it lacks."""
 
+import itertools
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import cached_property
@@ -18,11 +19,12 @@ from hawkes_study.provenance import provenance
 from hawkes_study.report.names import OUTPUTS
 from hawkes_study.runner.agreement import differences
 from hawkes_study.runner.backlog import Backlog
+from hawkes_study.runner.data_files import DataFiles
 from hawkes_study.runner.driver import work_through
 from hawkes_study.runner.resume import Placement
-from hawkes_study.runner.tasks import Setup
+from hawkes_study.runner.tasks import Outcome, Setup
 from hawkes_study.store import version1
-from hawkes_study.store.catalogue import Catalogue
+from hawkes_study.store.catalogue import RECORDS, Catalogue
 from hawkes_study.store.mend import Mender
 from hawkes_study.store.variables import FIT, STATUS, STORE_NAME, Block, Status, is_final
 from hawkes_study.store.write import Buffer, Store, require_space
@@ -42,13 +44,16 @@ class Completion:
         with writing_to(plan.output):
             self.before = self._catalogue_so_far()
         self.placement = Placement(plan.study, self.before)
+        self.data_files = DataFiles(self.path / RECORDS / "data-files")
         self.errors: dict[tuple[int, int], str] = {}  # by cell and replication
         self._stack = ExitStack()
 
     def complete(self) -> str:
         """Returns a message about errors, if there were any."""
         with self._stack:
-            self._check_doubtful_cells()
+            changed, gone = self.data_files.cells_of_earlier_runs()
+            self.placement.start_anew(self.placement.positions_of(changed))
+            self._check_doubtful_cells(self.placement.positions_of(gone))
             with writing_to(self.plan.output):
                 store = self._open_for_study()
             missing = {
@@ -58,6 +63,11 @@ class Completion:
             backlog = Backlog(self.placement.cells, missing, self.plan.paths_per_task)
             say(f"{self.study}, {backlog.fits:,} to compute")
             self._compute(backlog, Buffer(store))
+        if files := self.data_files.changed_during_run():
+            raise InputError(
+                f"{files[0]} changed while the study was reading it, so the results may mix two "
+                "versions: run the study again to compute them anew"
+            )
         if not self.errors:
             return ""
         (cell, replication), cause = min(self.errors.items())
@@ -81,9 +91,11 @@ class Completion:
         is_old = stored.format_version == 1
         return version1.migrated(self.path, stored, self.mender) if is_old else stored
 
-    def _check_doubtful_cells(self) -> None:
-        """A new release or library may or may not change a cell's numbers."""
-        if not (doubtful := list(self.placement.doubtful())):
+    def _check_doubtful_cells(self, with_lost_data: set[int]) -> None:
+        """A new release or library, or moved data, may or may not change a cell's numbers."""
+        sections = {FIT, *self.placement.statistics} & set(self.before.sections)
+        doubtful = [*self.placement.doubtful(), *itertools.product(with_lost_data, sections)]
+        if not doubtful:
             return
         store = Store(self.path, self.before)
         with writing_to(self.plan.output):
@@ -98,13 +110,15 @@ class Completion:
         if not (backlog := Backlog(cells, sample, self.plan.paths_per_task)):
             return
         say(
-            f"{len(cells):,} stored cells were made with another release or library: "
-            f"checking that {backlog.fits:,} of their fits come out the same"
+            f"{len(cells):,} stored cells were made with another release or library, or with a "
+            f"file that is gone: checking that {backlog.fits:,} of their fits come out the same"
         )
         changed: set[int] = set()
-        self._work_through(
-            backlog, lambda blocks: changed.update(*(_changed(store, b) for b in blocks))
-        )
+
+        def compare(outcomes: list[Outcome]) -> None:
+            changed.update(*(_changed(store, b) for outcome in outcomes for b in outcome.blocks))
+
+        self._work_through(backlog, compare)
         if changed:
             say(f"{len(changed):,} of those cells give other numbers now, and are computed anew")
         self.placement.start_anew(changed)
@@ -164,7 +178,10 @@ class Completion:
             )
 
     def _compute(self, backlog: Backlog, buffer: Buffer) -> None:
-        def keep(blocks: list[Block]) -> None:
+        self.data_files.cell_ids = self.placement.ids_with_user_code()
+
+        def keep(outcomes: list[Outcome]) -> None:
+            blocks = [block for outcome in outcomes for block in outcome.blocks]
             for block in blocks:
                 if (errors := _errors_in(block)) and not self.errors:
                     (cell, replication), cause = min(errors.items())
@@ -173,6 +190,8 @@ class Completion:
                     )
                 self.errors |= errors
             with writing_to(self.plan.output):
+                for outcome in outcomes:
+                    self.data_files.add(outcome.files)
                 buffer.add(blocks)
 
         try:
@@ -182,7 +201,7 @@ class Completion:
             with writing_to(self.plan.output):
                 buffer.flush()
 
-    def _work_through(self, backlog: Backlog, keep: Callable[[list[Block]], None]) -> None:
+    def _work_through(self, backlog: Backlog, keep: Callable[[list[Outcome]], None]) -> None:
         work_through(backlog, self._setup, self._workers, keep)
 
     @cached_property

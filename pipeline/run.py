@@ -86,7 +86,7 @@ def execute(plan: Plan) -> Finished:
 
 def _workers_imports(plan: Plan) -> list[str]:
     is_compiled = isinstance(build_cached("model", plan.study.cells[0].scenario.model), HawkesModel)
-    return ["hawkes_study.runner.sandboxed", *["hawkes_study.kernels.scan"] * is_compiled]
+    return ["hawkes_study.runner.sandboxed", *["hawkes_study.runner.warm_numba"] * is_compiled]
 
 
 def _import_report() -> None:

@@ -14,8 +14,6 @@ in an error, and 2 for bad input.
 """
 
 import argparse
-import atexit
-import gc
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -33,7 +31,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("overrides", nargs="*", metavar="KEY=VALUE", help="Hydra overrides, or one YAML file")
     add("-c", "--cfg", choices=["job"], help="print the resolved config, and stop")
-    add("--resolve", action="store_true", help="as in Hydra's `--cfg job --resolve`; implied")
     add("--dry-run", action="store_true", help="check the study, print any job script, and stop")
     add("-m", "--multirun", action="store_true", help="run each combination of a,b,c values")
     add(
@@ -81,9 +78,6 @@ def describe(plans: "list[Plan]") -> int:
 def run(plans: "list[Plan]") -> int:
     from hawkes_study.run import execute
 
-    # Collecting among the imports' objects would slow the run, and its exit.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     status = 0
     for plan in plans:
         finished = execute(plan)

@@ -4,6 +4,7 @@ The work marks its place in memory that both processes share, so the worker alwa
 running, even while that holds the GIL.
 """
 
+import gc
 import importlib
 import mmap
 import os
@@ -170,8 +171,11 @@ def serve(place_file: str, imports: str) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    gc.disable()  # libraries' objects stay, so searching them for garbage is wasted time
     for name in imports.split():
         importlib.import_module(name)
+    gc.freeze()
+    gc.enable()
     with suppress(EOFError, BrokenPipeError):
         while True:
             request = pickle.load(requests)

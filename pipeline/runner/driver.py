@@ -9,12 +9,11 @@ from hawkes_study.cluster.window import Window
 from hawkes_study.cluster.workers import Workers
 from hawkes_study.runner.backlog import Backlog
 from hawkes_study.runner.supervisor import perform, require_compatible_worker
-from hawkes_study.runner.tasks import Setup
-from hawkes_study.store.variables import Block
+from hawkes_study.runner.tasks import Outcome, Setup
 
 
 def work_through(
-    backlog: Backlog, setup: Setup, workers: Workers, keep: Callable[[list[Block]], None]
+    backlog: Backlog, setup: Setup, workers: Workers, keep: Callable[[list[Outcome]], None]
 ) -> None:
     """`keep` is called several times a second with the results that have arrived, if any."""
     with (
@@ -28,5 +27,5 @@ def work_through(
             window.fill(lambda: backlog.next_call(workers.expected_cores()))
             finished = window.collect()
             fits = sum(backlog.finish(call, outcomes) for call, outcomes in finished)
-            keep([b for _, outcomes in finished for outcome in outcomes for b in outcome.blocks])
+            keep([outcome for _, outcomes in finished for outcome in outcomes])
             progress.advance(fits, backlog.seconds_left(), workers.cores())

@@ -56,6 +56,11 @@ class Replicator:
         self.streams = streams.Streams(scenario.stream, users)
         self.replication = self.step = 0
 
+    def prepare(self) -> None:
+        """Import and compile, so that no step's time, or time limit, includes that."""
+        self.fittings.prepare()
+        self.streams.seed_globals(streams.PATH, 0)
+
     def simulate(self, replication: int) -> object:
         return self.draw(self.streams.generator(streams.PATH, replication))
 

@@ -14,7 +14,7 @@ from hawkes_study.models import for_study
 from hawkes_study.store.catalogue import Catalogue, Record, chunks_for
 from hawkes_study.store.variables import FIT
 from hawkes_study.study.definition import Cell, Statistic, Study
-from hawkes_study.study.identity import environment_of
+from hawkes_study.study.identity import environment_of, runs_user_code
 from hawkes_study.study.modules import targets_in
 from hawkes_study.study.targets import build_cached
 
@@ -43,6 +43,18 @@ class Placement:
         known = dict.fromkeys([*self.before.cells, *self._ids])
         position = {cell_id: place for place, cell_id in enumerate(known)}
         return {position[i]: cell for i, cell in zip(self._ids, self.study.cells, strict=True)}
+
+    def positions_of(self, ids: set[str]) -> set[int]:
+        """Of those of the study's cells that have one of these ids."""
+        return {place for place, i in zip(self.cells, self._ids, strict=True) if i in ids}
+
+    def ids_with_user_code(self) -> list[str]:
+        every_cell = any(runs_user_code(statistic.spec) for statistic in self.study.statistics)
+        return [
+            cell_id
+            for cell_id, cell in zip(self._ids, self.study.cells, strict=True)
+            if every_cell or any(map(runs_user_code, [cell.scenario.model, *cell.method.specs]))
+        ]
 
     def doubtful(self) -> Iterator[tuple[int, str]]:
         """The stored cells and sections that were computed with another release or libraries."""
@@ -75,9 +87,10 @@ class Placement:
                 "spec": statistic.spec,
                 "variables": variables,
             }
+        chunks = chunks_for(len(cells), len(set(paths.values())), study.replications)
         return replace(
             before,
-            chunks=before.chunks if before.cells else chunks_for(len(cells), study.replications),
+            chunks=before.chunks if before.cells else chunks,
             cells=cells,
             paths=paths,
             replications=max(before.replications, study.replications),

@@ -3,11 +3,13 @@
 import random
 import time
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
 from hawkes_study.checks import InputError
 from hawkes_study.cluster.sandbox import BadWork
+from hawkes_study.runner.data_files import noting_files
 from hawkes_study.runner.records import Failure, Record, block_of
 from hawkes_study.runner.replicate import Replicator
 from hawkes_study.runner.tasks import Outcome, Setup, Task
@@ -27,14 +29,23 @@ def compute(setup: Setup, task: Task, seconds: float) -> Outcome:
         if not modules.installed_version():  # a sandbox serves only one run
             _take_on(setup)
         replicator = Replicator(setup, task)
-        replicator.fittings.prepare()
+        replicator.prepare()
     except InputError:
         raise
     except (Exception, SystemExit) as error:
         raise InputError(f"{type(error).__name__}: {error}") from None
 
+    if not replicator.has_user_code:
+        return _replicate(replicator, seconds)
     if runs_user_code(task.scenario.model):
         replicator.on_path = RepeatCheck()
+    with noting_files() as files:
+        outcome = _replicate(replicator, seconds)
+    return replace(outcome, files=files)
+
+
+def _replicate(replicator: Replicator, seconds: float) -> Outcome:
+    setup, task = replicator.setup, replicator.task
     results: dict[str, dict[int, list[Record | Failure]]] = defaultdict(lambda: defaultdict(list))
     kinds = {
         (fitting.model, id(fitting.estimator), *fitting.statistics)

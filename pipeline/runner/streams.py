@@ -4,17 +4,20 @@ import json
 import random
 import sys
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hawkes_study import kernels
 from hawkes_study.components import Spec
 from hawkes_study.digests import digest
+from hawkes_study.runner.seeds import first_states
 from hawkes_study.study.fingerprints import Generator, fingerprint
 from hawkes_study.study.targets import build_cached
 
 PATH, START, ESTIMATOR, STATISTIC = range(4)
+SEEDED_AT_ONCE = 250  # replications
 
 
 class Streams:
@@ -32,17 +35,20 @@ class Streams:
         }
         self._reused = np.random.Generator(np.random.SFC64(0))
 
-    def generator(self, *key: int) -> np.random.Generator:
-        """`key` is a purpose, a replication, and whatever else tells its uses apart.
-
-        The generator is valid until the next call.
-        """
-        bits = np.random.SFC64(np.random.SeedSequence(self.entropy, spawn_key=key))
+    def generator(self, purpose: int, replication: int, *more: int) -> np.random.Generator:
+        """`more` is whatever else tells its uses apart. It is valid until the next call."""
         if self.has_user_code:  # which may keep the generator, or spawn others from it
-            self.seed_globals(*key)
-            return np.random.Generator(bits)
+            self.seed_globals(*(key := (purpose, replication, *more)))
+            seed = np.random.SeedSequence(self.entropy, spawn_key=key)
+            return np.random.Generator(np.random.SFC64(seed))
         # numba takes as long to wrap a new generator as to simulate a short path.
-        self._reused.bit_generator.state = bits.state
+        batch, place = divmod(replication, SEEDED_AT_ONCE)
+        self._reused.bit_generator.state = {
+            "bit_generator": "SFC64",
+            "state": {"state": _first_states(self.entropy, purpose, batch, *more)[place]},
+            "has_uint32": 0,
+            "uinteger": 0,
+        }
         return self._reused
 
     def seed_globals(self, *key: int) -> None:
@@ -55,6 +61,12 @@ class Streams:
         np.random.seed(words[1:])  # noqa: NPY002
         if "numba" in sys.modules:
             kernels.seeding.seed_numba(words[0])
+
+
+@lru_cache(maxsize=256)
+def _first_states(entropy: int, purpose: int, batch: int, *more: int) -> NDArray[np.uint64]:
+    first = batch * SEEDED_AT_ONCE
+    return first_states(entropy, purpose, range(first, first + SEEDED_AT_ONCE), *more)
 
 
 @cache

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from hawkes_study.checks import InputError
 from hawkes_study.components import Spec
+from hawkes_study.runner.data_files import FilesUsed
 from hawkes_study.store.variables import Block
 from hawkes_study.study.definition import Method, Scenario, Statistic
 from hawkes_study.study.identity import installation
@@ -57,6 +58,7 @@ class Outcome:
     seconds: float
     blocks: list[Block]
     task: int = 0  # its place in the call
+    files: FilesUsed = field(default_factory=FilesUsed)  # by a user's code
 
 
 @dataclass(frozen=True)
