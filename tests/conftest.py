@@ -30,6 +30,15 @@ def command(tmp_path):
     return run
 
 
+@pytest.fixture
+def blank_figures(monkeypatch):
+    """Figures are made but saved blank, since drawing them takes most of a small run's time."""
+    from matplotlib.figure import Figure
+
+    save = Figure.savefig
+    monkeypatch.setattr(Figure, "savefig", lambda _, *a, **k: save(Figure((0.1, 0.1)), *a, **k))
+
+
 @pytest.fixture(scope="session")
 def small_study(tmp_path_factory):
     """The folder of a finished, reduced Figure 4. Tests must not change it."""

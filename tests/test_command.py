@@ -1,6 +1,7 @@
 import yaml
 
 import hawkes_study as hs
+from hawkes_study.cli import main
 
 
 def test_help_lists_the_studies(command):
@@ -19,8 +20,9 @@ def test_a_bad_config_leaves_one_message_and_no_files(command, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_multirun_jobs_have_folders_of_their_own(command, tmp_path):
-    small = ["study=table1", "replications=2", "grid.sample_size=[50]", "cluster.workers=1"]
-    assert command("run", "-m", *small, "seed=1,2", "output=out").returncode == 0
+def test_multirun_jobs_have_folders_of_their_own(tmp_path, blank_figures):
+    small = ["study=baselines", "model=poisson", "replications=2", "grid.sample_size=[50]"]
+    small += ["cluster.workers=1", f"output={tmp_path / 'out'}"]
+    assert main(["run", "-m", *small, "seed=1,2"]) == 0
     one, two = (hs.open_results(tmp_path / "out" / f"seed={seed}") for seed in (1, 2))
     assert (one["log_likelihood"].values != two["log_likelihood"].values).all()

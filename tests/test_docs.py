@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+import hawkes_study as hs
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -24,9 +26,13 @@ def test_python_examples(page, tmp_path):
     assert run.returncode == 0, run.stderr
 
 
-def test_the_example_study(command, tmp_path):
-    (tmp_path / "mine.yaml").write_text(blocks(ROOT / "docs" / "configuration.md", "yaml")[0])
-    assert "of 96 replications failed" in command("run", "mine.yaml", "replications=4").stdout
+def test_the_example_study(tmp_path, monkeypatch, blank_figures):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.yaml").write_text(blocks(ROOT / "docs" / "configuration.md", "yaml")[0])
+    status = hs.run_study("mine.yaml", ["replications=4", "cluster.workers=1"])["status"]
+    assert status.size == 96
+    assert status.isin([1, 2]).all()
+    assert (status == 1).mean() > 0.9
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)

@@ -107,7 +107,7 @@ class Moments(hs.Model):
     parameters, simulate, fit = Normal.parameters, Normal.simulate, moments
 
 
-def test_a_study_uses_an_own_fit_by_default(tmp_path):
+def test_a_study_uses_an_own_fit_by_default(tmp_path, blank_figures):
     (tmp_path / "mine.py").write_text(
         "import numpy as np, hawkes_study as hs\n"
         "class Mine(hs.Model):\n"

@@ -12,6 +12,9 @@ from cases import SMALL_STUDY
 from scipy import stats
 
 import hawkes_study as hs
+from hawkes_study.cli import main
+
+pytestmark = pytest.mark.usefixtures("blank_figures")
 
 
 def by_cell(folder):
@@ -46,6 +49,16 @@ def test_the_store_opens_with_plain_xarray(small_study):
     assert (run["config"]["replications"], run["versions"]["numpy"]) == (12, np.__version__)
 
 
+def test_a_data_frame_has_the_axes(small_study):
+    results = hs.open_results(small_study)
+    chosen = results.sel(sample_size=500, estimator="bfgs")
+    converged = chosen.where(chosen.status == 1)
+    for data in (chosen, chosen.estimate, chosen.estimate.mean("replication"), converged.estimate):
+        axes = data.to_dataframe()[["sample_size", "estimator", "beta0"]].drop_duplicates()
+        assert axes.values.tolist() == [[500, "bfgs", 20], [500, "bfgs", 900]]
+    assert converged.sel(beta0=20, beta=400).sizes["cell"] == 1
+
+
 def test_the_tables_follow_from_the_store(small_study):
     cell = hs.open_results(small_study).isel(cell=5)
     estimates, true = cell["estimate"].values, cell["true"].values
@@ -61,37 +74,41 @@ def test_the_tables_follow_from_the_store(small_study):
     )
 
 
-def test_the_saved_config_repeats_the_study(small_study, command, tmp_path):
-    assert command("run", small_study / "config.yaml", "output=again").returncode == 0
+def test_the_saved_config_repeats_the_study(small_study, tmp_path):
+    again = [f"output={tmp_path / 'again'}", "cluster.workers=1"]
+    assert main(["run", str(small_study / "config.yaml"), *again]) == 0
     np.testing.assert_equal(by_cell(tmp_path / "again"), by_cell(small_study))
 
 
 def test_another_seed_never_overwrites_a_finished_study(small_study, tmp_path):
     shutil.copytree(small_study, tmp_path, dirs_exist_ok=True)
-    latest = hs.run_study("figure4", [*SMALL_STUDY, "seed=1", f"output={tmp_path}"])
+    latest = hs.run_study(
+        "figure4", [*SMALL_STUDY, "seed=1", "cluster.workers=1", f"output={tmp_path}"]
+    )
     kept = hs.open_results(tmp_path, all_cells=True).isel(cell=slice(8))
     assert latest["cell"].values.tolist() == list(range(8, 16))
     xr.testing.assert_equal(kept, hs.open_results(small_study))
 
 
-def test_failed_replications_are_counted(command, tmp_path):
+def test_failed_replications_are_counted(tmp_path, capsys):
     low = ["model.bid=0.3", "model.ask=0.32", "model.level_scale=0.1", "grid.sample_size=[600]"]
-    run = command("run", "study=table1", "replications=20", *low, "output=out")
+    low += ["cluster.workers=1", f"output={tmp_path / 'out'}"]
+    assert main(["run", "study=table1", "replications=20", *low]) == 0
     failed = (hs.open_results(tmp_path / "out")["status"] == 3).sum("replication").values
     convergence = pd.read_csv(tmp_path / "out" / "convergence.csv")
     assert 0 < failed.sum() < 40
     assert convergence["failed"].tolist() == failed.tolist()
     assert convergence["replications"].tolist() == [20, 20]
-    assert f"{failed.sum()} of 40 replications failed" in run.stdout
+    assert f"{failed.sum()} of 40 replications failed" in capsys.readouterr().out
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     assert re.search(f"<li>{failed.sum()} failed like cell .*bid", page)
 
 
 def test_a_script_needs_no_main_guard(tmp_path):
-    overrides = ["replications=2", "grid.sample_size=[50]", "cluster.workers=1"]
+    overrides = ["model=poisson", "replications=2", "grid.sample_size=[50]", "cluster.workers=1"]
     script = tmp_path / "script.py"
     script.write_text(
-        f"import hawkes_study as hs\nhs.run_study('table1', {overrides})\nprint('end')"
+        f"import hawkes_study as hs\nhs.run_study('baselines', {overrides})\nprint('end')"
     )
     run = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, timeout=200)
     assert (run.returncode, run.stdout.count(b"end")) == (0, 1)
@@ -115,7 +132,7 @@ def test_a_store_with_a_missing_chunk_does_not_open(small_study, tmp_path):
         hs.open_results(tmp_path)
 
 
-def test_data_with_no_maximum_count_as_not_converged(command, tmp_path):
+def test_data_with_no_maximum_count_as_not_converged(tmp_path):
     tiny = ["model=ordered_probit", "grid.sample_size=[2]", "replications=3", "cluster.workers=1"]
-    assert command("run", "study=baselines", *tiny, "output=out").returncode == 0
+    assert main(["run", "study=baselines", *tiny, f"output={tmp_path / 'out'}"]) == 0
     assert (hs.open_results(tmp_path / "out")["status"] == 2).all()

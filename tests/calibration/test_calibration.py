@@ -21,6 +21,8 @@ SET1 |= {"alpha_w1": 11, "alpha_w2": 7, "beta": 50, "xi": 2.7}
 MODEL = hs.BidAskHawkes()
 TEN = 36_000
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 
 @pytest.fixture
 def data():

@@ -9,12 +9,25 @@ import hawkes_study as hs
 
 @pytest.fixture(scope="session")
 def cluster(tmp_path_factory):
+    """It has one worker, since every run starts a new process on each."""
     with ExitStack() as stack:
         cluster = Cluster(tmp_path_factory.mktemp("cluster"), stack)
-        cluster.worker(), cluster.worker()
+        cluster.first_worker = cluster.worker()
         with Client(scheduler_file=cluster.file, set_as_default=False) as cluster.client:
-            cluster.client.wait_for_workers(2, timeout=120)
+            cluster.client.wait_for_workers(1, timeout=120)
             yield cluster
+
+
+@pytest.fixture(autouse=True)
+def no_report(request, monkeypatch):
+    """A run ends with its store, unless the test asks for `report`."""
+    if "report" not in request.fixturenames:
+        monkeypatch.setattr("hawkes_study.report.files.write_report", lambda *_: "")
+
+
+@pytest.fixture
+def report(blank_figures):
+    """Runs write their tables and page."""
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ import xarray as xr
 import hawkes_study as hs
 
 TOY = Path(__file__).parent / "toy"
+WITHOUT_REPORT = TOY / "without_report.py"
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
@@ -87,13 +88,22 @@ class Toy:
         shutil.copytree(TOY, folder / "conf")
         self.folder, self.out, self.client, self.stack = folder, folder / "out", client, stack
         self.store, self.control = self.out / "estimates.zarr", cluster.control
+        self.worker = psutil.Process(cluster.first_worker.pid)
         self.on_cluster = ["cluster=existing", f"cluster.scheduler_file={cluster.file}"]
         self.clear()
 
     def clear(self):
+        for process in (left := self.sandboxes()):  # by a killed driver. They may still write
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        until(lambda: have_ended(left))
         shutil.rmtree(self.control)
         (self.control / "holding").mkdir(parents=True)
         (self.control / "fits").touch()
+
+    def sandboxes(self):
+        """The processes that the shared cluster's worker has started."""
+        return self.worker.children()
 
     def fits(self):
         """The process of each fit since the last call."""
@@ -106,10 +116,10 @@ class Toy:
         overrides = [f"output={self.out}", *overrides]
         return hs.run_study(self.folder / "conf/toy.yaml", overrides, client=self.client)
 
-    def start(self, *overrides):
+    def start(self, *overrides, program=("-P", WITHOUT_REPORT)):
         """As a command."""
         return started(
-            *("-m", "hawkes_study", "run", "conf/toy.yaml", *overrides),
+            *(*program, "run", "conf/toy.yaml", *overrides),
             cwd=self.folder,
             env=os.environ | {"TOY_CONTROL": str(self.control)},
             stdout=subprocess.DEVNULL,
@@ -119,10 +129,10 @@ class Toy:
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
-    def start_held(self, *overrides):
+    def start_held(self, *overrides, **options):
         """A command that has stored part of the study, and waits there until `release`."""
         (self.control / "hold").touch()
-        driver = self.start(*overrides)
+        driver = self.start(*overrides, **options)
 
         def halfway():
             assert driver.poll() is None, driver.stderr.read()

@@ -8,7 +8,7 @@ import numpy as np
 import psutil
 import pytest
 from distributed import Client
-from runs import TOY, Cluster, contents, have_ended, started, until
+from runs import TOY, WITHOUT_REPORT, Cluster, contents, have_ended, started, until
 
 import hawkes_study as hs
 from hawkes_study.cli import main
@@ -64,20 +64,22 @@ def test_only_the_guilty_fail_and_are_named(tmp_path, cluster, healthy, capsys, 
 
 def test_a_hang_is_named_and_ended_by_default(tmp_path, healthy, capsys, monkeypatch):
     monkeypatch.setattr(supervisor, "NAMED_AFTER", 0.5)
-    monkeypatch.setattr(supervisor, "STOPPED_AFTER", 3)
+    monkeypatch.setattr(supervisor, "STOPPED_AFTER", 2)
     monkeypatch.setattr(supervisor, "NAMED_FACTOR", 1)
     monkeypatch.setattr(supervisor, "STOPPED_FACTOR", 3)
     with pytest.warns(RuntimeWarning, match="passed the time_limit"):
-        hs.run_study(misbehaving(tmp_path, "hang"), {"output": tmp_path / "out"})
+        hs.run_study(
+            misbehaving(tmp_path, "hang"), {"output": tmp_path / "out", "cluster.workers": 2}
+        )
     named = re.findall(r"cell 0, replication (\d+) is still running", capsys.readouterr().err)
     assert set(map(int, named)) >= set(np.flatnonzero(healthy[1]))
 
 
-def test_a_worker_that_holds_the_gil_ends_with_its_driver(toy, healthy):
+def test_a_worker_that_holds_the_gil_ends_with_its_driver(toy):
     study = misbehaving(toy.folder, "hang_with_gil")
-    line = ["-m", "hawkes_study", "run", study, f"output={toy.out}"]
+    line = [WITHOUT_REPORT, "run", study, f"output={toy.out}", "cluster.workers=1"]
     driver = started(*line, stderr=subprocess.PIPE, stack=toy.stack)
-    assert any("is still running" in said for said in driver.stderr)
+    assert "hanging\n" in driver.stderr
     children = psutil.Process(driver.pid).children(recursive=True)
     driver.send_signal(signal.SIGKILL)
     until(lambda: have_ended(children), seconds=20)
@@ -95,9 +97,12 @@ def test_a_worker_that_leaks_is_replaced_and_large_paths_are_refused(toy):
             hs.run_study("table1", large, client=client)
 
 
-@pytest.mark.parametrize("model", ["GlobalGenerator", "Reseeds", "KeepsGenerator", "Compiled"])
+@pytest.mark.parametrize(
+    "model",
+    ["awkward.GlobalGenerator", "awkward.Reseeds", "awkward.KeepsGenerator", "compiled.Compiled"],
+)
 def test_global_generators_give_distinct_and_repeatable_draws(tmp_path, cluster, model):
-    overrides = [f"model._target_=awkward.{model}", "replications=40"]
+    overrides = [f"model._target_={model}", "replications=40"]
     results = run(tmp_path / "one", *overrides, client=cluster.client)
     run(tmp_path / "two", *overrides, "paths_per_task=3", client=cluster.client)
     assert len(np.unique(results["estimate"])) == 40

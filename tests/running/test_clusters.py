@@ -7,7 +7,7 @@ import time
 
 import psutil
 import pytest
-from distributed import Security
+from distributed import Client, Security
 from runs import Cluster, contents, have_ended, listening, until
 
 import hawkes_study as hs
@@ -20,8 +20,13 @@ needs_slurm = pytest.mark.skipif(
 )
 
 
-def test_one_block_uses_every_worker(toy):
-    toy.run("grid.mean=[1]", "grid.sample_size=[20]", "replications=500", "paths_per_task=500")
+def test_one_block_uses_every_worker(toy, tmp_path):
+    cluster = Cluster(tmp_path / "elsewhere", toy.stack)
+    for _ in range(2):
+        cluster.worker(TOY_CONTROL=str(toy.control))
+    with Client(scheduler_file=cluster.file, set_as_default=False) as toy.client:
+        toy.client.wait_for_workers(2, timeout=120)
+        toy.run("grid.mean=[1]", "grid.sample_size=[20]", "replications=500", "paths_per_task=500")
     assert len(set(toy.fits())) == 2
 
 
@@ -53,8 +58,7 @@ def test_tls_a_late_worker_and_workers_that_are_unfit(toy, undisturbed, tmp_path
 
 def test_a_lost_scheduler_is_a_clear_error_and_fails_no_replication(toy, tmp_path):
     cluster = Cluster(tmp_path / "elsewhere", toy.stack)
-    for _ in range(2):
-        cluster.worker(TOY_CONTROL=str(toy.control))
+    cluster.worker(TOY_CONTROL=str(toy.control))
     there = ["cluster=existing", f"cluster.scheduler_file={cluster.file}", "cluster.timeout=3"]
     driver = toy.start_held(*there)
     cluster.scheduler.kill()
@@ -121,7 +125,8 @@ def test_lsf_may_fail_to_say_that_there_are_no_jobs(tmp_path):
 
 def test_no_work_outlives_a_driver_on_an_existing_cluster(toy):
     driver = toy.start_held(*toy.on_cluster)
-    held = [psutil.Process(pid) for pid in toy.held_workers()]
+    held = toy.sandboxes()
+    assert held
     driver.kill()
     until(lambda: have_ended(held), seconds=30)
 

@@ -1,16 +1,19 @@
 """A store that was damaged, mixed with another, or written by release 0.1.0."""
 
 import json
+import pickle
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 import xarray as xr
+import zarr
 from runs import contents
 
 import hawkes_study as hs
 from hawkes_study.cli import main
+from hawkes_study.store import snapshot
 
 
 @pytest.mark.parametrize(
@@ -71,7 +74,45 @@ def test_one_chunk_of_another_study_is_refused(toy, undisturbed):
         hs.open_results(toy.out)
 
 
-def test_version_1_opens_reports_and_grows(toy):
+@pytest.fixture
+def large(monkeypatch):
+    """Every store counts as too large to be verified on opening."""
+    monkeypatch.setattr(snapshot, "VERIFIED_AT_ONCE", 0)
+
+
+@pytest.mark.parametrize("damage", ["missing", "empty", "foreign"])
+def test_a_large_store_refuses_damaged_values_as_they_are_read(toy, undisturbed, large, damage):
+    toy.run("seed=1") if damage == "foreign" else shutil.copytree(undisturbed, toy.out)
+    shutil.copy(
+        undisturbed / "estimates.zarr/estimate/c/0/0/0", file := toy.store / "estimate/c/0/0/0"
+    )
+    if damage != "foreign":
+        file.write_bytes(b"") if damage == "empty" else file.unlink()
+    results = hs.open_results(toy.out)
+    for lazy in (results, results.chunk(), pickle.loads(pickle.dumps(results))):
+        with pytest.raises(hs.InputError, match="run the study again"):
+            lazy["estimate"][1, 2].load()
+
+
+@pytest.mark.parametrize("status", [None, 2])
+def test_a_large_store_refuses_damaged_statuses_at_once(undisturbed, tmp_path, large, status):
+    store = shutil.copytree(undisturbed / "estimates.zarr", tmp_path / "estimates.zarr")
+    if status:
+        zarr.open_array(store / "status", mode="r+")[3, 249] = status
+    else:
+        (store / "status/c/0/0").unlink()
+    with pytest.raises(hs.InputError, match="run the study again"):
+        hs.open_results(tmp_path)
+
+
+def test_results_stay_readable_while_their_store_grows(toy, undisturbed, large):
+    shutil.copytree(undisturbed, toy.out)
+    results = hs.open_results(toy.out)
+    toy.run("replications=260", "grid.mean=[1,2,3]")
+    xr.testing.assert_equal(results, hs.open_results(undisturbed))
+
+
+def test_version_1_opens_reports_and_grows(toy, report):
     shutil.unpack_archive(Path(__file__).parent / "version1.zip", toy.out)
     plain = xr.open_zarr(toy.store).load()
     results = hs.open_results(toy.out).sel(mean=2, sample_size=20)
@@ -86,7 +127,7 @@ def test_version_1_opens_reports_and_grows(toy):
         np.testing.assert_array_equal(grown[name][:4], plain[name])
 
 
-def test_a_shipped_study_of_version_1_resumes_where_it_lies(tmp_path, cluster, capsys):
+def test_a_shipped_study_of_version_1_resumes_where_it_lies(tmp_path, cluster, report, capsys):
     """The folder holds two of Table 1's cells, with 12 paths of 300 events, as 0.1.0 left it."""
     old, new = tmp_path / "renamed", tmp_path / "new"
     shutil.unpack_archive(Path(__file__).parent / "version1_table1.zip", old)

@@ -60,7 +60,7 @@ def pairs(**more):
     return {"model": Pair(), "replications": 60, "parameter_sets": {"p": {"a": 0, "b": 0}}} | more
 
 
-def test_rejections_and_coverage_follow_from_the_sample_means(run, tmp_path):
+def test_rejections_and_coverage_follow_from_the_sample_means(run, report, tmp_path):
     study = pairs(grid={"sample_size": 50, "a": [0, 0.3]}, statistics={"mean": means})
     before = run(study).load()
     results = run(study, tests={"a is b": "a = b"}, intervals=["wald", "profile"])
@@ -135,7 +135,7 @@ def test_a_fit_that_diverges_has_not_reached_the_maximum(run):
     assert (reached <= 1 - diverged.mean("replication").values + 1e-9).all()
 
 
-def test_reaching_the_maximum_comes_first_and_a_shared_fit_counts_once(run, tmp_path):
+def test_reaching_the_maximum_comes_first_and_a_shared_fit_counts_once(run, report, tmp_path):
     near = [SET2 | {"beta": beta} for beta in (1100, 1150)]
     grid = {"sample_size": 300, "start": "fixed", "point": near}
     grid["estimator"] = ["profile", Bfgs(tolerance=1e-4)]

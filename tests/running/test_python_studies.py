@@ -170,21 +170,22 @@ print("mean", round(float(results.estimate.mean())))
 ]
 
 
-def test_a_script_resumes_after_a_comment_and_its_folder_runs_alone(toy, command):
+def test_a_script_resumes_after_a_comment_and_its_folder_runs_alone(toy, monkeypatch, capsys):
     script = toy.folder / "script.py"
     for comment, left in [("", 40), ("# a comment\n\n", 0)]:
-        script.write_text(f"{comment}OVERRIDES = {toy.on_cluster}\n" + "".join(CELLS))
+        opening = f"{comment}import conf.without_report\nOVERRIDES = {toy.on_cluster}\n"
+        script.write_text(opening + "".join(CELLS))
         run = subprocess.run(
             [sys.executable, script], cwd=toy.folder, capture_output=True, text=True
         )
         assert f"replications, {left} to compute" in run.stderr, run.stderr
         assert run.stdout == "mean 1\n"
     script.unlink()
-    assert (
-        "replications, 10 to compute"
-        in command("run", "mine/config.yaml", "replications=25").stderr
-    )
-    assert "confirmed exactly" in command("replay", "mine", 1, 22).stdout
+    monkeypatch.chdir(toy.folder)
+    assert main(["run", "mine/config.yaml", "replications=25"]) == 0
+    assert "replications, 10 to compute" in capsys.readouterr().err
+    assert main(["replay", "mine", "1", "22"]) == 0
+    assert "confirmed exactly" in capsys.readouterr().out
 
 
 def test_a_notebook_shows_progress_and_plots_and_resumes(toy):
@@ -213,11 +214,13 @@ def test_a_notebook_shows_progress_and_plots_and_resumes(toy):
             manager.shutdown_kernel(now=True)
         return shown
 
-    *_, ran, plotted = session("OVERRIDES = []", *CELLS, "hs.plot_convergence(results)")
+    *_, ran, plotted = session(
+        "OVERRIDES = ['cluster.workers=1']", *CELLS, "hs.plot_convergence(results)"
+    )
     assert "━━━ 40/40 fits" in ran
     assert "mean 1" in ran
     assert "image/png" in plotted
-    remote = f"OVERRIDES = {toy.on_cluster}"
+    remote = f"import conf.without_report\nOVERRIDES = {toy.on_cluster}"
     _, _, resumed, _, edited = session(remote, *CELLS, "SHIFT = 5", CELLS[1])
     assert " 0 to compute" in resumed
     assert "mean 6" in edited

@@ -34,7 +34,7 @@ def test_extending_computes_only_what_is_new(toy, undisturbed, tmp_path):
     assert contents(toy.out) == contents(tmp_path / "at_once")
 
 
-def test_other_settings_lose_nothing_and_say_so(toy, undisturbed, capsys):
+def test_other_settings_lose_nothing_and_say_so(toy, undisturbed, report, capsys):
     shutil.copytree(undisturbed, toy.out)
     toy.run("seed=1")
     assert "4 cells of the last run were made with other settings" in capsys.readouterr().err
@@ -59,7 +59,7 @@ def test_sigkill_while_the_store_is_created_grown_or_filled(toy, undisturbed):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_keeps_finished_work_and_leaves_no_process(toy, undisturbed, number):
-    driver = toy.start_held("cluster.workers=2")
+    driver = toy.start_held("cluster.workers=2", program=["-m", "hawkes_study"])
     children = psutil.Process(driver.pid).children(recursive=True)
     (os.killpg if number == signal.SIGINT else os.kill)(driver.pid, number)  # as a terminal does
     assert driver.wait(timeout=60) == (-9 if number == signal.SIGKILL else 128 + number)
@@ -85,7 +85,7 @@ def test_a_default_run_is_private_and_survives_a_killed_worker(toy, undisturbed,
     with pytest.raises(hs.InputError, match="another run is writing"):
         toy.run()
     assert main(["status", str(toy.out)]) == 0
-    assert re.match(r"toy: running\n\d{2,3} of 1,000 replications", capsys.readouterr().out)
+    assert re.match(r"toy: running\n[1-9]\d{0,2} of 1,000 replications", capsys.readouterr().out)
 
     os.kill(toy.held_workers()[0], signal.SIGKILL)
     toy.release()

@@ -15,7 +15,7 @@ from hawkes_study.cli import main
 MINE = ["table.tex", "rmse.png", "paired.csv", "report.html", "replays/cell0_replication1.csv"]
 
 
-def test_files_that_we_did_not_write_stay_as_they_are(toy, monkeypatch, capsys):
+def test_files_that_we_did_not_write_stay_as_they_are(toy, report, monkeypatch, capsys):
     monkeypatch.chdir(home := toy.folder / "conf")
     (home / "replays").mkdir()
     (home / "toy.yaml").rename("config.yaml")
@@ -31,7 +31,7 @@ def test_files_that_we_did_not_write_stay_as_they_are(toy, monkeypatch, capsys):
     assert not list(home.glob("*.new2.*"))
 
 
-def test_an_edited_output_stays_and_an_unedited_one_is_replaced(undisturbed, tmp_path):
+def test_an_edited_output_stays_and_an_unedited_one_is_replaced(undisturbed, report, tmp_path):
     assert main(["report", str(undisturbed), "--output", str(tmp_path)]) == 0
     first = (tmp_path / "table.csv").read_text()
     (tmp_path / "table.tex").write_text(edited := (tmp_path / "table.tex").read_text() + "%")
@@ -63,7 +63,7 @@ def received(toy, monkeypatch):
 
 
 @pytest.mark.parametrize("line", ["replay {} 0 0", "run {}/config.yaml --dry-run"])
-def test_a_strangers_modules_need_trust(received, capsys, line):
+def test_a_strangers_modules_need_trust(report, received, capsys, line):
     folder, mark = received
     arguments = line.format(folder).split()
     assert main(arguments) == 2
@@ -112,7 +112,7 @@ def test_output_that_cannot_hold_a_character_is_no_error(toy):
     assert (run.returncode, run.stderr) == (0, b"")
 
 
-def test_what_windows_does_otherwise(toy, monkeypatch):
+def test_what_windows_does_otherwise(toy, report, monkeypatch):
     def other_drive(*_):
         raise ValueError("path is on mount 'D:', start on mount 'C:'")
 

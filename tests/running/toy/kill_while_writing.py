@@ -9,9 +9,13 @@ import signal
 import sys
 from pathlib import Path
 
+import dask.array  # noqa: F401 (imported here once, and not in each run)
 import numpy as np
+import without_report  # noqa: F401
 import xarray as xr
 
+import hawkes_study.completion
+import hawkes_study.store.read  # noqa: F401
 from hawkes_study import run_study
 
 
