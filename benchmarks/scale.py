@@ -87,9 +87,9 @@ def ceiling(grid, replications=15_000):
 def fill(folder, grid, replications):
     """Run a study of made-up results.
 
-    Returns the fits for each second of the driver's CPU, when 500 workers answer at once. The driver
-    does all that it does in a run: it schedules, gathers and stores. Dask is set up as for batch
-    jobs, but without TLS.
+    Returns the fits for each second of the driver's CPU, when 500 workers answer at once. The
+    driver does all that it does in a run: it schedules, gathers and stores. Dask is set up as for
+    batch jobs, but without TLS.
     """
     local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with (
