@@ -20,7 +20,7 @@ from hawkes_study.runner.records import Failure, block_of
 from hawkes_study.runner.replicate import Replicator
 from hawkes_study.runner.tasks import Assignment, Setup, Task
 from hawkes_study.store.catalogue import Catalogue
-from hawkes_study.store.snapshot import open_sections, store_in
+from hawkes_study.store.snapshot import Published, store_in
 from hawkes_study.store.tiles import Section
 from hawkes_study.store.variables import FIT, STATUS, Status, array_name, is_final
 from hawkes_study.study.definition import Cell, Statistic
@@ -33,7 +33,8 @@ def replay(
 ) -> bool:
     """Prints what it finds. False if the results differ, or the replication raises."""
     store = store_in(folder)
-    catalogue, sections = open_sections(store)
+    published = Published(store)
+    catalogue, sections = published.catalogue, published.sections
     whole("CELL", cell, 0, len(catalogue.cells) - 1)
     whole("REPLICATION", replication, 0, catalogue.replications - 1)
     replicator = _restored(store, catalogue, cell, range(replication, replication + 1), trust)

@@ -139,6 +139,6 @@ def _entry_point() -> Callable[[bytes], bytes]:
         except (ImportError, AttributeError) as error:
             refusal = f"it cannot import hawkes-study, or has another release ({error})"
             return pickle.dumps((None, f"{socket.gethostname()}: {refusal}"))
-        return pickle.dumps(serve(dask_worker))
+        return pickle.dumps(serve(dask_worker), protocol=5)  # which copies arrays less often
 
     return tasks

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import zarr
 
 from hawkes_study.checks import InputError
@@ -55,7 +56,8 @@ class Catalogue:
         except UNREADABLE:
             pass
         try:
-            return cls.published_in(store, zarr.open_group(store, mode="r"))
+            group = zarr.open_group(store, mode="r")
+            return cls.published_in(group, labels_in(store, group))
         except InputError:
             raise
         except UNREADABLE as error:
@@ -65,18 +67,10 @@ class Catalogue:
             ) from None
 
     @classmethod
-    def published_in(cls, store: Path, group: zarr.Group) -> Self:
+    def published_in(cls, group: zarr.Group, labels: Mapping[str, list[Any]]) -> Self:
         """As readers see it."""
         attributes: Mapping[str, Any] = group.attrs
-        require_known_version(store, attributes.get("format_version"))
         arrays = dict(group.arrays())
-
-        def whole(name: str) -> list[Any]:
-            if arrays[name].nchunks_initialized < arrays[name].nchunks and arrays[name].size:
-                raise ValueError(f"a chunk of {name} is missing")
-            return list(arrays[name][...].tolist())  # type: ignore[union-attr]
-
-        labels = {name: whole(name) for name, array in arrays.items() if not is_result(array)}
         ids, (rows, columns) = labels["cell_id"], arrays["status"].chunks
         return cls(
             parameters=labels["parameter"],
@@ -126,6 +120,16 @@ class JsonRecords(Mapping[str, Record]):
 
     def __len__(self) -> int:
         return len(self._texts)
+
+
+def labels_in(store: Path, group: zarr.Group) -> dict[str, list[Any]]:
+    """The values of each array that is not a result."""
+    require_known_version(store, group.attrs.get("format_version"))
+    labels = {name: array for name, array in group.arrays() if not is_result(array)}
+    for name, array in labels.items():
+        if array.nchunks_initialized < array.nchunks and array.size:
+            raise ValueError(f"a chunk of {name} is missing")
+    return {name: np.asarray(array[...]).tolist() for name, array in labels.items()}
 
 
 def is_result(array: "zarr.Array[Any]") -> bool:

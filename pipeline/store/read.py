@@ -1,27 +1,23 @@
 """Open a store as an xarray Dataset."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 import xarray as xr
-from zarr.abc.store import ByteRequest
-from zarr.core.buffer import Buffer, BufferPrototype
-from zarr.storage import LocalStore, WrapperStore
 
 from hawkes_study.store.catalogue import Catalogue, Record
 from hawkes_study.store.index import with_axes_index
 from hawkes_study.store.snapshot import (
     Cause,
+    Published,
     Snapshot,
     causes_in,
     commonest,
-    open_sections,
 )
 from hawkes_study.store.snapshot import store_in as store_in
-from hawkes_study.store.tiles import Tile
 from hawkes_study.store.variables import (
     BOOKKEEPING,
     CHECKSUM,
@@ -45,9 +41,11 @@ def open_results(folder: str | PathLike[str], all_cells: bool = False) -> xr.Dat
     store = store_in(Path(folder))
     snapshot = Snapshot(store)
     catalogue = snapshot.catalogue
-    results: xr.Dataset = xr.open_zarr(VerifyingStore(store, snapshot), chunks=None)
+    results: xr.Dataset = xr.open_zarr(snapshot, chunks=None)
     text = [name for name, values in results.coords.items() if values.dtype.kind == "T"]
-    results = results.assign_coords({name: _as_objects(results[name].variable) for name in text})
+    results = results.assign_coords(
+        {name: _as_objects(results[name].dims, snapshot.labels[name]) for name in text}
+    )
     for section, status in snapshot.statuses.items():
         results = results.drop_vars(array_name(section, CHECKSUM), errors="ignore")
         results[array_name(section, STATUS)].values = status
@@ -64,31 +62,9 @@ def open_results(folder: str | PathLike[str], all_cells: bool = False) -> xr.Dat
     return results
 
 
-class VerifyingStore(WrapperStore[LocalStore]):
-    """Hands zarr a chunk of results only after its tile is verified."""
-
-    def __init__(self, store: Path, snapshot: Snapshot) -> None:
-        super().__init__(LocalStore(store, read_only=True))
-        self.snapshot = snapshot
-        self.section_of = {
-            array.path: section
-            for section in snapshot.sections.values()
-            for array in section.arrays.values()
-        }
-
-    async def get(
-        self, key: str, prototype: BufferPrototype, byte_range: ByteRequest | None = None
-    ) -> Buffer | None:
-        array, _, chunk = key.partition("/c/")
-        if array in self.section_of:
-            row, column, *_ = map(int, chunk.split("/"))
-            self.snapshot.verify(Tile(self.section_of[array], row, column))
-        return await super().get(key, prototype, byte_range)
-
-
-def _as_objects(text: xr.Variable) -> xr.Variable:
+def _as_objects(dimensions: tuple[Hashable, ...], text: list[str]) -> xr.Variable:
     """Without `fastpath`, xarray would search every string for a date."""
-    return xr.Variable(text.dims, text.values.astype(object), fastpath=True)
+    return xr.Variable(dimensions, np.array(text, object), fastpath=True)
 
 
 def _with_latest_statistics(results: xr.Dataset, catalogue: Catalogue) -> xr.Dataset:
@@ -140,7 +116,7 @@ def causes_of(results: xr.Dataset) -> Iterator[Cause]:
     """The cell, replication and message of each of these results' recorded failures."""
     source = results.encoding.get("source")
     if source and any(is_failure(results[name].values).any() for name in statuses_of(results)):
-        sections = open_sections(Path(source))[1]
+        sections = Published(Path(source)).sections
         names = [FIT, *study_of(results).get("statistics", {}).values()]
         cells, replications = (results[name].values.tolist() for name in ("cell", "replication"))
         yield from causes_in([sections[name] for name in names], cells, replications)

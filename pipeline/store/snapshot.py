@@ -8,9 +8,13 @@ from pathlib import Path
 import numpy as np
 import zarr
 from numpy.typing import NDArray
+from zarr.abc.buffer import Buffer, BufferPrototype
+from zarr.abc.store import ByteRequest
+from zarr.storage import LocalStore, WrapperStore
 
 from hawkes_study.checks import InputError
-from hawkes_study.store.catalogue import UNREADABLE, Catalogue
+from hawkes_study.store.catalogue import UNREADABLE, Catalogue, labels_in
+from hawkes_study.store.layout import ROOT
 from hawkes_study.store.tiles import Section, Tile
 from hawkes_study.store.variables import FIT, STATUS, STORE_NAME
 
@@ -20,25 +24,63 @@ MAX_CAUSES = 10
 Cause = tuple[int, int, str]  # a failure's cell, replication and message
 
 
-class Snapshot:
-    """The statuses are read and verified at once, and so are all the values of a small store."""
+class Published(WrapperStore[LocalStore]):
+    """A store's catalogue and sections, and its files as zarr reads them. Nothing is verified."""
 
     def __init__(self, store: Path) -> None:
-        self.catalogue, self.sections = open_sections(store)
+        super().__init__(LocalStore(store, read_only=True))
+        self._metadata: Buffer | None = None
+        try:
+            group = zarr.open_group(self, mode="r")
+            self.labels = labels_in(store, group)
+            self.catalogue = Catalogue.published_in(group, self.labels)
+        except InputError:
+            raise
+        except UNREADABLE as error:
+            message = f"{store} is damaged ({error}): run the study again to mend it"
+            raise InputError(message) from None
+        self.sections = {
+            name: Section(store, group, self.catalogue, name) for name in self.catalogue.sections
+        }
+
+    async def get(
+        self, key: str, prototype: BufferPrototype, byte_range: ByteRequest | None = None
+    ) -> Buffer | None:
+        if key != ROOT:
+            return await super().get(key, prototype, byte_range)
+        # It is read once, since a run may publish a larger store meanwhile.
+        self._metadata = self._metadata or await super().get(key, prototype)
+        return self._metadata
+
+
+class Snapshot(Published):
+    """zarr gets a chunk of results only after its tile is verified.
+
+    The statuses are read and verified at once, and so are all the values of a small store.
+    """
+
+    def __init__(self, store: Path) -> None:
+        self._section_of: dict[str, Section] = {}  # by array
+        super().__init__(store)
+        for section in self.sections.values():
+            self._section_of |= {array.path: section for array in section.arrays.values()}
         self.statuses = {name: section.statuses() for name, section in self.sections.items()}
         tiles = [tile for section in self.sections.values() for tile in section.tiles()]
-        self._unverified = set(tiles)
+        is_small = len(tiles) <= VERIFIED_AT_ONCE
         for tile in tiles:
-            if len(tiles) <= VERIFIED_AT_ONCE:
-                self.verify(tile)
-            else:
-                tile.verify(self._status_in(tile), with_values=False)
+            tile.verify(self._status_in(tile), with_values=is_small)
+        self._unverified = set() if is_small else set(tiles)
 
-    def verify(self, tile: Tile) -> None:
-        """Call this before any of the tile's values is used."""
-        if tile in self._unverified:
-            tile.verify(self._status_in(tile))
-            self._unverified.discard(tile)
+    async def get(
+        self, key: str, prototype: BufferPrototype, byte_range: ByteRequest | None = None
+    ) -> Buffer | None:
+        array, _, chunk = key.partition("/c/")
+        if array in self._section_of:
+            row, column, *_ = map(int, chunk.split("/"))
+            if (tile := Tile(self._section_of[array], row, column)) in self._unverified:
+                tile.verify(self._status_in(tile))
+                self._unverified.discard(tile)
+        return await super().get(key, prototype, byte_range)
 
     def _status_in(self, tile: Tile) -> NDArray[np.int8]:
         status, known = tile.blank(STATUS), tile.part_of(self.statuses[tile.section.name])
@@ -59,18 +101,6 @@ def store_in(folder: Path) -> Path:
     if not store.is_dir():
         raise InputError(f"{folder} holds no study: there is no {STORE_NAME} in it")
     return store
-
-
-def open_sections(store: Path) -> tuple[Catalogue, dict[str, Section]]:
-    """The store as it is published. The results are not verified."""
-    try:
-        group = zarr.open_group(store, mode="r")
-        catalogue = Catalogue.published_in(store, group)
-    except InputError:
-        raise
-    except UNREADABLE as error:
-        raise InputError(f"{store} is damaged ({error}): run the study again to mend it") from None
-    return catalogue, {name: Section(store, group, catalogue, name) for name in catalogue.sections}
 
 
 def causes_in(

@@ -107,8 +107,9 @@ def test_a_large_store_refuses_damaged_statuses_at_once(undisturbed, tmp_path, l
 
 def test_results_stay_readable_while_their_store_grows(toy, undisturbed, large):
     shutil.copytree(undisturbed, toy.out)
-    results = hs.open_results(toy.out)
+    results, early = hs.open_results(toy.out), snapshot.Snapshot(toy.store)
     toy.run("replications=260", "grid.mean=[1,2,3]")
+    assert xr.open_zarr(early)["estimate"].values.shape == (4, 250, 1)
     xr.testing.assert_equal(results, hs.open_results(undisturbed))
 
 
