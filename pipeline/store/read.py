@@ -42,7 +42,7 @@ def open_results(folder: str | PathLike[str], all_cells: bool = False) -> xr.Dat
     snapshot = Snapshot(store)
     catalogue = snapshot.catalogue
     results: xr.Dataset = xr.open_zarr(snapshot, chunks=None)
-    text = [name for name, values in results.coords.items() if values.dtype.kind == "T"]
+    text = [str(name) for name, values in results.coords.items() if values.dtype.kind == "T"]
     results = results.assign_coords(
         {name: _as_objects(results[name].dims, snapshot.labels[name]) for name in text}
     )
