@@ -11,7 +11,7 @@ from filelock import FileLock, SoftFileLock, Timeout
 from hawkes_study.checks import InputError
 from hawkes_study.config.result_folder import EARLIER
 from hawkes_study.outputs import LEDGER, OutputFolder
-from hawkes_study.report.names import OUTPUTS
+from hawkes_study.report.names import VERSION1_OUTPUTS
 from hawkes_study.store.catalogue import Catalogue, Record
 from hawkes_study.store.variables import STORE_NAME
 from hawkes_study.study.modules import SAVED, Source
@@ -113,7 +113,7 @@ def take_over_version1(folder: Path) -> bool:
         outputs.claim(folder / name, content)
     if not page.exists():
         return False
-    files = filter(Path.is_file, (folder / name for name in OUTPUTS))
+    files = filter(Path.is_file, (folder / name for name in VERSION1_OUTPUTS))
     latest = page.stat().st_mtime + COPYING_TIME
     set_aside(
         folder, [file for file in files if file.stat().st_mtime <= latest], catalogue.runs[-1]

@@ -25,6 +25,7 @@ from hawkes_study.cluster.base import Cluster
 from hawkes_study.cluster.existing import Connected
 from hawkes_study.outputs import OutputFolder
 from hawkes_study.quotes.sources import Quotes, sources_of
+from hawkes_study.report.names import PAGE
 from hawkes_study.terminal import command_line, say
 
 if TYPE_CHECKING:
@@ -175,8 +176,10 @@ class Calibration:
         return dict(zip(suffixes([days[0].key.book for days in books]), books, strict=True))
 
     def write(self, output: str | os.PathLike[str]) -> None:
-        """Write the tables, figures and studies. Files that are not our own, unedited, stay."""
-        from hawkes_study.report.formats import write_csv
+        """Write the page, tables, figures and studies. Files that are not our own, unedited, stay."""
+        from hawkes_study.calibration.page import calibration_page
+        from hawkes_study.report.document import write_page
+        from hawkes_study.report.formats import as_csv
 
         folder = OutputFolder(output)
         earlier = [f.name for f in folder.path.glob("*") if OCCASIONAL_FILES.fullmatch(f.name)]
@@ -190,10 +193,11 @@ class Calibration:
         with folder.drafts(replacing=earlier) as drafts:
             for name, table in tables.items():
                 if len(table):
-                    write_csv(table, drafts / f"{name}.csv")
+                    (drafts / f"{name}.csv").write_text(as_csv(table), encoding="utf-8")
             for name, study in self.studies.items():
                 write_study(study, drafts / name)
             self._draw(drafts)
+        write_page(calibration_page(self, folder.places), folder)
         folder.write("summary.txt", f"{self.summary(folder.path)}\n".encode())
 
     def _draw(self, folder: Path) -> None:
@@ -220,10 +224,12 @@ class Calibration:
         parts.append("\n".join(self._notes()))
         if folder:
             parts.append(f"Results are in {folder}")
+            for page in OutputFolder(folder).ours([PAGE])[:1]:
+                parts[-1] += f": start with {page.name}"
             if studies := OutputFolder(folder).ours(self.studies):
                 commands = "\n".join(command_line("run", study) for study in studies)
                 parts[-1] += f". To bootstrap the fit, run:\n{commands}"
-        return "\n\n".join(parts)
+        return "\n\n".join(filter(None, parts))
 
     def _title(self, day: Day) -> str:
         one_book = self.days[0].key.book == self.days[-1].key.book

@@ -12,17 +12,18 @@ from matplotlib.ticker import LogFormatter
 
 from hawkes_study.calibration.day import Day
 from hawkes_study.calibration.rolling import Rolling
-from hawkes_study.models.bid_ask import BidAskHawkes
 from hawkes_study.models.quotes import EVENT_TYPES
 from hawkes_study.report.style import COLOURS, STYLE
 
 LARGEST_JUMP = 15  # with a bar of its own
 Z_95 = 1.96
+DECAY = "decay rate, per second"
+# Each panel's label, and the names of the estimates that it shows.
 ROLLING_PANELS = {
-    "base rates, per second": ["mu", "eta"],
-    "beta, per second": ["beta"],
-    "branching ratio": ["branching_ratio"],
-    "narrowing excitation": ["alpha_w1_over_beta", "alpha_w2_over_beta", "xi_over_beta"],
+    "base rates, per second": r"(mu|eta)(_\d+)?",
+    DECAY: r"beta(_\d+)?",
+    "branching ratio": "branching_ratio",
+    "narrowing excitation": r"(alpha_w\d|xi)(_\d+)?_over_beta(_\d+)?",
 }
 
 
@@ -50,19 +51,20 @@ def plot_rolling(rolling: Rolling, title: str) -> Figure:
     price.plot(rolling.mid_prices, color="black", lw=0.8)
     price.set_ylabel("mid-price")
     price.ticklabel_format(axis="y", useOffset=False)
-    for panel, (label, names) in zip(panels, ROLLING_PANELS.items(), strict=True):
-        lines = rolling.estimates.reindex(columns=names)
+    for panel, (label, pattern) in zip(panels, ROLLING_PANELS.items(), strict=True):
+        lines = rolling.estimates.filter(regex=f"^(?:{pattern})$")
+        names = list(lines.columns[: len(COLOURS)])
         for name, colour in zip(names, COLOURS, strict=False):
             shown = name.replace("_over_", " / ")
             panel.plot(lines[name], ".-", color=colour, lw=0.8, ms=2, label=shown)
         panel.set_ylabel(label)
-        if names == ["beta"] and lines["beta"].gt(0).any():
+        if label == DECAY and lines.gt(0).any(axis=None):
             panel.set_yscale("log")
             panel.yaxis.set_major_formatter(LogFormatter())
             panel.yaxis.set_minor_formatter(LogFormatter())
         draw_bands(panel, rolling.estimates, names)
         if len(names) > 1:
-            panel.legend(loc="lower right", bbox_to_anchor=(1, 0.9), ncols=len(names))
+            panel.legend(loc="lower right", bbox_to_anchor=(1, 0.9), ncols=min(len(names), 4))
     panels[-1].xaxis.set_major_formatter(DateFormatter("%H:%M"))  # type: ignore[no-untyped-call]
     panels[-1].set_xlabel("the market's time")
     figure.align_ylabels()
@@ -128,13 +130,17 @@ def by_event_type(xlabel: str, ylabel: str) -> tuple[Figure, list[Axes]]:
 
 @rc_context(STYLE)
 def plot_estimates(estimates: pd.DataFrame) -> Figure:
-    figure = Figure(figsize=(7.5, 6.4))
-    figure.subplots_adjust(left=0.09, right=0.98, bottom=0.13, top=0.9, wspace=0.33, hspace=0.28)
-    figure.suptitle("Daily estimates, with robust 95% intervals", size="large")
+    names = [column.removeprefix("se_") for column in estimates.filter(regex="^se_").columns]
+    rows = -(-len(names) // 3)
+    height = 1.5 + 1.65 * rows  # inches
+    figure = Figure(figsize=(7.5, height))
+    margins = {"left": 0.09, "right": 0.98, "bottom": 0.85 / height, "top": 1 - 0.65 / height}
+    figure.subplots_adjust(**margins, wspace=0.33, hspace=0.28)
+    figure.suptitle("Daily estimates, with robust 95% intervals", size="large", y=1 - 0.12 / height)
     places = np.arange(len(estimates))
     shown = places[:: -(-len(places) // 5)]
-    panels = figure.subplots(3, 3, sharex=True).flat
-    for name, panel in zip(BidAskHawkes.parameters, panels, strict=True):
+    for i, name in enumerate(names):
+        panel = figure.add_subplot(rows, 3, i + 1)
         values, spans, title = estimates[name], Z_95 * estimates[f"se_{name}"], name
         ratios = estimates.get(f"{name}_over_beta")
         if ratios is not None and ratios.count() > values.count():  # the clock hides beta
@@ -146,4 +152,6 @@ def plot_estimates(estimates: pd.DataFrame) -> Figure:
         if not values.count():
             say_unmeasured(panel)
         panel.set_xticks(shown, estimates["day"].str[-14:].iloc[shown], rotation=45, ha="right")
+        panel.set_xlim(-0.5, len(places) - 0.5)
+        panel.tick_params(labelbottom=i >= len(names) - 3)
     return figure

@@ -14,6 +14,12 @@ from pathlib import Path
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("folder", type=Path, metavar="DIR", help="a study's result folder")
+    add_settings(parser)
+    add("-o", "--output", type=Path, metavar="DIR", help="write here, not beside the store")
+
+
+def add_settings(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
     add(
         "--threshold",
         "--success-threshold",
@@ -26,7 +32,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=float,
         help="in log-likelihood, for reaching the maximum (default: 0.01)",
     )
-    add("-o", "--output", type=Path, metavar="DIR", help="write here, not beside the store")
+
+
+def settings_of(options: argparse.Namespace) -> dict[str, float | None]:
+    return {
+        "success_threshold": options.threshold,
+        "confidence": options.confidence,
+        "tolerance": options.tolerance,
+    }
 
 
 def main(options: argparse.Namespace) -> int:
@@ -38,12 +51,6 @@ def main(options: argparse.Namespace) -> int:
     results = open_results(store)
     if options.output is None:
         take_over_version1(store.parent)
-    summary = write_report(
-        results,
-        (options.output or store.parent).expanduser(),
-        success_threshold=options.threshold,
-        confidence=options.confidence,
-        tolerance=options.tolerance,
-    )
-    print(summary)
+    folder = (options.output or store.parent).expanduser()
+    print(write_report(results, folder, **settings_of(options)))
     return 0

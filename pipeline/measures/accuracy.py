@@ -28,12 +28,7 @@ def _accuracy(fits: Fits, rows: slice) -> pd.DataFrame:
         "failed": (finished & ~fits.converged[rows]).sum(axis=1, keepdims=True),
         **measures,
     }
-    models = fits.cells.models[rows]
-    owned: list[list[str]] = [
-        model["parameters"] + model["quantities"] if model else [] for model in models
-    ]
-    present = np.array([[name in names for name in fits.names] for names in owned])
-    present |= np.isfinite(true) | (measures["n"] > 0)
+    present = fits.owned[rows] | (measures["n"] > 0)
     return pd.DataFrame({k: np.broadcast_to(v, true.shape)[present] for k, v in columns.items()})
 
 

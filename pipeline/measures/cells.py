@@ -1,15 +1,17 @@
 """What a study's cells are: their axes, their fitted models, and which of them share paths."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
+from hawkes_study.components import Spec, nested
 from hawkes_study.digests import digest
-from hawkes_study.kernels.arrays import Integers
+from hawkes_study.kernels.arrays import Flags, Integers
 from hawkes_study.store.read import axes_of, study_of
 from hawkes_study.store.variables import TRUTH_MARK, axis_name
 
@@ -26,19 +28,27 @@ class Cells:
         self.axes = pd.DataFrame({a: results[a].values for a in self.names}, index=self.numbers)
         self.specs = specs = [json.loads(spec) for spec in results["spec"].values]
 
-        def axes_in(*parts: str) -> list[str]:
-            keys = {axis_name(key) for spec in specs for part in parts for key in spec[part] or ()}
+        def axes_in(parts: Iterable[Spec | None]) -> list[str]:
+            keys = set(map(axis_name, {key for part in parts for key in part or ()}))
             return [axis for axis in self.names if axis in keys]
 
-        self.true_axes, options = axes_in("truth"), axes_in("model", "fit_model")
+        self.true_axes = axes_in(spec["truth"] for spec in specs)
+        options = axes_in(spec[part] for spec in specs for part in ("model", "fit_model"))
+        starts = [list(with_inner_starts(spec["start"])) for spec in specs]
         # A true parameter or an option may have one of these names too.
         ours = [axis for axis in ("restriction", "resolution") if any(s.get(axis) for s in specs)]
         self.has_clock = "resolution" in ours
         of_scenario = {"parameter_set", "fit_model", *SIZE_AXES, *self.true_axes, *options, *ours}
         self.scenario_axes = [axis for axis in self.names if axis in of_scenario]
         self.strategy_axes = [axis for axis in self.names if axis not in of_scenario]
-        of_start = {"start", TRUTH_MARK, *axes_in("start")}
+        of_start = {"start", TRUTH_MARK, *axes_in(start for each in starts for start in each)}
         self.start_axes = [axis for axis in self.strategy_axes if axis in of_start]
+        # The numbers that say where a start lies, as opposed to how long a multistart searches.
+        self.guess_axes = [
+            axis
+            for axis in axes_in(each[-1] for each in starts)
+            if axis in self.start_axes and pd.api.types.is_numeric_dtype(self.axes[axis])
+        ]
         self.size_axis = next((axis for axis in SIZE_AXES if axis in self.axes), None)
 
         keys = [digest(spec["fit_model"] or spec["model"]) for spec in specs]
@@ -50,12 +60,33 @@ class Cells:
         )
         restrictions = (tuple(spec.get("restriction", ())) for spec in specs)
         self.scenarios = codes(zip(self.data, keys, restrictions, strict=True))
+        self.uses_start: Flags = np.array(list(map(_uses_start, specs)), bool)
         # Equal where cells have the very same fits, since their estimator ignores the start.
         self.fits = codes(
             (scenario, digest(spec["estimator"], _uses_start(spec) and spec["start"]))
             for scenario, spec in zip(self.scenarios, specs, strict=True)
         )
-        self.uses_truth = np.asarray(self.axes.get(TRUTH_MARK, [""] * len(specs))) == "yes"
+        marks = np.asarray(self.axes.get(TRUTH_MARK, [""] * len(specs)))
+        self.uses_truth: Flags = (marks == "yes") & self.uses_start
+
+    @cached_property
+    def truths(self) -> pd.DataFrame:
+        """The parameters of the simulated model, by cell."""
+        return pd.DataFrame([spec["truth"] for spec in self.specs], self.numbers)
+
+    @cached_property
+    def effective_axes(self) -> pd.DataFrame:
+        """The axes, with those of the start left blank where the estimator ignores it."""
+        table = self.axes.copy()
+        for axis in self.start_axes:
+            blank = np.nan if pd.api.types.is_numeric_dtype(table[axis]) else ""
+            table[axis] = table[axis].where(self.uses_start, blank)
+        return table
+
+    def owns(self, names: list[str]) -> Flags:
+        """[cell, name]: whether the cell's fitted model has this parameter or derived quantity."""
+        owned = [m["parameters"] + m["quantities"] if m else [] for m in self.models]
+        return np.array([[name in own for name in names] for own in map(set, owned)], bool)
 
     def varying(self, axes: Iterable[str], among: Any = None) -> list[str]:
         """The axes that tell cells apart, or the cells with the numbers `among`."""
@@ -65,17 +96,28 @@ class Cells:
     def besides(self, axis: str | None) -> list[str]:
         return [name for name in self.names if name != axis]
 
-    def groups(self, axes: Iterable[str]) -> Integers:
+    def groups(self, axes: Iterable[str], effective: bool = False) -> Integers:
         """A code for each cell, equal where these axes are."""
-        columns = [pd.factorize(self.axes[axis])[0] for axis in axes]
+        table = self.effective_axes if effective else self.axes
+        columns = [pd.factorize(table[axis])[0] for axis in axes]
         return codes(zip(np.zeros(len(self.numbers)), *columns, strict=True))
 
-    def labelled(self, table: pd.DataFrame, axes: Iterable[str] | None = None) -> pd.DataFrame:
+    def labelled(
+        self, table: pd.DataFrame, axes: Iterable[str] | None = None, effective: bool = False
+    ) -> pd.DataFrame:
         """The table with axes after its `cell`. One named like a column gets a prefix."""
-        shown = self.axes.loc[table["cell"], list(self.names if axes is None else axes)]
+        every = self.effective_axes if effective else self.axes
+        shown = every.loc[table["cell"], list(self.names if axes is None else axes)]
         shown.columns = pd.Index([AXIS_PREFIX * (axis in table) + axis for axis in shown.columns])
         parts = [table[["cell"]], shown.set_axis(table.index), table.drop(columns="cell")]
         return pd.concat(parts, axis=1).reset_index(drop=True)
+
+
+def with_inner_starts(start: Spec) -> Iterator[Spec]:
+    """The start, and then the one that it searches around, if any."""
+    yield start
+    for inner in nested(start).values():
+        yield from with_inner_starts(inner)
 
 
 def _uses_start(spec: dict[str, Any]) -> bool:

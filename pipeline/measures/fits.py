@@ -13,6 +13,7 @@ from hawkes_study.measures.cells import Cells, members
 from hawkes_study.store.read import study_of
 from hawkes_study.store.variables import DERIVED, FIT, Status, array_name
 
+EVERY_CELL = slice(None)
 SLAB = 1_000_000  # estimates in memory at once
 TOLERANCE = 0.01  # of log-likelihood: about a seventh of a standard error from the maximum
 MAX_GAIN = 5  # in log-likelihood, from freeing one parameter of its bound: ten times the usual
@@ -37,6 +38,7 @@ class Fits:
         level = study["confidence"] if confidence is None else confidence
         self.success_threshold = positive("success_threshold", threshold)
         self.confidence = number("confidence", level, 0.5, 0.999999)
+        self.test_level = round(1 - self.confidence, 12)
         self.tolerance = positive("tolerance", TOLERANCE if tolerance is None else tolerance)
         self.results, self.cells = results, Cells(results)
         self.status = results["status"].values
@@ -45,9 +47,9 @@ class Fits:
         self.fitted: Flags = self.converged | (self.status == Status.NOT_CONVERGED)
         self.has_truth: Flags = np.isfinite(results["true"].values).any(axis=1)
 
-    def values(self, name: str) -> Floats:
+    def values(self, name: str, rows: slice = EVERY_CELL) -> Floats:
         """A variable, NaN where there was no fit."""
-        return np.where(self.fitted, self.results[name].values, np.nan)
+        return np.where(self.fitted[rows], self.results[name].values[rows], np.nan)
 
     def slabs(self) -> Iterator[slice]:
         """A few cells at a time, so that memory does not grow with the study."""
@@ -63,11 +65,15 @@ class Fits:
             else np.full(self.status.shape, np.nan)
         )
 
+    def with_derived(self, name: str, rows: Any, statistic: str = FIT) -> Floats:
+        """[cell, replication, parameter and then quantity], as stored."""
+        keys = (array_name(statistic, prefix + name) for prefix in ("", DERIVED))
+        return np.concatenate([self.results[key].variable[rows].values for key in keys], axis=2)
+
     def by_parameter(self, name: str, rows: Any, statistic: str = FIT) -> Floats:
         """[cell, parameter and then quantity, replication], over the fits that converged."""
-        keys = (array_name(statistic, prefix + name) for prefix in ("", DERIVED))
-        both = [self.results[key].variable[rows].values for key in keys]
-        values = np.where(self.converged[rows, :, None], np.concatenate(both, axis=2), np.nan)
+        stored = self.with_derived(name, rows, statistic)
+        values = np.where(self.converged[rows, :, None], stored, np.nan)
         return np.ascontiguousarray(values.swapaxes(1, 2))
 
     @cached_property
@@ -78,6 +84,11 @@ class Fits:
     def true(self) -> Floats:
         """[cell, parameter and then quantity]"""
         return np.hstack([self.results["true"].values, self.results["derived_true"].values])
+
+    @cached_property
+    def owned(self) -> Flags:
+        """[cell, parameter and then quantity]: those that the cell's fitted model is known to have."""
+        return self.cells.owns(self.names) | np.isfinite(self.true)
 
     @cached_property
     def judged(self) -> Flags:
@@ -137,9 +148,8 @@ class Fits:
         plausible = -MAX_GAIN * self.results.sizes["parameter"]
         above = self.converged & ~reached & (plausible < self.shortfall) & (self.shortfall < 0)
         for rows in self.slabs():
-            if above[
-                rows
-            ].any():  # without standard errors, the likelihood does not curve down there
+            # Without standard errors, the likelihood does not curve down there.
+            if above[rows].any():
                 errors = self.results["std_error"].variable[rows].values
                 reached[rows] |= above[rows] & np.isfinite(errors).any(axis=2)
         return np.asarray(reached)

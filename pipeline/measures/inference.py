@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
-from hawkes_study.kernels.arrays import Flags
+from hawkes_study.kernels.arrays import Flags, Floats
 from hawkes_study.measures.convergence import rate_columns
 from hawkes_study.measures.fits import Fits, Results, fits_of
 from hawkes_study.measures.performance import count, mean, median
@@ -21,7 +21,7 @@ def rejection_table(results: Results, **settings: float) -> pd.DataFrame:
     Every converged fit counts. One that gave no p-value does not reject, and is in `no_result`.
     """
     fits = fits_of(results, **settings)
-    level, tables = round(1 - fits.confidence, 12), []
+    level, tables = fits.test_level, []
     for name, about, counted in _statistics(fits, "test"):
         p_values = np.where(counted, fits.stored(name), np.nan)
         columns = {
@@ -36,6 +36,14 @@ def rejection_table(results: Results, **settings: float) -> pd.DataFrame:
         }
         tables.append(pd.DataFrame(columns).query("n > 0"))
     return _joined(fits, tables)
+
+
+def rejections(fits: Fits, test: str, method: str) -> Floats:
+    """[cell, replication]: 1 where the test rejects, 0 where not, and NaN where it was not made."""
+    for name, about, counted in _statistics(fits, "test"):
+        if (about["test"], about["method"]) == (test, method):
+            return np.where(counted, fits.stored(name) <= fits.test_level, np.nan)
+    return np.full(fits.status.shape, np.nan)
 
 
 def interval_table(results: Results, **settings: float) -> pd.DataFrame:

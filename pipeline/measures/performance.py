@@ -67,13 +67,15 @@ def _of_estimates(values: Floats, true: Floats) -> dict[str, Measured]:
     middle, middle_error = median(values)
     scale = np.where(true == 0, np.nan, true)
     known = np.where(np.isnan(true), np.nan, 1)
+    rmse, rmse_error = np.sqrt(mse), mse_error / (2 * np.sqrt(mse))
     return {
         "mean": (average, error),
         "bias": (average - true, error * known),
         "std": (std, std / np.sqrt(2 * (n - 1))),
         "relative_bias": ((average - true) / scale, error / np.abs(scale)),
         "mse": (mse, mse_error),
-        "rmse": (np.sqrt(mse), mse_error / (2 * np.sqrt(mse))),
+        "rmse": (rmse, rmse_error),
+        "relative_rmse": (rmse / np.abs(scale), rmse_error / np.abs(scale)),
         "median": (middle, middle_error),
         "median_bias": (middle - true, middle_error * known),
         "mad": median(np.abs(values - middle[..., None])),

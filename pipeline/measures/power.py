@@ -22,7 +22,7 @@ def power_curves(tests: pd.DataFrame, cells: Cells) -> Iterator[PowerCurve]:
 
     The cells of a curve differ in nothing else, but for parameters that are multiples of that one.
     """
-    truths = pd.DataFrame([spec["truth"] for spec in cells.specs], cells.numbers)
+    truths = cells.truths
     varied = [str(name) for name in truths if truths[name].nunique() > 1]
     settings = [axis for axis in cells.varying(cells.names) if axis not in cells.true_axes]
     if on_axes := [name for name in varied if axis_name(name) in cells.true_axes]:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from hawkes_study.kernels.arrays import Flags, Floats
+from hawkes_study.kernels.arrays import Flags, Floats, Integers
 from hawkes_study.measures.cells import codes, members
 from hawkes_study.measures.fits import Fits, Results, fits_of
 from hawkes_study.measures.performance import count, mean, rate, share, wilson_interval
@@ -14,6 +14,7 @@ def selection_table(results: Results, **settings: float) -> pd.DataFrame:
 
     Rivals have the same paths and strategy, and a likelihood of the same events: they share a
     `contest`. A model wins a path on which all rivals converged and none has a lower criterion.
+    Its `excess` is its criterion less that of the rival with the lowest mean, on those paths.
     """
     fits = fits_of(results, **settings)
     cells = fits.cells
@@ -33,8 +34,17 @@ def selection_table(results: Results, **settings: float) -> pd.DataFrame:
         wins, shared = _contest(criterion, members(contests))
         table[name], table[f"{name}_mcse"] = mean(criterion)
         table[f"{name}_win_rate"], table[f"{name}_win_rate_mcse"] = rate(wins, shared)
-    table["n_win"] = shared.sum(axis=1)
+        excess = criterion - criterion[_lowest_means(table[name], contests)]
+        table[f"{name}_excess"], table[f"{name}_excess_mcse"] = mean(
+            np.where(shared, excess, np.nan)
+        )
+    table["n_win"], table["replications"] = shared.sum(axis=1), fits.finished.sum(axis=1)
     return cells.labelled(table.assign(**_rejections(fits)))
+
+
+def _lowest_means(means: "pd.Series[float]", contests: Integers) -> Integers:
+    """For each cell, the position of the cell in its contest whose mean is lowest."""
+    return np.asarray(means.fillna(np.inf).groupby(contests).idxmin())[contests]
 
 
 def _contest(criterion: Floats, contests: list[np.ndarray]) -> tuple[Flags, Flags]:
@@ -47,7 +57,7 @@ def _contest(criterion: Floats, contests: list[np.ndarray]) -> tuple[Flags, Flag
 
 def _rejections(fits: Fits) -> dict[str, Floats]:
     p_values = np.where(fits.converged, fits.stored("residual_p_value"), np.nan)
-    level, tested = round(1 - fits.confidence, 12), ~np.isnan(p_values)
+    level, tested = fits.test_level, ~np.isnan(p_values)
     rate_at = {step: share(p_values <= step * level, tested)[0] for step in (0.5, 1.5)}
     value, error = rate(p_values <= level, tested)
     # The critical value comes from as many draws, so the test's own level is uncertain too.

@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtr
 
 from hawkes_study.checks import InputError
 from hawkes_study.kernels.arrays import Flags, Floats, Integers
@@ -19,6 +18,7 @@ from hawkes_study.measures.performance import (
     relative_precision,
     share,
 )
+from hawkes_study.measures.verdicts import sign_test
 
 
 def paired_table(results: Results, reference: int | None = None, **settings: float) -> pd.DataFrame:
@@ -43,8 +43,7 @@ def paired_table(results: Results, reference: int | None = None, **settings: flo
     table = pd.DataFrame(columns | {"pairs": pairs, "wins": wins, "losses": losses})
     table["success_difference"], table["success_difference_mcse"] = mean(gain)
     table["difference_low"], table["difference_high"] = _interval(wins, losses, pairs, fits)
-    mcnemar = np.minimum(1, 2 * bdtr(np.minimum(wins, losses), wins + losses, 0.5))
-    table["p_value"] = np.where(pairs > 0, mcnemar, np.nan)
+    table["p_value"] = np.where(pairs > 0, sign_test(wins, losses), np.nan)
     for name in ("log_likelihood", "seconds"):
         values = fits.values(name)
         values[np.isinf(values) | (~fits.converged & (name != "seconds"))] = np.nan
@@ -97,36 +96,52 @@ def leaders(fits: Fits) -> Integers:
 
 
 def strategy_table(results: Results, over: Collection[str] = (), **settings: float) -> pd.DataFrame:
-    """A row for each strategy, pooled over the axes `over` and the scenarios that have rivals."""
+    """A row for each strategy, pooled over the axes `over` and the scenarios that have rivals.
+
+    An estimator that ignores its start is one strategy, whose start is left blank.
+    """
     fits = fits_of(results, **settings)
+    cells, measured = fits.cells, strategy_measures(fits)
+    rates = share(fits.succeeded, fits.judged)[0]
+    records = []
+    for rows in strategy_rows(fits, over):
+        record = {
+            "cell": cells.numbers[rows[0]],
+            "cells": len(rows),
+            "scenarios": len(set(cells.scenarios[rows])),
+            "worst_success_rate": np.fmin.reduce(rates[rows]),
+        }
+        once = rows[np.unique(cells.fits[rows], return_index=True)[1]]  # cells may share a fit
+        for name, (values, counted) in measured.items():
+            keys = (name, f"{name}_mcse", f"n_{name.removesuffix('_rate')}")
+            pooled = _pooled(values[once], counted[once], cells.paths[once])
+            record |= zip(keys, pooled, strict=True)
+        records.append(record)
+    axes = [axis for axis in cells.strategy_axes if axis not in over]
+    return (
+        cells.labelled(pd.DataFrame(records), axes, effective=True) if records else pd.DataFrame()
+    )
+
+
+def strategy_rows(fits: Fits, over: Collection[str]) -> list[Integers]:
+    """For each strategy, the positions of those of its cells that have a rival."""
     cells = fits.cells
     axes = [axis for axis in cells.strategy_axes if axis not in over]
-    strategies = cells.groups(axes)
+    strategies = cells.groups(axes, effective=True)
     contested = pd.Series(strategies).groupby(cells.scenarios).transform("nunique").to_numpy() > 1
-    rates = share(fits.succeeded, fits.judged)[0]
-    measured: dict[str, tuple[Floats | Flags, Flags]] = {
+    return [rows[contested[rows]] for rows in members(strategies) if contested[rows].any()]
+
+
+def strategy_measures(fits: Fits) -> dict[str, tuple[Floats | Flags, Flags]]:
+    """Each measure's value in each fit, and the fits that it is over."""
+    return {
         "success_rate": (fits.succeeded, fits.judged),
         "reached_maximum_rate": (fits.reached, fits.compared),
         "false_convergence_rate": (~fits.reached, fits.compared & fits.converged),
         "evaluations": (fits.values("evaluations"), fits.fitted),
         "seconds": (fits.values("seconds"), fits.fitted),
+        "relative_error": (fits.relative_errors, fits.converged & ~np.isnan(fits.relative_errors)),
     }
-    records = []
-    for every in members(strategies):
-        if len(rows := every[contested[every]]):
-            record = {
-                "cell": cells.numbers[rows[0]],
-                "cells": len(rows),
-                "scenarios": len(set(cells.scenarios[rows])),
-                "worst_success_rate": np.fmin.reduce(rates[rows]),
-            }
-            rows = rows[np.unique(cells.fits[rows], return_index=True)[1]]  # each fit counts once
-            for name, (values, counted) in measured.items():
-                keys = (name, f"{name}_mcse", f"n_{name.removesuffix('_rate')}")
-                pooled = _pooled(values[rows], counted[rows], cells.paths[rows])
-                record |= zip(keys, pooled, strict=True)
-            records.append(record)
-    return cells.labelled(pd.DataFrame(records), axes) if records else pd.DataFrame()
 
 
 def _pooled(values: Floats | Flags, counted: Flags, paths: Integers) -> tuple[float, float, int]:

@@ -1,13 +1,13 @@
 """The measures that apply to a study, each computed once for the tables, figures and findings."""
 
+import json
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from hawkes_study.kernels.arrays import Integers
+from hawkes_study.kernels.arrays import Flags, Integers
 from hawkes_study.measures.accuracy import accuracy_table
 from hawkes_study.measures.convergence import convergence_table
 from hawkes_study.measures.fits import Fits
@@ -16,14 +16,13 @@ from hawkes_study.measures.power import PowerCurve, power_curves
 from hawkes_study.measures.scaling import slopes_of
 from hawkes_study.measures.selection import selection_table
 from hawkes_study.measures.strategies import leaders, paired_table, strategy_table
+from hawkes_study.report import published
 from hawkes_study.report.labels import Labels
-from hawkes_study.report.published import with_published_rates, with_published_table
-
-GUESS = "beta0"  # users cannot know which value is good, so strategies are judged over all of them
+from hawkes_study.store.catalogue import Record
 
 
 class Analysis:
-    """A table that does not apply is empty."""
+    """A table that does not apply is empty. Sets of cells are given by their numbers."""
 
     def __init__(self, results: xr.Dataset, **settings: float | None) -> None:
         self.fits = Fits(results, **settings)
@@ -31,20 +30,47 @@ class Analysis:
         self.label = Labels(self.cells)
 
     @cached_property
+    def runs(self) -> list[Record]:
+        """The config, machine and versions of each."""
+        return list(json.loads(self.results.attrs["provenance"]))
+
+    @cached_property
     def accuracy(self) -> pd.DataFrame:
-        return with_published_table(accuracy_table(self.fits), self.results)
+        table, quoted = accuracy_table(self.fits), pd.concat([self.table1, self.table4])
+        if quoted.empty:
+            return table
+        columns = ["cell", "parameter", "published_mean", "published_std"]
+        return table.merge(quoted[columns], how="left")
 
     @cached_property
     def convergence(self) -> pd.DataFrame:
-        return with_published_rates(convergence_table(self.fits), self.results)
+        table = convergence_table(self.fits)
+        if len(self.figure4):
+            table["published_success_rate"] = table["cell"].map(self.figure4)
+        return table
+
+    @cached_property
+    def table1(self) -> pd.DataFrame:
+        return published.table1(self.cells)
+
+    @cached_property
+    def table4(self) -> pd.DataFrame:
+        return published.table4(self.cells)
+
+    @cached_property
+    def figure4(self) -> "pd.Series[float]":
+        return published.figure4(self.fits)
 
     @cached_property
     def paired(self) -> pd.DataFrame:
-        return paired_table(self.fits)
+        return paired_table(self.fits) if self.compares_methods else pd.DataFrame()
 
     @cached_property
     def strategies(self) -> pd.DataFrame:
-        return strategy_table(self.fits, over=[GUESS])
+        """Users cannot know which guess is good, so strategies are judged over all of them."""
+        if not self.compares_methods:
+            return pd.DataFrame()
+        return strategy_table(self.fits, over=self.cells.guess_axes)
 
     @cached_property
     def slopes(self) -> pd.DataFrame:
@@ -57,9 +83,8 @@ class Analysis:
 
     @cached_property
     def selection(self) -> pd.DataFrame:
-        has_rivals = "fit_model" in self.cells.axes or any(
-            s.get("restriction") for s in self.cells.specs
-        )
+        is_restricted = any(spec.get("restriction") for spec in self.cells.specs)
+        has_rivals = "fit_model" in self.cells.axes or is_restricted
         return selection_table(self.fits) if has_rivals else pd.DataFrame()
 
     @cached_property
@@ -76,18 +101,30 @@ class Analysis:
 
     @cached_property
     def power_curves(self) -> list[PowerCurve]:
-        return list(power_curves(self.tests, self.cells)) if len(self.tests) else []
+        tests = self.once(self.tests)
+        return list(power_curves(tests, self.cells)) if len(tests) else []
+
+    @cached_property
+    def distinct(self) -> Integers:
+        """Of the cells that have the very same fits, the first."""
+        return self.cells.numbers[np.unique(self.cells.fits, return_index=True)[1]]
 
     @cached_property
     def leading(self) -> Integers:
-        """The positions of each scenario's best cell, where it has true values and estimates."""
+        """Each scenario's best cell, where it has more than one estimate."""
         rows = leaders(self.fits)
-        usable = self.fits.has_truth & (self.fits.converged.sum(axis=1) > 1)
-        return np.compress(usable[rows], rows)
+        return self.cells.numbers[rows[self.fits.converged[rows].sum(axis=1) > 1]]
 
     @cached_property
-    def leading_accuracy(self) -> pd.DataFrame:
-        return self.accuracy[self.accuracy["cell"].isin(self.cells.numbers[self.leading])]
+    def well_specified(self) -> Integers:
+        """The cells whose fitted model is the simulated one, with no false restriction."""
+        is_simulated = np.array([not spec["fit_model"] for spec in self.cells.specs])
+        return self.cells.numbers[is_simulated & self.fits.has_truth]
+
+    @cached_property
+    def compares_methods(self) -> bool:
+        """Whether some paths are fitted with one model in more than one way."""
+        return len(self.distinct) > len(set(self.cells.scenarios))
 
     @cached_property
     def criterion(self) -> str:
@@ -99,22 +136,36 @@ class Analysis:
         """The numeric option of a start or estimator that takes the most values, if any varies."""
         options = self.cells.axes[self.cells.strategy_axes].select_dtypes("number")
         counts = {str(axis): n for axis, n in options.nunique().items() if n > 1}
-        return GUESS if GUESS in counts else max(counts, key=counts.__getitem__, default=None)
-
-    def strategy(self, cell: int) -> str:
-        """The name of a row of `strategies`."""
-        return self.label(cell, self._strategy_axes)
+        guesses = [axis for axis in self.cells.guess_axes if axis in counts]
+        return max(guesses or counts, key=counts.__getitem__, default=None)
 
     @cached_property
-    def _strategy_axes(self) -> list[str]:
-        axes = [axis for axis in self.cells.strategy_axes if axis != GUESS]
-        return self.cells.varying(axes, self.strategies["cell"])
+    def strategy_axes(self) -> list[str]:
+        """Those that tell strategies apart."""
+        axes = set(self.cells.strategy_axes) - set(self.cells.guess_axes)
+        return self.label.telling(self.distinct, axes)
 
-    def names(self, cells: Any) -> list[str]:
-        """The shortest labels that tell these cells apart."""
-        axes = self.cells.varying(self.cells.names, cells) or None
-        return [self.label(cell, axes) for cell in cells]
+    def strategy(self, cell: int) -> str:
+        """The name of the cell's way of fitting."""
+        return self.label(cell, self.strategy_axes) or self.label(cell, ["estimator"])
+
+    def once(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Without the rows of cells that only repeat another's fits."""
+        return table[table["cell"].isin(self.distinct)] if len(table) else table
+
+    def positions(self, cells: "Integers | list[int]") -> Integers:
+        return self.cells.axes.index.get_indexer(pd.Index(cells))
+
+    def is_clocked(self, cells: Integers) -> Flags:
+        """Which of these cells are fitted on a rounded clock."""
+        return np.array(
+            [bool(self.cells.specs[i].get("resolution")) for i in self.positions(cells)], bool
+        )
 
 
 def analysis_of(results: xr.Dataset | Analysis, **settings: float) -> Analysis:
     return results if isinstance(results, Analysis) else Analysis(results, **settings)
+
+
+def of_cells(table: pd.DataFrame, cells: "Integers | list[int]") -> pd.DataFrame:
+    return table[table["cell"].isin(cells)]

@@ -1,48 +1,100 @@
-"""Tables as plain text, Markdown, LaTeX and CSV."""
+"""A table for people, as LaTeX, Markdown or plain text; and a table of numbers as CSV."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from itertools import accumulate, groupby, pairwise
 from typing import Any
 
 import pandas as pd
 
-from hawkes_study.report.typeset import NUMBER, latex, latex_numbers, markdown, spaced
+from hawkes_study.report.typeset import NUMBER, latex, latex_numbers, markdown
 
-PAGE = 48  # lines of a LaTeX table, which cannot break across pages
-
-
-@dataclass(frozen=True)
-class Panel:
-    """Each row is a name followed by numbers."""
-
-    title: str
-    header: list[str]
-    rows: list[list[str]]
+PAGE_ROWS = 40  # of a LaTeX table, which cannot break across pages
+MAX_LABEL = 300  # characters of a label in LaTeX, which has a widest box
 
 
-def as_text(panel: Panel) -> str:
-    rows = [panel.header, *panel.rows]
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Its entries are our own text. Its labels, caption and note may hold anybody's."""
+
+    entries: pd.DataFrame
+    caption: str = ""
+    note: str = ""
+
+    @property
+    def headings(self) -> list[str]:
+        """Of the columns of labels."""
+        return [str(name or "") for name in self.entries.index.names]
+
+    @property
+    def header(self) -> list[list[tuple[str, int]]]:
+        """For each line above the entries: each title, and how many columns it spans."""
+        titles = [_labels(column) for column in self.entries.columns]
+        *depths, _ = range(1, self.entries.columns.nlevels + 1)
+        groups = [groupby(title[:depth] for title in titles) for depth in depths]
+        lines = [[(key[-1], len(list(same))) for key, same in line] for line in groups]
+        return [*lines, [(title[-1], 1) for title in titles]]
+
+    @property
+    def rows(self) -> Iterator[tuple[tuple[str, ...], list[str]]]:
+        """The labels and the entries of each."""
+        return zip(map(_labels, self.entries.index), self.entries.values.tolist(), strict=True)
+
+    @property
+    def flat_header(self) -> list[str]:
+        """On one line, for formats in which nothing spans columns."""
+        titles = (", ".join(filter(None, _labels(column))) for column in self.entries.columns)
+        return [*self.headings, *titles]
+
+
+def _labels(key: Any) -> tuple[str, ...]:
+    return key if isinstance(key, tuple) else (key,)
+
+
+def as_text(table: Table) -> str:
+    rows = [table.flat_header, *([*labels, *entries] for labels, entries in table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip()
+    aligns = [str.ljust] * len(table.headings) + [str.rjust] * len(table.entries.columns)
+    lines = (
+        "  ".join(
+            align(text, width) for align, text, width in zip(aligns, row, widths, strict=True)
+        )
         for row in rows
-    ]
-    return "\n".join([panel.title, *lines])
+    )
+    return "\n".join(filter(None, [table.caption, *map(str.rstrip, lines), table.note]))
 
 
-def as_markdown(panels: Sequence[Panel], notes: Sequence[str]) -> str:
-    parts = [markdown(note) for note in notes]
-    for panel in panels:
-        rule = ["---", *["--:"] * (len(panel.header) - 1)]
-        rows = [map(markdown, panel.header), rule, *([markdown(r[0]), *r[1:]] for r in panel.rows)]
-        parts += [f"**{markdown(panel.title)}**", "\n".join(f"| {' | '.join(r)} |" for r in rows)]
-    return "\n\n".join(parts) + "\n"
+def as_markdown(table: Table) -> str:
+    rule = ["---"] * len(table.headings) + ["--:"] * len(table.entries.columns)
+    body = ([*map(markdown, labels), *entries] for labels, entries in table.rows)
+    rows = [map(markdown, table.flat_header), rule, *body]
+    caption = table.caption and f"**{markdown(table.caption)}**"
+    parts = [caption, "\n".join(f"| {' | '.join(row)} |" for row in rows), markdown(table.note)]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def as_latex(panels: Sequence[Panel], notes: Sequence[str]) -> str:
+def as_latex(table: Table, label: str = "") -> str:
+    """For a paper that loads booktabs. With a caption or a label, it is a float."""
+    note = _latex_note(table.note)
+    if not (table.caption or label):
+        return "\n\\par\\bigskip\n".join(_tabulars(table)) + f"\n{note}"
+    captions = [rf"\caption{{{latex(table.caption)}}}" + rf"\label{{{label}}}" * bool(label)]
+    floats = []
+    for tabular in _tabulars(table):
+        caption = captions.pop() if captions else rf"{latex(table.caption)} (continued)\par"
+        floats.append(f"\\begin{{table}}[htbp]\n\\centering\n{caption}\n{tabular}\n{note}")
+    return "\\end{table}\n\\clearpage\n".join(floats) + "\\end{table}\n"
+
+
+def as_latex_document(tables: Sequence[Table], notes: Sequence[str]) -> str:
     """A document that compiles alone, and gives just its tables under \\input."""
+    blocks = [
+        rf"\par\noindent{{\itshape {latex(table.caption)}}}\par\nobreak\smallskip\noindent"
+        f"\n{tabular}\n{_latex_note(table.note)}\\par\\bigskip"
+        for table in tables
+        for tabular in _tabulars(table)
+    ]
     return "\n".join(
         [
             r"% Compile this file, or \input it after \usepackage{booktabs,graphicx}.",
@@ -51,56 +103,71 @@ def as_latex(panels: Sequence[Panel], notes: Sequence[str]) -> str:
             r"\documentclass{article}\usepackage{booktabs,graphicx}",
             r"\usepackage[margin=20mm]{geometry}\def\hawkesend{\end{document}}\begin{document}",
             r"\fi\makeatother",
-            *map(_tabular, _pages(panels)),
-            rf"\par\noindent{{\footnotesize {' '.join(map(latex, notes))}\par}}",
-            r"\hawkesend",
+            *blocks,
+            _latex_note(" ".join(notes)) + r"\hawkesend",
             "",
         ]
     )
 
 
-def _pages(panels: Sequence[Panel]) -> Iterator[list[Panel]]:
-    """Neighbours with the same header share a table, as far as a page holds them."""
-    page: list[Panel] = []
-    for panel in panels:
-        for first in range(0, len(panel.rows), PAGE):
-            part = Panel(panel.title, panel.header, panel.rows[first : first + PAGE])
-            lines = sum(len(p.rows) + 2 for p in [*page, part])
-            if page and (lines > PAGE or part.header != page[0].header):
-                yield page
-                page = []
-            page.append(part)
-    if page:
-        yield page
+def _latex_note(note: str) -> str:
+    return note and rf"\par\smallskip\noindent{{\footnotesize {latex(note)}\par}}" + "\n"
 
 
-def _tabular(panels: Sequence[Panel]) -> str:
-    """It is set in a box, and shrunk only if that is wider than the text."""
-    header = panels[0].header
-    lines = [
-        r"\par\noindent{\sbox0{\small\setlength{\tabcolsep}{5pt}%",
-        rf"\begin{{tabular}}{{l*{{{len(header) - 1}}}{{r}}}}\toprule",
-        " & ".join(latex(spaced(name)) for name in header) + r"\\",
-    ]
-    for panel in panels:
-        title = latex(panel.title[:300])
-        lines.append(rf"\midrule\multicolumn{{{len(header)}}}{{l}}{{\itshape {title}}}\\[2pt]")
-        for name, *numbers in panel.rows:
-            lines.append(" & ".join([latex(name[:300]), *map(latex_numbers, numbers)]) + r"\\")
-    lines += [
-        r"\bottomrule\end{tabular}}%",
-        r"\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi}\par\bigskip",
-    ]
-    return "\n".join(lines)
+def _tabulars(table: Table) -> Iterator[str]:
+    """One for each page. Each is set in a box, which graphicx shrinks if it is too wide."""
+    for first in range(0, len(table.entries), PAGE_ROWS):
+        page = Table(table.entries.iloc[first : first + PAGE_ROWS])
+        yield (
+            "{\\small\\setlength{\\tabcolsep}{4pt}\\sbox0{%\n"
+            f"{_tabular(page).strip()}}}%\n"
+            r"\ifdim\wd0>\linewidth\ifdefined\resizebox"
+            r"\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi\usebox0}"
+        )
 
 
-def write_csv(table: pd.DataFrame, file: Path) -> None:
+def _tabular(table: Table) -> str:
+    """Styler sets the body. It has no rules under groups of columns, so the header is ours."""
+
+    def typeset(label: str) -> str:
+        return latex(label[:MAX_LABEL])
+
+    styler = table.entries.style.format(latex_numbers).format_index(typeset)
+    styler = styler.hide(axis="columns").hide(axis="index", names=True)
+    opening, body = styler.to_latex(
+        column_format="l" * len(table.headings) + "r" * len(table.entries.columns),
+        hrules=True,
+        sparse_index=True,
+        multirow_align="naive",
+        clines="skip-last;index",
+    ).split("\\midrule\n")
+    lines = []
+    *groups, titles = table.header
+    for line in groups:
+        spans = [rf"\multicolumn{{{n}}}{{c}}{{{typeset(title)}}}" for title, n in line]
+        lines.append(" & " * len(table.headings) + " & ".join(spans) + r" \\")
+        ends = list(accumulate((n for _, n in line), initial=len(table.headings)))
+        lines.append("".join(rf"\cmidrule(lr){{{a + 1}-{b}}}" for a, b in pairwise(ends)))
+    lines.append(" & ".join(map(typeset, [*table.headings, *(t for t, _ in titles)])) + r" \\")
+    body = re.sub(r"(\\cline\{[\d-]+\}\s*)+", "\\\\addlinespace\n", body)
+    body = body.replace("\\addlinespace\n\\bottomrule", "\\bottomrule")
+    return opening + "\n".join([*lines, r"\midrule", body])
+
+
+def as_csv(table: pd.DataFrame, float_format: str | None = "%.12g") -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    return without_formulas(table).to_csv(
+        index=False, float_format=float_format, lineterminator="\n"
+    )
 
+
+def without_formulas(table: pd.DataFrame) -> pd.DataFrame:
     def inert(text: Any) -> Any:
         live = isinstance(text, str) and re.match(r"\s*[-=+@]", text) and not NUMBER.fullmatch(text)
         return f"'{text}" if live else text
 
-    texts = table.select_dtypes(exclude="number")
-    table = table.assign(**{str(name): column.map(inert) for name, column in texts.items()})
-    table.rename(columns=inert).to_csv(file, index=False, float_format="%.12g")
+    changes = {
+        name: {text: inert(text) for text in column.unique() if inert(text) is not text}
+        for name, column in table.select_dtypes(exclude=["number", "bool"]).items()
+    }
+    return table.replace({k: v for k, v in changes.items() if v}).rename(columns=inert)

@@ -1,20 +1,28 @@
-"""Numbers and cells in plain words, which `typeset` then adapts to each format."""
+"""Cells and their axes in plain words."""
 
-import math
 from collections.abc import Iterable
 from typing import Any
 from urllib.parse import unquote
 
-from hawkes_study.measures.cells import AXIS_PREFIX, Cells
-from hawkes_study.store.variables import TRUTH_MARK
+import numpy as np
+import pandas as pd
 
-DAGGER = "†"
-DAGGER_NOTE = f"{DAGGER} The start uses the true parameters, which real users do not have."
+from hawkes_study.measures.cells import AXIS_PREFIX, Cells
+from hawkes_study.report.typeset import DAGGER, spaced
+from hawkes_study.report.wording import exact
+from hawkes_study.store.variables import TRUTH_MARK, axis_name
+
+DAGGER_NOTE = f"{DAGGER} marks a start that uses the true parameters, which real users do not have."
+# What a table may be laid out by, beside axes. No axis has a name that begins with a colon.
+CELL, PARAMETER, MEASURE, METHOD = ":cell", ":parameter", ":measure", ":method"
+TEST, STATISTIC = ":test", ":statistic"
+
+HEADINGS = {"sample_size": "n", "fit_model": "fitted model", MEASURE: ""}
 PHRASES = {
-    "parameter_set": "{}",
-    "sample_size": "n = {}",
+    **dict.fromkeys(["parameter_set", "estimator", PARAMETER, MEASURE, METHOD, TEST], "{}"),
+    STATISTIC: "{}",
+    CELL: "cell {}",
     "start": "{} start",
-    "estimator": "{}",
     "fit_model": "{} model",
     "around": "around {}",
     "best_of": "best of {}",
@@ -27,18 +35,18 @@ METHODS = {
     "profile": "profile likelihood",
     "bootstrap": "bootstrap",
 }
-RATES = {
-    "success": "success rate",
-    "reached_maximum": "share at the maximum",
-    "false_convergence": "false convergence",
-}
-NAMES = {
+COMPONENTS = {
     "bid_ask": "bid-ask",
     "log_uniform": "log-uniform",
     "bfgs": "BFGS",
     "lbfgsb": "L-BFGS-B",
     "nelder_mead": "Nelder-Mead",
     "trust_region": "trust region",
+    "poisson": "Poisson",
+    "u_shaped_poisson": "U-shaped Poisson",
+    "mixed_poisson": "mixed Poisson",
+    "compound_cox": "compound Cox",
+    "ordered_probit": "ordered probit",
 }
 
 
@@ -47,67 +55,71 @@ class Labels:
 
     def __init__(self, cells: Cells) -> None:
         self._cells = cells
-        self._rows = cells.axes.to_dict("index")
-        self.distinct = cells.varying(cells.names) or cells.names
-        order = ["parameter_set", *cells.true_axes, *cells.scenario_axes, *cells.start_axes]
-        self._rank = {axis: [*order, axis].index(axis) for axis in cells.names}
+        order = ["parameter_set", *cells.true_axes, *cells.scenario_axes, "estimator"]
+        order += [axis for axis in cells.names if axis not in cells.start_axes] + cells.names
+        self.axes = [a for a in dict.fromkeys(order) if a in cells.names and a != TRUTH_MARK]
+        self.given, self.effective = map(self._completed, [cells.axes, cells.effective_axes])
 
-    def __call__(self, cell: int, axes: Iterable[str] | None = None) -> str:
-        """By default, the axes that tell the study's cells apart."""
-        row = self._rows[cell]
-        shown = sorted(self.distinct if axes is None else axes, key=self._rank.__getitem__)
-        phrases = (self._phrase(axis, row[axis]) for axis in shown if axis != TRUTH_MARK)
-        marked = row.get(TRUTH_MARK) == "yes" and not {"start", TRUTH_MARK}.isdisjoint(shown)
-        return ", ".join(filter(None, phrases)) + f" {DAGGER}" * marked
+    def _completed(self, axes: pd.DataFrame) -> pd.DataFrame:
+        """With each start's dagger, and the true values that a part of the grid does not vary."""
+        cells = self._cells
+        truths = cells.truths.rename(columns=axis_name)
+        table = axes[self.axes].fillna(truths[cells.true_axes])
+        if "start" in table:
+            table["start"] = table["start"].mask(cells.uses_truth, table["start"] + DAGGER)
+        return table.assign(**{CELL: cells.numbers})
 
-    def full(self, cell: int) -> str:
-        return self(cell, self._cells.names)
+    def telling(self, cells: Any, among: Iterable[str] | None = None) -> list[str]:
+        """The axes, of all or of those `among`, that it takes to tell these cells apart."""
+        table = self.effective.loc[pd.unique(np.asarray(cells))]
+        started = table[self._cells.uses_start[self.effective.index.get_indexer(table.index)]]
+        chosen = set(self.axes if among is None else among)
+        axes = [
+            axis
+            for axis in self.axes
+            if axis in chosen
+            and (started if axis in self._cells.start_axes else table)[axis].nunique(False) > 1
+        ]
+        if "parameter_set" in axes:  # which may already say what a true parameter is
+            within = table.groupby("parameter_set")[axes].nunique(dropna=False).max()
+            axes = [axis for axis in axes if axis not in self._cells.true_axes or within[axis] > 1]
+        # Cells of different runs may differ in something that is no axis, such as the seed.
+        are_alike = table.duplicated(axes).any() if axes else len(table) > 1
+        return [*axes, CELL] if among is None and are_alike else axes
 
-    def _phrase(self, axis: str, value: Any) -> str:
-        if not (text := axis_text(value)):
-            return ""
-        if (axis, text) == ("start", "multistart"):
+    def __call__(self, cell: int, axes: Iterable[str]) -> str:
+        phrases = (self.phrase(axis, self.effective.at[cell, axis]) for axis in axes)
+        return ", ".join(filter(None, phrases))
+
+    def of_cells(self, cells: Any, axes: Iterable[str] | None = None) -> list[str]:
+        """A label for each: by default the shortest that tell them apart."""
+        shown = self.telling(cells) if axes is None else list(axes)
+        known = {cell: self(cell, shown) for cell in set(cells)}
+        return [known[cell] for cell in cells]
+
+    def keys(self, table: pd.DataFrame, axes: Iterable[str] | None = None) -> pd.DataFrame:
+        """The axes of each row's cell: by default those that tell the table's cells apart."""
+        shown = self.telling(table["cell"]) if axes is None else list(axes)
+        return self.effective.loc[table["cell"], shown].set_axis(table.index)
+
+    def heading(self, axis: str) -> str:
+        name = spaced(unquote(axis.removeprefix(AXIS_PREFIX).removeprefix(":")))
+        return f"true {name}" if axis in self._cells.true_axes else HEADINGS.get(axis, name)
+
+    def value(self, axis: str, value: Any) -> str:
+        """As it stands under its heading."""
+        text = str(value) if axis == CELL else exact(value)
+        if axis == PARAMETER:
+            return spaced(text)
+        if axis == METHOD:
+            return METHODS.get(text, text)
+        names_component = axis in ("start", "around", "estimator", "fit_model")
+        return COMPONENTS.get(text, text) if names_component else text
+
+    def phrase(self, axis: str, value: Any) -> str:
+        """As it stands alone."""
+        if not (text := self.value(axis, value)) or (axis, text) == ("start", "multistart"):
             return text
-        if axis in PHRASES:
-            return PHRASES[axis].format(NAMES.get(text, text) if axis != "parameter_set" else text)
-        name = unquote(axis.removeprefix(AXIS_PREFIX))
-        return f"true {name} = {text}" if axis in self._cells.true_axes else f"{name} = {text}"
-
-
-def axis_text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    return "" if math.isnan(value) else f"{value:,.10g}"
-
-
-def figure(value: float, digits: int = 4) -> str:
-    """A number to this many significant digits, with no exponent unless it is extreme."""
-    if not math.isfinite(value):
-        return "" if math.isnan(value) else str(value)
-    if value == 0:
-        return "0"
-    scientific = f"{value:.{digits - 1}e}"
-    power = int(scientific.partition("e")[2])
-    return f"{value:.{max(0, digits - 1 - power)}f}" if -6 <= power < 7 else scientific
-
-
-def percent(share: float) -> str:
-    """Only 0 and 1 themselves show as 0.0% and 100.0%."""
-    if math.isnan(share):
-        return ""
-    if 0 < abs(share) < 5e-4 or abs(share) > 1e3:
-        return f"{figure(100 * share, 2)}%"
-    return "99.9%" if 0.999 < share < 1 else f"{share:.1%}"
-
-
-def level(confidence: float) -> str:
-    return f"{100 * confidence:g}%"
-
-
-def bracketed(value: str, *details: str) -> str:
-    """Such as "0.95 (0.01)", or with two details "0.95 (0.93 to 0.97)"."""
-    return f"{value} ({' to '.join(details)})" if value and details and all(details) else value
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (int(count) != 1)}"
+        if axis in PHRASES and axis not in self._cells.true_axes:
+            return PHRASES[axis].format(text)
+        return f"{self.heading(axis)} = {text}"

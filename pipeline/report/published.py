@@ -1,81 +1,90 @@
 """Lee and Seo's published values, for the cells that repeat one of their experiments."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Mapping
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 
-from hawkes_study.kernels.arrays import Flags, Floats
+from hawkes_study.kernels.arrays import Flags
+from hawkes_study.measures.cells import Cells
+from hawkes_study.measures.fits import Fits
 
+PATHS = 500  # behind each number of Table 1 and Figure 4
 TABLE1_SAMPLE_SIZE = 10_000
 TABLE4_DURATION = 19_800  # seconds from 10:00 to 15:30
+FIGURE4_THRESHOLD = 0.2
 
 
-def with_published_table(table: pd.DataFrame, results: xr.Dataset) -> pd.DataFrame:
-    """Adds `published_mean` and `published_std`, if any cell has them.
-
-    For the days of Table 4, `published_std` is the paper's standard error, and there is no mean.
-    """
-    matches = [
-        values.rename_axis("parameter").reset_index().assign(cell=cell)
-        for truth, length, values in _experiments()
-        for cell in results["cell"].values[_cells_like(results, truth.to_dict(), **length)]
-    ]
-    return table.merge(pd.concat(matches), how="left") if matches else table
-
-
-def _experiments() -> Iterator[tuple[Any, dict[str, float], pd.DataFrame]]:
-    """The true parameters, the length of a path, and the published values by parameter."""
+def table1(cells: Cells) -> pd.DataFrame:
+    """By cell and parameter: `published_mean`, `published_std`, and each one's `_rounding`."""
+    matches = []
     for _, rows in _read("table1.csv").groupby("set"):
-        columns = rows.drop(columns="set").set_index("row").T
-        values = pd.DataFrame({"published_mean": columns["Mean"], "published_std": columns["Std."]})
-        yield columns["True"], {"sample_size": TABLE1_SAMPLE_SIZE}, values
-    for _, day in _read("table4.csv").set_index("date").iterrows():
-        errors = day.filter(regex="^se_").rename(lambda name: name.removeprefix("se_"))
-        values = pd.DataFrame({"published_mean": np.nan, "published_std": errors})
-        yield day[errors.index], {"duration": TABLE4_DURATION}, values
-
-
-def with_published_rates(convergence: pd.DataFrame, results: xr.Dataset) -> pd.DataFrame:
-    """Adds `published_success_rate`, if any cell has one."""
-    if "beta0" not in convergence:
-        return convergence
-    rates: Floats = np.full(len(convergence), np.nan)
-    published = _read("figure4.csv")
-    for beta, size in published[["true_beta", "n"]].drop_duplicates().to_numpy():
-        curve = published[(published["true_beta"] == beta) & (published["n"] == size)]
-        alphas = {f"alpha_{name}": beta / 4 for name in ("s1", "s2", "m", "w1", "w2")}
-        for eta in (0.1, 0.0):  # the curves' and the text's
-            truth = {"mu": 0.1, "eta": eta, **alphas, "beta": beta, "xi": beta / 10}
-            found = _cells_like(results, truth, sample_size=size)
-            found &= (convergence["start"] == "paper").to_numpy()
-            rates[found] = convergence["beta0"][found].map(curve.set_index("beta0")["success_rate"])
-    return (
-        convergence if np.isnan(rates).all() else convergence.assign(published_success_rate=rates)
-    )
-
-
-def _cells_like(results: xr.Dataset, truth: dict[Any, float], **length: float) -> Flags:
-    """Which cells simulate and fit the paper's model with these parameters and paths this long."""
-    ((axis, value),) = length.items()
-    found = np.zeros(results.sizes["cell"], bool)
-    if axis in results.coords and set(truth) <= set(results["parameter"].values):
-        true = results["true"].sel(parameter=list(truth)).values
-        found |= np.isclose(true, list(truth.values())).all(axis=1)
-        found &= results[axis].values == value
-        for i in np.flatnonzero(found):
-            spec = json.loads(results["spec"].values[i])
-            relative = spec["model"].get("variant", "relative") == "relative"
-            found[i] = relative and not any(
-                map(spec.get, ["fit_model", "restriction", "resolution"])
+        printed = rows.drop(columns="set").set_index("row").T.rename_axis("parameter")
+        values = pd.DataFrame(index=printed.index)
+        for name, texts in [
+            ("published_mean", printed["Mean"]),
+            ("published_std", printed["Std."]),
+        ]:
+            decimals = [len(text.partition(".")[2]) for text in texts]
+            values[name], values[f"{name}_rounding"] = (
+                texts.astype(float),
+                0.5 / 10.0 ** np.array(decimals),
             )
+        found = _cells_like(cells, printed["True"].to_dict(), "sample_size", TABLE1_SAMPLE_SIZE)
+        matches += [values.reset_index().assign(cell=cell) for cell in cells.numbers[found]]
+    return pd.concat(matches, ignore_index=True) if matches else pd.DataFrame()
+
+
+def table4(cells: Cells) -> pd.DataFrame:
+    """By cell and parameter: the day's standard error as `published_std`. There is no mean."""
+    matches = []
+    for day in _read("table4.csv").to_dict("records"):
+        errors = {str(k)[3:]: float(text) for k, text in day.items() if str(k).startswith("se_")}
+        found = _cells_like(cells, {k: day[k] for k in errors}, "duration", TABLE4_DURATION)
+        matches += [
+            {"cell": cell, "parameter": name, "published_mean": np.nan, "published_std": error}
+            for cell in cells.numbers[found]
+            for name, error in errors.items()
+        ]
+    return pd.DataFrame(matches)
+
+
+def figure4(fits: Fits) -> "pd.Series[float]":
+    """By cell, the success rate, where the start, optimiser and threshold are the paper's too."""
+    cells, rates = fits.cells, {}
+    curves = _read("figure4.csv").astype(float).groupby(["true_beta", "n"])
+    for (beta, size), curve in curves if fits.success_threshold == FIGURE4_THRESHOLD else ():
+        points = dict(zip(curve["beta0"], curve["success_rate"], strict=True))
+        for eta in (0.1, 0.0):  # the curves' and the text's
+            alphas = {f"alpha_{name}": beta / 4 for name in ("s1", "s2", "m", "w1", "w2")}
+            truth = {"mu": 0.1, "eta": eta, **alphas, "beta": beta, "xi": beta / 10}
+            for row in np.flatnonzero(_cells_like(cells, truth, "sample_size", size)):
+                start, estimator = cells.specs[row]["start"], cells.specs[row]["estimator"]
+                if start["_target_"].endswith(".Paper") and estimator["_target_"].endswith(".Bfgs"):
+                    rates[cells.numbers[row]] = points.get(start.get("beta0"), np.nan)
+    return pd.Series(rates, dtype=float).dropna()
+
+
+def _cells_like(cells: Cells, truth: Mapping[Any, Any], axis: str, length: float) -> Flags:
+    """Which cells simulate and fit the paper's model with these parameters and paths this long."""
+    found = np.zeros(len(cells.numbers), bool)
+    if axis in cells.axes and set(truth) <= set(cells.truths.columns):
+        true = cells.truths[list(truth)].to_numpy(float)
+        found |= np.isclose(true, list(map(float, truth.values()))).all(axis=1)
+        found &= cells.axes[axis].to_numpy() == length
+    for row in np.flatnonzero(found):
+        spec = cells.specs[row]
+        is_definition1 = spec["model"].get("variant", "relative") == "relative"
+        is_plain_fit = not any(map(spec.get, ["fit_model", "restriction", "resolution"]))
+        found[row] = is_definition1 and is_plain_fit and len(spec["truth"]) == len(truth)
     return found
 
 
+@cache
 def _read(name: str) -> pd.DataFrame:
+    """As text, which shows how far the paper has rounded each number."""
     with (files("hawkes_study.conf") / "published" / name).open() as file:
-        return pd.read_csv(file)
+        return pd.read_csv(file, dtype=str)

@@ -7,13 +7,19 @@ from functools import lru_cache
 
 from markupsafe import Markup, escape
 
-from hawkes_study.report.labels import DAGGER
-
+DAGGER = "†"
 GREEK = "alpha|beta|gamma|delta|eta|theta|kappa|lambda|mu|nu|xi|pi|rho|sigma|tau|phi|omega"
-SYMBOL = re.compile(rf"(?<![\w\\])({GREEK}|n(?= = ))(\d+|(?:_[a-z0-9]{{1,2}})+)?(?!\w)")
+# Unicode spells one of them lamda.
+LETTERS = {
+    name: unicodedata.lookup(f"GREEK SMALL LETTER {name.replace('lambda', 'lamda')}")
+    for name in GREEK.split("|")
+}
+SYMBOL = re.compile(rf"(?<![\w\\])({GREEK}|n(?= = |$))(\d+|(?:_[a-z0-9]{{1,2}})+)?(?!\w)")
 NUMBER = re.compile(r"-?\d[\d.]*(?:e[-+]\d+)?")
 LATEX_ESCAPES = {c: rf"\{c}" for c in "&%$#_{}"} | {
     **{c: f"{{{c}}}" for c in "[]*"},  # after \\, these would be read as its arguments
+    **{letter: f"$\\{name}$" for name, letter in LETTERS.items()},
+    **{"–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''"},
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
@@ -21,6 +27,7 @@ LATEX_ESCAPES = {c: rf"\{c}" for c in "&%$#_{}"} | {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     DAGGER: r"\dag{}",
+    "±": r"$\pm$",
 }
 LATEX_PRINTS = re.compile("[ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]")  # with no extra package or font
 
@@ -59,14 +66,15 @@ def latex_numbers(text: str) -> str:
         digits, _, power = match[0].partition("e")
         return rf"${digits}\cdot10^{{{int(power)}}}$" if power else f"${digits}$"
 
-    return (NUMBER.sub(number, text) if "-" in text or "e" in text else text).replace("%", r"\%")
+    typeset = NUMBER.sub(number, text) if "-" in text or "e" in text else text
+    return typeset.replace("%", r"\%").replace("±", LATEX_ESCAPES["±"])
 
 
+@lru_cache(maxsize=4096)
 def html(text: str) -> Markup:
     def symbol(name: str, index: str) -> str:
-        spelt = f"GREEK SMALL LETTER {name.replace('lambda', 'lamda')}"  # Unicode's spelling
-        letter = name if name == "n" else unicodedata.lookup(spelt)
-        return f"<i>{letter}</i>" + (f"<sub>{index}</sub>" if index else "")
+        lowered = f"<sub>{index}</sub>" if index else ""
+        return f'<span title="{name} {index}"><i>{LETTERS.get(name, name)}</i>{lowered}</span>'
 
     return Markup(_typeset(text, escape, symbol))
 

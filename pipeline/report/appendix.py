@@ -1,0 +1,184 @@
+"""What every study's page ends with: failures, precision, files and how to repeat it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+import yaml
+
+from hawkes_study.measures.convergence import FAILURES
+from hawkes_study.outputs import OutputFolder
+from hawkes_study.report.analysis import Analysis, of_cells
+from hawkes_study.report.document import MAX_ROWS, Section, first_rows
+from hawkes_study.report.entries import titled
+from hawkes_study.report.formats import Table
+from hawkes_study.report.layout import listing
+from hawkes_study.report.names import CSV_TABLES
+from hawkes_study.report.topics import Need
+from hawkes_study.report.wording import counted
+from hawkes_study.store.read import commonest_causes
+from hawkes_study.terminal import command_line, number_ranges
+
+MANY_FAILURES = 0.05  # a share that can distort the measures of the others
+MAX_RANGES = 60  # characters
+
+
+def unfinished(analysis: Analysis) -> list[str]:
+    """A note, if the study is."""
+    finished, planned = analysis.fits.finished.sum(), analysis.fits.status.size
+    note = (
+        f"The study is unfinished: {finished:,} of {planned:,} replications are done, and every "
+        "measure is over those."
+    )
+    return [note] * bool(finished < planned)
+
+
+def scope(analysis: Analysis) -> list[str]:
+    """Which replications the outputs cover, where that is not all that was asked for or stored."""
+    cells, replications = analysis.fits.status.shape
+    stored, notes = (
+        analysis.results.attrs.get("stored", [cells, replications]),
+        unfinished(analysis),
+    )
+    if [cells, replications] != list(stored):
+        ranges = number_ranges(analysis.cells.numbers)
+        notes.append(
+            f"This covers {counted(cells, 'cell')}{f' ({ranges})' * (len(ranges) < MAX_RANGES)} at "
+            f"{counted(replications, 'replication')}. With earlier runs, the store holds "
+            f"{counted(stored[0], 'cell')} of up to {stored[1]:,}."
+        )
+    return notes
+
+
+def failures(analysis: Analysis) -> str:
+    table = analysis.convergence
+    text = f"{table['failed'].sum():,} of {table['replications'].sum():,} replications failed"
+    counts = [f"{k.replace('_', ' ')}: {table[k].sum():,}" for k in FAILURES if table[k].any()]
+    return f"{text} ({'; '.join(counts)})." if counts else f"{text}."
+
+
+def failure_alerts(analysis: Analysis) -> list[str]:
+    """One, if so many fits are missing from the cells that the answer rests on."""
+    tables = analysis.convergence, of_cells(analysis.convergence, analysis.leading)
+    if any(t["failed"].sum() > MANY_FAILURES * t["replications"].sum() for t in tables):
+        return [f"{failures(analysis)} Bias, spread and coverage describe only the others."]
+    return []
+
+
+def failure_section(analysis: Analysis, folder: Path) -> Section | None:
+    failed, causes = (
+        analysis.once(analysis.convergence).query("failed > 0"),
+        commonest_causes(analysis.results),
+    )
+    if failed.empty and not causes:
+        return None
+    finding = (
+        f"{failures(analysis)} A failure is never redrawn. It counts against a rate of success, and "
+        "is left out of bias, spread and coverage."
+    )
+    if failed.empty:  # it is statistics that failed
+        return Section("Failures", messages=causes)
+    table = failed.nlargest(MAX_ROWS, "failed")
+    entries = titled(table, "replications", *(kind for kind in FAILURES if table[kind].any()))
+    entries["Cell"] = list(map(str, table["cell"]))
+    keys = analysis.label.keys(table, analysis.label.telling(analysis.distinct))
+    listed = Table(
+        listing(analysis.label, keys, entries),
+        "Cells with failures",
+        first_rows(len(failed), "worst"),
+    )
+    row = analysis.positions([table["cell"].iloc[0]])[0]
+    first = (analysis.fits.finished & ~analysis.fits.converged)[row].argmax()
+    replay = command_line(
+        "replay",
+        _study_folder(analysis, folder),
+        table["cell"].iloc[0],
+        analysis.results["replication"].values[first],
+    )
+    commands = {
+        "To repeat one failure, by its cell and replication, run this in this page's folder:": replay
+    }
+    return Section("Failures", [finding], causes, details=[listed], commands=commands)
+
+
+def advice(analysis: Analysis, need: Need) -> str:
+    text = f"{need.measure[0].upper()}{need.measure[1:]} are good to ± {need.error}"
+    if need.replications <= analysis.fits.finished.sum(axis=1).min():
+        return f"{text}, and need no more replications."
+    return f"{text}; ± {need.target} takes about {need.replications:,} replications."
+
+
+def precision_section(analysis: Analysis, needs: Sequence[Need], folder: Path) -> Section | None:
+    if not (firsts := {need.measure: need for need in reversed(needs)}):
+        return None
+    needs = [firsts[name] for name in dict.fromkeys(need.measure for need in needs)]
+    entries = {
+        "Largest error now": [f"± {need.error}" for need in needs],
+        "Target": [f"± {need.target}" for need in needs],
+        "Replications needed": [f"{need.replications:,}" for need in needs],
+    }
+    frame = pd.DataFrame(
+        entries, pd.MultiIndex.from_arrays([[n.measure for n in needs]], names=[""])
+    )
+    note = (
+        "Four times the replications halve an error. That of a standard deviation or an RMSE is a "
+        "share of its own value."
+    )
+    commands = {}
+    if needs[0].replications > analysis.fits.status.shape[1]:
+        more = command_line(
+            "run", _config_file(analysis, folder), f"replications={needs[0].replications}"
+        )
+        commands[
+            "To add replications and keep those that are done, run this in this page's folder:"
+        ] = more
+    table = Table(frame, "Replications for a given Monte Carlo error", note)
+    return Section(
+        "How many replications?", [advice(analysis, needs[0])], tables=[table], commands=commands
+    )
+
+
+def files_section() -> Section:
+    downloads = {
+        "table.tex": "This page's main tables for a paper, in LaTeX",
+        "table.md": "The same in Markdown",
+    }
+    downloads |= {f"{name}.csv": f"A row for each {row}" for name, row in CSV_TABLES.items()}
+    return Section("Files", downloads=downloads)
+
+
+def repeat_section(analysis: Analysis, folder: Path) -> Section:
+    study = _study_folder(analysis, folder)
+    commands = {
+        "In this page's folder, run the whole study again:": command_line(
+            "run", _config_file(analysis, folder), "output=again"
+        ),
+        "Make a table for a paper. With --help it shows how to choose rows, columns and measures:": command_line(
+            "table", study, "--output", "mine.tex"
+        ),
+        "Write every estimate, for R, Stata or pandas:": command_line(
+            "export", study, "estimates.csv"
+        ),
+    }
+    runs = [
+        f"Run {number} started at {run['started']} on {run['system']}, {run['cpu']}, with seed "
+        f"{run['config']['seed']} and numerics {run['numerics'][:12]}.\n"
+        + "".join(f"  {package} {version}\n" for package, version in run["versions"].items())
+        for number, run in enumerate(analysis.runs, 1)
+    ]
+    config = yaml.safe_dump(analysis.runs[-1]["config"], sort_keys=False, allow_unicode=True)
+    listings = {"The latest run's config": config, "Machines and versions": "".join(runs)}
+    return Section("Repeat it", commands=commands, listings=listings)
+
+
+def _study_folder(analysis: Analysis, folder: Path) -> Path:
+    """As a command that runs in the page's `folder` must name it."""
+    study = Path(analysis.results.encoding.get("source", folder / "store")).parent.resolve()
+    return Path() if study == folder.resolve() else study
+
+
+def _config_file(analysis: Analysis, folder: Path) -> Path:
+    """Ours, where the user has a config.yaml of their own."""
+    study = _study_folder(analysis, folder)
+    ours = OutputFolder(folder / study).ours(["config.yaml"])
+    return study / (ours[-1].name if ours else "config.yaml")

@@ -1,0 +1,145 @@
+"""The parts of a page, and the one offline HTML file that is made of them."""
+
+import hashlib
+import re
+from base64 import b64encode
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from markupsafe import Markup, escape
+
+from hawkes_study.outputs import OutputFolder
+from hawkes_study.report.entries import FLAG
+from hawkes_study.report.formats import Table
+from hawkes_study.report.names import PAGE
+from hawkes_study.report.typeset import html
+
+MAX_ROWS = 2000  # of a table on the page. The CSV files have the rest
+MAX_OPEN_ROWS = 45  # of a table that shows without a click
+
+
+class Picture(NamedTuple):
+    name: str  # of its files, without the suffix
+    caption: str
+
+
+class Term(NamedTuple):
+    """A definition, which is shown under each part of the page that uses it."""
+
+    name: str
+    meaning: str
+    pattern: str = ""  # that finds a use. By default its name, in any case
+
+    def is_in(self, text: str) -> bool:
+        return bool(re.search(self.pattern or rf"(?i)(?<!\w){re.escape(self.name)}", text))
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """Its fields stand on the page in this order."""
+
+    title: str
+    findings: Sequence[str] = ()
+    messages: Sequence[str] = ()  # which are shown exactly as they are
+    pictures: Sequence[Picture] = ()
+    tables: Sequence[Table] = ()
+    details: Sequence[Table] = ()  # tables for look-up, which are folded away
+    commands: Mapping[str, str] = field(default_factory=dict)  # by what each does
+    downloads: Mapping[str, str] = field(default_factory=dict)  # what each file holds
+    sources: Sequence[str] = ()  # the files that have its numbers
+    listings: Mapping[str, str] = field(default_factory=dict)  # folded text, by title
+
+    @property
+    def anchor(self) -> str:
+        return re.sub(r"\W+", "-", self.title.lower())
+
+    @property
+    def text(self) -> str:
+        """All in it that may need a definition."""
+        words = [*self.findings, *(picture.caption for picture in self.pictures)]
+        for table in [*self.tables, *self.details]:
+            labels = {label for key in table.entries.index.to_flat_index() for label in key}
+            first_row = table.entries.head(1).values.ravel()
+            words += [table.caption, table.note, *table.flat_header, *labels, *first_row]
+        return "\n".join(words)
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    introduction: str  # what was run
+    alerts: Sequence[str]
+    answer: Section
+    sections: Sequence[Section]
+    terms: Sequence[Term]
+
+
+def write_page(page: Page, outputs: OutputFolder) -> Path:
+    """Write it after the files that it links to, whose names may not be the usual ones."""
+    with outputs.drafts(replacing=[PAGE]) as drafts:
+        (drafts / PAGE).write_text(as_html(page, outputs.places), encoding="utf-8")
+    return outputs.places[PAGE]
+
+
+def as_html(page: Page, places: Mapping[str, Path]) -> str:
+    def link(name: str, text: str = "") -> Markup:
+        written = places[name].name
+        return Markup('<a href="{}">{}</a>').format(quote(written), text or written)
+
+    def picture(name: str) -> str:
+        return b64encode(places[f"{name}.png"].read_bytes()).decode()
+
+    def terms_in(*texts: str) -> list[Term]:
+        return [term for term in page.terms if any(map(term.is_in, texts))]
+
+    script = _asset("page.js")
+    return _template().render(
+        page=page,
+        places=places,
+        link=link,
+        picture=picture,
+        terms_in=terms_in,
+        style=_asset("page.css"),
+        script=script,
+        script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def first_rows(count: int, order: str = "first") -> str:
+    """The note of a table that had so many rows, of which the page holds `MAX_ROWS`."""
+    return f"These are the {order} {MAX_ROWS:,} of {count:,} rows. " * (count > MAX_ROWS)
+
+
+def _row(labels: Iterable[str], entries: Iterable[str]) -> Markup:
+    """Outside the template, which is slow at tens of thousands of entries."""
+    cells = [f"<th>{html(label)}</th>" for label in labels]
+    for entry in entries:
+        value, sign, error = str(escape(entry.removesuffix(FLAG))).partition(" ±")
+        text = f"{value}<small>{sign}{error}</small>" if sign else value
+        is_flagged = entry.endswith(FLAG)
+        cells.append(f'<td class="flag">{text}{FLAG}</td>' if is_flagged else f"<td>{text}</td>")
+    return Markup("".join(cells))
+
+
+def _asset(name: str) -> Markup:
+    return Markup((files("hawkes_study.report") / name).read_text(encoding="utf-8"))
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(
+        loader=PackageLoader("hawkes_study.report", ""),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["typeset"] = html
+    shared = {"row": _row, "max_rows": MAX_ROWS, "max_open_rows": MAX_OPEN_ROWS}
+    return environment.get_template("page.html", globals=shared)

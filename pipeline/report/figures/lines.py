@@ -1,0 +1,101 @@
+"""Panels of curves, which all figures of a measure against a number are made of."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.transforms import ScaledTranslation
+
+from hawkes_study.report.figures.canvas import (
+    Canvas,
+    percentages,
+    plain_numbers,
+    showing,
+    spread_over,
+)
+from hawkes_study.report.style import COLOURS, DASHES, GREY, MARKERS
+
+MAX_PANELS, MAX_CURVES = 12, 14
+MAX_MARKED = 9  # points of a curve that get markers and bars. More get a band
+MAX_SHIFTED = 5  # curves whose markers stand side by side
+SHIFT = 3.5 / 72  # inches between those
+
+
+class Curves:
+    """Draws `points`, and leaves its `canvas` and `legend` open for more.
+
+    Their columns are `panel` and `curve`, which are labels, `x` and `y`, and optionally the ends
+    `low` and `high` of an interval. A curve's `colour` and `dash` may be given as numbers.
+    """
+
+    def __init__(
+        self, points: pd.DataFrame, x_label: str, y_label: str, log_x: bool, columns: int = 2
+    ) -> None:
+        every_title, every_curve = list(points["panel"].unique()), list(points["curve"].unique())
+        titles = spread_over(every_title, min(MAX_PANELS, 3 * columns))
+        curves = spread_over(every_curve, MAX_CURVES)
+        self.note = showing(len(titles), len(every_title), "panels")
+        self.note += showing(len(curves), len(every_curve), "curves")
+        height = 2.1 if len(titles) <= columns else 1.7 if columns == 2 else 1.25
+        self.canvas = Canvas(len(titles), columns, height)
+        self.panels = dict(zip(titles, self.canvas.panels, strict=True))
+        self.legend: dict[str, Artist] = dict.fromkeys(curves, Artist())
+        self.points = points[points["panel"].isin(titles) & points["curve"].isin(curves)]
+        for title, panel in self.panels.items():
+            own = self.points[self.points["panel"] == title].sort_values("x", kind="stable")
+            self._draw(panel, own, curves)
+            self.canvas.title(panel, title)
+            self.canvas.x_label(panel, x_label)
+            if log_x:
+                self.canvas.log_x(panel, points["x"].min(), points["x"].max())
+            else:
+                panel.locator_params("x", nbins=6 if columns == 2 else 3)
+                plain_numbers(panel.xaxis)
+            panel.grid()
+        percentages(self.canvas.panels[0].yaxis)
+        self.canvas.y_label(y_label)
+
+    def _draw(self, panel: Axes, points: pd.DataFrame, curves: Sequence[str]) -> None:
+        groups = dict(list(points.groupby("curve", sort=False)))
+        present = [name for name in curves if name in groups]
+        for place, name in enumerate(present):
+            own, style = groups[name], curves.index(name)
+            colour, dash = (own[k].iloc[0] if k in own else style for k in ("colour", "dash"))
+            look: dict[str, Any] = {"color": COLOURS[colour % len(COLOURS)], "clip_on": False}
+            x, ends = own["x"].to_numpy(float), own.filter(["low", "high"]).to_numpy().T
+            if len(own) > MAX_MARKED:
+                if len(ends):
+                    panel.fill_between(x, *ends, alpha=0.15, lw=0, **look)
+                # Dashes that coincide interleave, so that every curve shows.
+                look["ls"] = (4 * colour, (3, 5)) if dash == 1 else DASHES[dash % len(DASHES)]
+            else:
+                if len(ends) and len(present) <= MAX_SHIFTED:
+                    shift = SHIFT * (place - (len(present) - 1) / 2)
+                    aside = ScaledTranslation(shift, 0, self.canvas.figure.dpi_scale_trans)
+                    look["transform"] = panel.transData + aside
+                if len(ends):
+                    panel.vlines(x, *ends, lw=0.6, **look)
+                marker = MARKERS[style % len(MARKERS)]
+                look |= {"marker": marker, "ms": 3.5, "ls": DASHES[dash % len(DASHES)]}
+            (self.legend[name],) = panel.plot(x, own["y"].to_numpy(), lw=1.1, **look)
+        for y in (
+            points.filter(["y", "low", "high"]).to_numpy(float).T
+        ):  # shifted lines set no limits
+            panel.update_datalim(np.column_stack([points["x"].to_numpy(float), y]))
+        panel.autoscale()
+
+    def reference(self, y: float, name: str = "") -> None:
+        """A line across each panel."""
+        for panel in self.canvas.panels:
+            self.legend[name] = panel.axhline(y, color=GREY, lw=0.9)
+
+    def finish(self, note: str = "") -> Figure:
+        named: dict[str, Artist] = {
+            name: line for name, line in self.legend.items() if name and isinstance(line, Line2D)
+        }
+        return self.canvas.finish(named, self.note + note)

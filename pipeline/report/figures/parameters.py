@@ -1,0 +1,188 @@
+"""Figures with the parameters side by side: errors, coverage, and the published spread."""
+
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import NormalDist
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from hawkes_study.checks import InputError
+from hawkes_study.kernels.arrays import Floats
+from hawkes_study.measures.performance import normal_quantile
+from hawkes_study.report.agreement import STD_MARGIN, table1_agreement, table4_agreement
+from hawkes_study.report.analysis import Analysis, analysis_of, of_cells
+from hawkes_study.report.figures.canvas import (
+    CHARACTER,
+    LINE,
+    TICK_LABELS,
+    Canvas,
+    log_ticks,
+    percentages,
+    showing,
+    spread_over,
+)
+from hawkes_study.report.style import COLOURS, GREY, MARKERS, typeset_style
+from hawkes_study.report.typeset import SYMBOL, mathtext, spaced
+from hawkes_study.report.wording import level
+
+IN_A_ROW, MAX_PARAMETERS, MAX_SERIES = 14, 56, 6
+LEVELS = (0.025, 0.25, 0.5, 0.75, 0.975)
+Z_LIMIT = 6
+
+
+class Strip:
+    """Parameters along x, on as many rows as they need, with a few series beside each other."""
+
+    def __init__(self, names: Sequence[str], y_label: str) -> None:
+        self.names = list(names[:MAX_PARAMETERS])
+        self.note = showing(len(self.names), len(names), "parameters")
+        rows = -(-len(self.names) // IN_A_ROW)
+        self.in_a_row = -(-len(self.names) // rows)
+        self.canvas = Canvas(rows, 1, 2.2 if rows == 1 else 1.4)
+        self.legend: dict[str, Artist] = {}
+        room = self.canvas.width / self.in_a_row
+        for panel, part, _ in self.places(0, 1):
+            words = [spaced(name).split(" ") for name in self.names[part]]
+            widest = max(
+                3 if SYMBOL.fullmatch(word) else len(word) for own in words for word in own
+            )
+            ticks = ["\n".join(map(mathtext, own)) for own in words]
+            size = min(10, max(6, 10 * room / (CHARACTER * widest)))
+            panel.set_xticks(range(len(ticks)), ticks, size=size)
+            panel.set_xlim(-0.5, self.in_a_row - 0.5)
+            panel.grid(axis="y")
+            self.canvas.make_room_under(TICK_LABELS + LINE * (max(map(len, words)) - 1))
+        self.canvas.y_label(y_label)
+
+    def places(self, series: int, count: int) -> Iterator[tuple[Axes, slice, Floats]]:
+        """Each panel, its part of the names, and where one of so many series goes in it."""
+        for row, panel in enumerate(self.canvas.panels):
+            part = slice(row * self.in_a_row, (row + 1) * self.in_a_row)
+            yield panel, part, np.arange(len(self.names[part])) + 0.12 * (series - (count - 1) / 2)
+
+    def boxes(self, quantiles: Mapping[str, Floats]) -> None:
+        """Each series as its quantiles at `LEVELS`, by [level, parameter]."""
+        for i, (name, values) in enumerate(quantiles.items()):
+            for panel, part, x in self.places(i, len(quantiles)):
+                low, first, middle, third, high = values[:, part]
+                panel.vlines(x, low, high, color=COLOURS[i], lw=0.9)
+                self.legend[name] = panel.vlines(x, first, third, color=COLOURS[i], lw=3.5)
+                panel.plot(x, middle, "_", color="white", ms=3.5)
+
+    def dots(self, table: pd.DataFrame, series: Sequence[str], measure: str) -> None:
+        """Each series at its cells' median, on a line from the lowest to the highest."""
+        every = list(dict.fromkeys(series))
+        shown = spread_over(every, MAX_SERIES)
+        self.note += showing(len(shown), len(every), "series")
+        groups = table[measure].groupby([np.array(series, object), table["parameter"]])
+        summary = groups.agg(["min", "median", "max"])
+        for i, name in enumerate(shown):
+            values = summary.loc[name].reindex(self.names).to_numpy().T
+            for panel, part, x in self.places(i, len(shown)):
+                low, middle, high = values[:, part]
+                panel.vlines(x, low, high, color=COLOURS[i], lw=0.9)
+                (self.legend[name],) = panel.plot(x, middle, MARKERS[i], color=COLOURS[i], ms=4)
+        if groups.size().max() > 1:
+            self.note += "A marker is the median over cells, and its line their range. "
+
+    def finish(self, note: str = "") -> Figure:
+        return self.canvas.finish({k: v for k, v in self.legend.items() if k}, self.note + note)
+
+
+@typeset_style()
+def plot_errors(results: xr.Dataset | Analysis, **settings: float) -> Figure:
+    """Quantiles of the estimates' relative errors, in each scenario's best cell."""
+    analysis = analysis_of(results, **settings)
+    strip = _quantiles(analysis, "relative_bias", "(estimate − true) / true")
+    for panel in strip.canvas.panels:
+        panel.axhline(0, color=GREY, lw=0.8, zorder=0)
+        percentages(panel.yaxis)
+    return strip.finish()
+
+
+@typeset_style()
+def plot_standardised(results: xr.Dataset | Analysis, **settings: float) -> Figure:
+    """Quantiles of (estimate - true) / standard error, against those of the standard normal.
+
+    It shows each scenario's best cell: select cells first to see others.
+    """
+    analysis = analysis_of(results, **settings)
+    strip = _quantiles(analysis, "coverage", "(estimate − true) / s.e.")
+    reach = min(max(3, *map(abs, strip.canvas.panels[0].get_ylim())), Z_LIMIT)
+    for panel in strip.canvas.panels:
+        panel.grid(False)
+        panel.set_ylim(-reach, reach)
+        for probability in LEVELS:
+            panel.axhline(NormalDist().inv_cdf(probability), color=GREY, lw=0.6, ls="--", zorder=0)
+    return strip.finish()
+
+
+def _quantiles(analysis: Analysis, measure: str, y_label: str) -> Strip:
+    """Of errors in units of the true value for `relative_bias`, and else of the standard error."""
+    table = of_cells(analysis.accuracy, analysis.leading).dropna(subset=measure)
+    if table.empty:
+        raise InputError("this plot needs converged fits with true values and standard errors")
+    every = list(table["cell"].unique())
+    cells, strip = spread_over(every, MAX_SERIES), Strip(list(table["parameter"].unique()), y_label)
+    fits, rows = analysis.fits, analysis.positions(cells)
+    true = fits.true[rows, :, None]
+    units = (
+        np.where(true, true, np.nan)
+        if measure == "relative_bias"
+        else fits.by_parameter("std_error", rows)
+    )
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # where none exist
+        errors = (fits.by_parameter("estimate", rows) - true) / units
+        quantiles = np.nanquantile(errors[:, list(map(fits.names.index, strip.names))], LEVELS, 2)
+    axes = dict.fromkeys([*analysis.label.telling(cells), *analysis.strategy_axes])
+    names = analysis.label.of_cells(cells, axes)
+    strip.boxes(dict(zip(names, quantiles.swapaxes(0, 1), strict=True)))
+    strip.note += showing(len(cells), len(every), "scenarios")
+    return strip
+
+
+@typeset_style()
+def plot_coverage(results: xr.Dataset | Analysis, **settings: float) -> Figure:
+    """The coverage of Wald intervals, over the band in which chance alone would keep it.
+
+    A few cells are each a series. Of more, the series are the estimators.
+    """
+    analysis = analysis_of(results, **settings)
+    table, nominal = (
+        analysis.once(analysis.accuracy).dropna(subset="coverage"),
+        analysis.fits.confidence,
+    )
+    if table.empty:
+        raise InputError("this plot needs converged fits with true values and standard errors")
+    label, cells = analysis.label, table["cell"]
+    axes = label.telling(cells) if cells.nunique() <= MAX_SERIES else []
+    axes = axes or ["estimator", *label.telling(cells, ["fit_model", "restriction"])]
+    strip = Strip(list(table["parameter"].unique()), f"coverage of {level(nominal)} intervals")
+    strip.dots(table, label.of_cells(cells, axes), "coverage")
+    noise = normal_quantile(0.95) * np.sqrt(nominal * (1 - nominal) / table["n_intervals"].median())
+    for panel in strip.canvas.panels:
+        panel.axhspan(nominal - noise, min(nominal + noise, 1), color=GREY, alpha=0.2, lw=0)
+        panel.axhline(nominal, color=GREY, lw=0.8, zorder=0)
+        percentages(panel.yaxis)
+    return strip.finish()
+
+
+@typeset_style()
+def plot_published(analysis: Analysis) -> Figure:
+    """The ratio of our standard deviation to the paper's, over the band in which they agree."""
+    table, margin = pd.concat([table1_agreement(analysis), table4_agreement(analysis)]), STD_MARGIN
+    strip = Strip(list(table["parameter"].unique()), "our std. / published")
+    is_few = table["cell"].nunique() <= MAX_SERIES
+    strip.dots(table, analysis.label.of_cells(table["cell"], None if is_few else []), "ratio")
+    limits = min(table["ratio"].min(), 1 / margin) / 1.15, max(table["ratio"].max(), margin) * 1.15
+    for panel in strip.canvas.panels:
+        panel.axhspan(1 / margin, margin, color=GREY, alpha=0.2, lw=0)
+        panel.axhline(1, color=GREY, lw=0.8, zorder=0)
+        panel.set(yscale="log", ylim=limits)
+        log_ticks(panel.yaxis, *limits)
+    return strip.finish()

@@ -1,0 +1,92 @@
+"""Arrange entries in rows and columns, under labels in plain words."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hawkes_study.kernels.arrays import Integers
+from hawkes_study.report.labels import MEASURE, METHOD, PARAMETER, Labels
+
+Entries = Mapping[str, Sequence[Any]]  # by title: an entry for each row of some keys
+
+ENTRY = ":entry"
+MAX_COLUMNS = 12  # of parameters side by side. More go down the page
+
+
+def listing(label: Labels, keys: pd.DataFrame, entries: Entries) -> pd.DataFrame:
+    """A row for each row of `keys`, and a column for each title that has any entry."""
+    index = _index(keys, label.value, label.heading)
+    return pd.DataFrame({k: list(column) for k, column in entries.items() if any(column)}, index)
+
+
+def by_parameter(
+    label: Labels,
+    table: pd.DataFrame,
+    entries: Entries,
+    axes: Sequence[str] | None = None,
+    by_method: bool = False,
+) -> pd.DataFrame:
+    """The paper's layout: parameters side by side, and the measures in rows under each cell.
+
+    Args:
+        table: Measures with a `cell` and a `parameter`.
+        axes: Those that label a cell. By default, all that it takes.
+        by_method: Whether the table's `method` tells its rows apart too.
+    """
+    keys = label.keys(table, axes)
+    if by_method:
+        keys.insert(0, METHOD, table["method"])
+    long = stacked(keys.assign(**{PARAMETER: table["parameter"]}), entries)
+    long, outer = long[long[ENTRY] != ""], list(keys.columns)
+    measure = [MEASURE] * (len(entries) > 1 or not outer)
+    if table["parameter"].nunique() <= MAX_COLUMNS:
+        return crossed(label, long, [*outer, *measure], [PARAMETER])
+    if not measure and len(keys.drop_duplicates()) <= MAX_COLUMNS:
+        return crossed(label, long, [PARAMETER], outer)
+    return crossed(label, long, [*outer, PARAMETER], [MEASURE])
+
+
+def stacked(keys: pd.DataFrame, entries: Entries) -> pd.DataFrame:
+    """A row for each entry: its keys, its measure's title, and itself."""
+    parts = [keys.assign(**{MEASURE: name, ENTRY: list(own)}) for name, own in entries.items()]
+    return pd.concat(parts, ignore_index=True)
+
+
+def crossed(
+    label: Labels | None, long: pd.DataFrame, rows: Sequence[str], columns: Sequence[str]
+) -> pd.DataFrame:
+    """The entries of `stacked`, by these keys. Without `label` they keep the names of the CSV files."""
+    (down, row_keys), (across, column_keys) = (_ordered(long[list(k)]) for k in (rows, columns))
+    entries = long[ENTRY].to_numpy()
+    blank = "" if label else np.nan
+    grid = np.full((len(row_keys), len(column_keys)), blank, object if label else float)
+    grid[down, across] = entries
+    if label:
+        index = _index(row_keys, label.value, label.heading)
+        return pd.DataFrame(grid, index, _index(column_keys, label.phrase, lambda _: ""), object)
+    index, header = (
+        _index(keys, lambda _, value: value, lambda name: name.removeprefix(":"))
+        for keys in (row_keys, column_keys)
+    )
+    return pd.DataFrame(grid, index, header)
+
+
+def _ordered(keys: pd.DataFrame) -> tuple[Integers, pd.DataFrame]:
+    """Each row's place among the distinct keys, and those. Numbers rise, and text keeps its order."""
+    ranks = [
+        pd.factorize(column, sort=pd.api.types.is_numeric_dtype(column))[0]
+        for _, column in keys.items()
+    ]
+    table = np.column_stack([np.zeros(len(keys), int), *ranks])
+    _, firsts, places = np.unique(table, axis=0, return_index=True, return_inverse=True)
+    return places.ravel(), keys.iloc[firsts]
+
+
+def _index(
+    keys: pd.DataFrame, text: Callable[[str, Any], Any], heading: Callable[[str], str]
+) -> pd.MultiIndex:
+    levels = [[text(str(k), value) for value in column.tolist()] for k, column in keys.items()]
+    names = [heading(str(name)) for name in keys.columns]
+    return pd.MultiIndex.from_arrays(levels or [[""] * len(keys)], names=names or [""])

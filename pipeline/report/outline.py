@@ -1,0 +1,151 @@
+"""What a study's report says, and in which order: the answer first, and then each topic."""
+
+import re
+import shutil
+import textwrap
+from dataclasses import replace
+from itertools import zip_longest
+from pathlib import Path
+
+from hawkes_study.report import appendix
+from hawkes_study.report.analysis import Analysis
+from hawkes_study.report.design import component_terms, design_section, introduction
+from hawkes_study.report.document import Page, Picture, Section
+from hawkes_study.report.formats import Table
+from hawkes_study.report.glossary import study_terms
+from hawkes_study.report.labels import DAGGER_NOTE
+from hawkes_study.report.topics import (
+    Topic,
+    accuracy,
+    clock,
+    intervals,
+    models,
+    optimisers,
+    reproduction,
+    sample_size,
+    statistics,
+    tests,
+)
+from hawkes_study.report.typeset import DAGGER
+from hawkes_study.store.read import study_of
+
+# What a study asks for by name comes before what its axes imply.
+QUESTIONS = (
+    tests.topic,
+    intervals.topic,
+    models.topic,
+    clock.topic,
+    optimisers.topic,
+    sample_size.topic,
+    statistics.topic,
+)
+SCREEN_WIDTH, WIDEST = 80, 100
+GLUE = "\N{NO-BREAK SPACE}"
+ANSWER_LINES = 14  # of a screen's 24
+MAX_PAPER_ROWS = 160  # of a table in table.tex and table.md
+
+
+class Outline:
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis, self.name = analysis, study_of(analysis.results)["name"]
+        self.topics = _topics(analysis)
+        self.answer = _answer(self.topics)
+        self.needs = [need for topic in self.topics for need in topic.needs]
+        self.introduction = introduction(analysis)
+
+    @property
+    def pictures(self) -> list[Picture]:
+        """With the main one first."""
+        return [picture for topic in self.topics for picture in topic.section.pictures]
+
+    @property
+    def tables(self) -> list[Table]:
+        """Those for a paper, with the layout of Table 1 first."""
+        sections = sorted((t.section for t in self.topics), key=lambda s: s.title != accuracy.TITLE)
+        return [_shortened(table) for section in sections for table in section.tables]
+
+    def page(self, folder: Path) -> Page:
+        analysis, main = self.analysis, self.pictures[:1]
+        sections = [
+            replace(
+                section,
+                findings=[text for text in section.findings if text not in self.answer],
+                pictures=[picture for picture in section.pictures if picture not in main],
+            )
+            for section, _, _ in self.topics
+        ]
+        endings = [
+            appendix.failure_section(analysis, folder),
+            appendix.precision_section(analysis, self.needs, folder),
+            design_section(analysis),
+            appendix.files_section(),
+            appendix.repeat_section(analysis, folder),
+        ]
+        return Page(
+            f"Monte Carlo study: {self.name}",
+            self.introduction,
+            appendix.scope(analysis) + appendix.failure_alerts(analysis),
+            Section("Answer", self.answer, pictures=main),
+            [*sections, *filter(None, endings)],
+            [*component_terms(analysis), *study_terms(analysis.fits)],
+        )
+
+    def summary(self) -> str:
+        """The page's opening, for a terminal."""
+        width = max(SCREEN_WIDTH, min(WIDEST, shutil.get_terminal_size().columns))
+        notes = [*appendix.scope(self.analysis), appendix.failures(self.analysis)]
+        notes += [appendix.advice(self.analysis, need) for need in self.needs[:1]]
+        notes += ["± is one Monte Carlo standard error."] * bool(self.needs)
+        notes += [DAGGER_NOTE] * (DAGGER in "".join([self.introduction, *self.answer]))
+        blocks = [
+            _wrapped(self.introduction, width),
+            [line for text in self.answer for line in _wrapped(text, width, "- ")],
+            [line for note in notes for line in _wrapped(note, width)],
+        ]
+        return "\n\n".join("\n".join(lines) for lines in blocks if lines)
+
+
+def _topics(analysis: Analysis) -> list[Topic]:
+    """Those that the study is about, and then those that it only touches."""
+    paper = reproduction.topic(analysis)
+    asked = [topic for question in QUESTIONS if (topic := question(analysis))]
+    if paper:
+        asked.insert(
+            0
+            if paper.headlines and analysis.tests.empty and analysis.intervals.empty
+            else len(asked),
+            paper,
+        )
+    leading = [topic for topic in asked if topic.headlines]
+    has_picture = any(topic.section.pictures for topic in leading)
+    is_main = not any(topic.section.pictures for topic in leading if topic is not paper) and not (
+        analysis.selection.size or len(analysis.tests)
+    )
+    estimates = accuracy.topic(analysis, is_main, needs_picture=not has_picture)
+    return [*leading, *filter(None, [estimates]), *(t for t in asked if not t.headlines)]
+
+
+def _answer(topics: list[Topic]) -> list[str]:
+    """The headlines that fit a screen. Every topic gets its first before any gets its second."""
+    headlines = [topic.section.findings[: topic.headlines] for topic in topics]
+    kept, room = set(), ANSWER_LINES
+    for text in filter(None, (text for turn in zip_longest(*headlines) for text in turn)):
+        if (lines := len(_wrapped(text, SCREEN_WIDTH, "- "))) <= room:
+            kept.add(text)
+            room -= lines
+    answer = [text for own in headlines for text in own if text in kept]
+    return answer or ["Too few fits have converged for any conclusion."]
+
+
+def _wrapped(text: str, width: int, bullet: str = "") -> list[str]:
+    """No line ends within "n = 500" or "1.2 ± 0.3"."""
+    glued = re.sub(" ?[=±] ", lambda sign: sign[0].replace(" ", GLUE), text)
+    wrapper = textwrap.TextWrapper(width, bullet, " " * len(bullet), break_on_hyphens=False)
+    return [line.replace(GLUE, " ") for line in wrapper.wrap(glued)]
+
+
+def _shortened(table: Table) -> Table:
+    if len(table.entries) <= MAX_PAPER_ROWS:
+        return table
+    note = f"Only the first {MAX_PAPER_ROWS} rows are here: hawkes-study table gives others."
+    return Table(table.entries.head(MAX_PAPER_ROWS), table.caption, f"{note} {table.note}")

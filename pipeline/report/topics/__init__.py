@@ -1,0 +1,54 @@
+"""The questions that a study may answer. Each module gives its `topic`, or None if it has none."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from hawkes_study.measures.accuracy import replications_needed
+from hawkes_study.report.analysis import Analysis
+from hawkes_study.report.document import Section
+from hawkes_study.report.entries import MCSE, Row
+from hawkes_study.report.wording import percent
+
+RATE_TARGET = 0.01  # a Monte Carlo error that is small enough to publish
+NOMINAL_TARGET = 0.005  # for a rate that is compared with 5% or 95%
+BEYOND_ERROR = "* marks a gap beyond Monte Carlo error."
+
+
+class Need(NamedTuple):
+    """How many replications would bring a measure's largest Monte Carlo error to a target."""
+
+    measure: str
+    error: str
+    target: str
+    replications: int
+
+
+class Topic(NamedTuple):
+    section: Section
+    headlines: int  # so many of its first findings belong in the study's answer
+    needs: Sequence[Need] = ()  # with the most important first
+
+
+def need(name: str, table: pd.DataFrame, measure: str, target: float) -> list[Need]:
+    """One, unless no Monte Carlo error is known yet. The target is a share."""
+    needed = replications_needed(table, measure, target).max() if len(table) else math.nan
+    if not math.isfinite(needed):
+        return []
+    unit = 10 ** max(0, int(math.log10(needed)) - 1)  # since it is itself an estimate
+    error = percent(table[measure + MCSE].max())
+    return [Need(name, error, percent(target), math.ceil(needed / unit) * unit)]
+
+
+def relative_need(name: str, table: pd.DataFrame, measure: str, target: float) -> list[Need]:
+    """The same, for an error that is measured as a share of the measure itself."""
+    relative = table[measure + MCSE] / table[measure]
+    return need(name, table.assign(**{measure + MCSE: relative}), measure, target)
+
+
+def place(analysis: Analysis, row: Row, among: pd.DataFrame) -> str:
+    """Such as " (set2, n = 500)": what tells the row's cell from the others of the table."""
+    label = analysis.label(row["cell"], analysis.label.telling(among["cell"]))
+    return label and f" ({label})"

@@ -1,0 +1,184 @@
+"""Are the estimates unbiased, how precise are they, and do their intervals cover?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from hawkes_study.measures.verdicts import beyond_error, off_nominal
+from hawkes_study.report.analysis import Analysis, of_cells
+from hawkes_study.report.document import MAX_ROWS, Picture, Section, first_rows
+from hawkes_study.report.entries import flagged, highest, plain, quoted, titled
+from hawkes_study.report.figures.curves import has_clocks
+from hawkes_study.report.formats import Table
+from hawkes_study.report.labels import PARAMETER
+from hawkes_study.report.layout import by_parameter, listing
+from hawkes_study.report.topics import BEYOND_ERROR, NOMINAL_TARGET, Topic, need, place
+from hawkes_study.report.wording import counted, level, percent, span, verb
+
+TITLE = "Accuracy"
+BIAS_TARGET = 0.005  # of the true value
+MAX_CELLS = 24  # in the tables that have the paper's layout
+MIN_POINTS = 8  # that a figure needs to say more than its table
+EVERY_MEASURE = (
+    "bias",
+    "relative_bias",
+    "std",
+    "model_std_error",
+    "rmse",
+    "relative_rmse",
+    "coverage",
+)
+
+
+def topic(analysis: Analysis, is_main: bool, needs_picture: bool) -> Topic | None:
+    """Of the cells that fit the simulated model.
+
+    Args:
+        is_main: Whether the study asks nothing more particular.
+        needs_picture: Whether it has no other figure to open with.
+    """
+    every = analysis.once(analysis.accuracy).query("n > 0")
+    if every.empty:
+        return None
+    cells = np.intersect1d(analysis.leading, analysis.well_specified)
+    if has_clocks(analysis):  # whose bias is a topic of its own
+        cells = cells[~analysis.is_clocked(cells)]
+    best = of_cells(every, cells)
+    findings = [*_bias(analysis, best), *_spread(analysis, best)]
+    if analysis.intervals.empty:
+        findings += _coverage(analysis, best)
+    if findings and analysis.compares_methods:
+        names = set(analysis.label.of_cells(cells, analysis.strategy_axes))
+        method = (
+            min(names) if len(names) == 1 and min(names) else "each scenario's best way of fitting"
+        )
+        findings = [f"With {method}: {text[0].lower()}{text[1:]}" for text in findings]
+    true = of_cells(every, analysis.well_specified)
+    section = Section(
+        TITLE,
+        findings,
+        pictures=list(_pictures(analysis, best, true, is_main, needs_picture)),
+        tables=list(_paper_tables(analysis, true if true["cell"].nunique() <= MAX_CELLS else best)),
+        details=[_full_table(analysis, every)],
+        sources=["table.csv"],
+    )
+    needs = need("relative biases", best, "relative_bias", BIAS_TARGET)
+    needs += need("coverages", best, "coverage", NOMINAL_TARGET) * analysis.intervals.empty
+    return Topic(section, len(findings) * is_main, needs)
+
+
+def _pictures(
+    analysis: Analysis, best: pd.DataFrame, true: pd.DataFrame, is_main: bool, needs_picture: bool
+) -> Iterator[Picture]:
+    boxes = "Thick bars hold the middle half of the fits, and thin ones the middle 95%."
+    if needs_picture and best["relative_bias"].notna().any():
+        yield Picture("errors", f"How far the estimates are from the true values. {boxes}")
+    is_asked = is_main or analysis.compares_methods
+    if is_asked and analysis.intervals.empty and true["coverage"].count() >= MIN_POINTS:
+        caption = (
+            "Coverage: how often the interval holds the true value. If the intervals are right, 19 "
+            "of 20 cells fall in the grey band."
+        )
+        yield Picture("coverage", caption)
+    if is_main and best["coverage"].count() >= MIN_POINTS:
+        caption = (
+            f"Errors in units of each fit's standard error. {boxes} If the errors are right and the "
+            "estimates normal, the bars end at the dashed lines."
+        )
+        yield Picture("standardised", caption)
+
+
+def _is_biased(table: pd.DataFrame) -> "pd.Series[bool]":
+    return pd.Series(beyond_error(table["bias"], table["bias_mcse"], table["n"]), table.index)
+
+
+def _bias(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
+    if (table := every.dropna(subset="bias_mcse")).empty:
+        return
+    biased = table[_is_biased(table)]
+    if len(biased):
+        lead = f"The bias is beyond Monte Carlo error in {len(biased):,} of {counted(len(table), 'case')}."
+    else:
+        lead = "No bias is beyond Monte Carlo error."
+    shown = biased if len(biased) else table
+    if shown["relative_bias"].notna().any():
+        row = highest(shown, shown["relative_bias"].abs())
+        size = f"{quoted(row, 'relative_bias')} of the true value"
+    else:
+        row = highest(shown, shown["bias"].abs())
+        size = quoted(row, "bias")
+    which = "It" if len(shown) == 1 else "The largest of those" if len(biased) else "The largest"
+    yield f"{lead} {which} is {size}, for {row['parameter']}{place(analysis, row, table)}."
+
+
+def _spread(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
+    if len(table := every.dropna(subset="relative_rmse_mcse")) > 1:
+        low, high = (highest(table, sign * table["relative_rmse"]) for sign in (-1, 1))
+        low_end, high_end = (
+            f"{quoted(row, 'relative_rmse')} for {row['parameter']}{place(analysis, row, table)}"
+            for row in (low, high)
+        )
+        yield f"The typical error (RMSE), as a share of the true value, runs from {low_end} to {high_end}."
+
+
+def _coverage(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
+    if len(table := every.dropna(subset="coverage")):
+        nominal = analysis.fits.confidence
+        yield f"The {level(nominal)} intervals {coverage_verdict(analysis, table, nominal, 'n_intervals')}."
+
+
+def coverage_verdict(analysis: Analysis, table: pd.DataFrame, nominal: float, trials: str) -> str:
+    """What follows "The intervals"."""
+    covers = (
+        f"cover the truth in {span(*map(percent, table['coverage'].agg(['min', 'max'])))} of fits"
+    )
+    off = table[off_nominal(table["coverage"], table[trials], nominal)]
+    if off.empty:
+        return f"{covers}, which is {level(nominal)} within Monte Carlo error"
+    row = highest(off, (off["coverage"] - nominal).abs())
+    return (
+        f"{covers}. Of {counted(len(table), 'case')}, {len(off):,} {verb(len(off), 'differ')} from "
+        f"{level(nominal)} beyond Monte Carlo error, most of all {row['parameter']}"
+        f"{place(analysis, row, table)} at {quoted(row, 'coverage')}"
+    )
+
+
+def _paper_tables(analysis: Analysis, every: pd.DataFrame) -> Iterator[Table]:
+    cells = every["cell"].unique()
+    if (table := of_cells(every, cells[:MAX_CELLS])).empty:
+        return
+    scope = f"These are {MAX_CELLS} of {len(cells):,} scenarios. " * (len(cells) > MAX_CELLS)
+    if len(cells) < len(np.intersect1d(analysis.distinct, analysis.well_specified)):
+        scope += "Each scenario has its best way of fitting. " * analysis.compares_methods
+    fits = span(*(f"{n:,}" for n in (table["replications"] - table["failed"]).agg(["min", "max"])))
+    scope += f"Each entry is over {fits} converged fits."
+    parameters = table[table["parameter"].isin(analysis.results["parameter"].values)]
+    entries = titled(parameters, "true", "mean", "std", errors=False)
+    frame = by_parameter(analysis.label, parameters, entries)
+    yield Table(frame, "True values, and the estimates' mean and standard deviation", scope)
+    frame = by_parameter(analysis.label, table, _measures(analysis, table, errors=False))
+    yield Table(frame, "Bias, error and coverage", f"{BEYOND_ERROR} {scope}")
+
+
+def _measures(analysis: Analysis, table: pd.DataFrame, errors: bool) -> dict[str, list[str]]:
+    names = (
+        EVERY_MEASURE
+        if errors
+        else ("bias", "bias_mcse", "model_std_error", "rmse", "relative_rmse", "coverage")
+    )
+    entries = titled(table, *names, errors=errors)
+    is_off = off_nominal(table["coverage"], table["n_intervals"], analysis.fits.confidence)
+    return entries | {
+        "Bias": flagged(entries["Bias"], _is_biased(table)),
+        "Coverage": flagged(entries["Coverage"], is_off),
+    }
+
+
+def _full_table(analysis: Analysis, every: pd.DataFrame) -> Table:
+    table = every.head(MAX_ROWS)
+    entries = titled(table, "true", "mean", errors=False) | _measures(analysis, table, errors=True)
+    entries["Fits"] = plain(table, "n")
+    keys = analysis.label.keys(table, analysis.label.telling(every["cell"]))
+    frame = listing(analysis.label, keys.assign(**{PARAMETER: table["parameter"]}), entries)
+    return Table(frame, "Every cell and parameter", first_rows(len(every)) + BEYOND_ERROR)

@@ -1,0 +1,74 @@
+"""How coarse may the clock be before it biases the estimates?"""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from hawkes_study.measures.verdicts import beyond_error
+from hawkes_study.report.analysis import Analysis, of_cells
+from hawkes_study.report.document import MAX_ROWS, Picture, Section, first_rows
+from hawkes_study.report.entries import flagged, highest, plain, quoted
+from hawkes_study.report.figures.curves import has_clocks
+from hawkes_study.report.formats import Table
+from hawkes_study.report.layout import by_parameter
+from hawkes_study.report.topics import BEYOND_ERROR, Topic, need
+from hawkes_study.report.topics.accuracy import BIAS_TARGET
+from hawkes_study.report.wording import exact, level, percent
+
+HARMFUL = 0.05  # a relative bias
+MAX_SERIES = 3  # with a sentence each
+
+
+def topic(analysis: Analysis) -> Topic | None:
+    if not has_clocks(analysis):
+        return None
+    table = of_cells(analysis.accuracy, analysis.leading).dropna(subset="relative_bias_mcse")
+    if table.empty:
+        return None
+    table = table.assign(
+        step=table["cell"].map(analysis.cells.axes["resolution"]),
+        is_off=beyond_error(table["bias"], table["bias_mcse"], table["n"]),
+    )
+    entries = {"Relative bias": flagged(plain(table, "relative_bias"), table["is_off"])}
+    frame = by_parameter(analysis.label, table, entries)
+    note = (
+        "The resolution is the clock's step in seconds, and 0 is exact. Monte Carlo errors are at "
+        f"most {percent(table['relative_bias_mcse'].max())}. {BEYOND_ERROR}"
+    )
+    findings = list(_limits(analysis, table))
+    section = Section(
+        "The clock",
+        findings,
+        pictures=[Picture("clock", "The bias when the same paths are rounded to coarser clocks.")],
+        tables=[
+            Table(frame.head(MAX_ROWS), "Relative bias by clock", first_rows(len(frame)) + note)
+        ],
+        sources=["table.csv"],
+    )
+    return Topic(
+        section, len(findings), need("relative biases", table, "relative_bias", BIAS_TARGET)
+    )
+
+
+def _limits(analysis: Analysis, table: pd.DataFrame) -> Iterator[str]:
+    others = analysis.label.telling(table["cell"], analysis.cells.besides("resolution"))
+    names = pd.Series(analysis.label.of_cells(table["cell"], others), table.index)
+    if names.nunique() > MAX_SERIES:
+        names[:] = "all scenarios"
+    for name, rows in table.groupby(names, sort=False):
+        lead = f"For {name}, no" if name else "No"
+        harmed = rows[rows["is_off"] & (rows["relative_bias"].abs() > HARMFUL)]
+        if harmed.empty:
+            yield f"{lead} bias clearly exceeds {level(HARMFUL)} with {_clock(rows['step'].max())}, or a finer one."
+            continue
+        first = harmed[harmed["step"] == harmed["step"].min()]
+        row = highest(first, first["relative_bias"].abs())
+        harm = f"{_clock(row['step'])}, {row['parameter']} has a bias of {quoted(row, 'relative_bias')}"
+        if len(finer := rows.loc[rows["step"] < row["step"], "step"]):
+            yield f"{lead} bias clearly exceeds {level(HARMFUL)} with {_clock(finer.max())}. With {harm}."
+        else:
+            yield f"{lead} clock here keeps every bias under {level(HARMFUL)}. With {harm}."
+
+
+def _clock(step: float) -> str:
+    return f"a clock of {exact(1000 * step)} ms" if step else "an exact clock"

@@ -1,0 +1,218 @@
+"""Can the data tell the fitted models apart, and how far does a wrong one mislead?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from hawkes_study.measures.verdicts import Duel, beyond_error, critical_value
+from hawkes_study.report.analysis import Analysis, of_cells
+from hawkes_study.report.design import simulated_model
+from hawkes_study.report.document import MAX_ROWS, Picture, Section, first_rows
+from hawkes_study.report.entries import (
+    Row,
+    flagged,
+    highest,
+    plain,
+    quoted,
+    records,
+    titled,
+    with_errors,
+)
+from hawkes_study.report.figures.rows import selection_columns
+from hawkes_study.report.formats import Table
+from hawkes_study.report.labels import PARAMETER
+from hawkes_study.report.layout import listing
+from hawkes_study.report.misspecified import (
+    estimates_beside_simulated,
+    headline_estimates,
+    namesakes,
+)
+from hawkes_study.report.topics import BEYOND_ERROR, RATE_TARGET, Topic, need
+from hawkes_study.report.typeset import spaced
+from hawkes_study.report.wording import exact, level, listed, percent, significant, span
+
+MAX_CONTESTS = 3  # with a sentence each
+
+
+def topic(analysis: Analysis) -> Topic | None:
+    if (
+        analysis.selection.empty
+        or (table := analysis.once(analysis.selection).query("n > 0")).empty
+    ):
+        return None
+    best = of_cells(table, analysis.leading)
+    choices = list(_choices(analysis, best, "bic"))
+    headlines = [*choices, *_misleading(analysis), *_residuals(analysis, best)]
+    by_aic = (
+        []
+        if (best["aic_win_rate"].equals(best["bic_win_rate"]))
+        else list(_choices(analysis, best, "aic"))
+    )
+    caption = (
+        f"Each fitted model on the same paths. Lines are {level(analysis.fits.confidence)} intervals "
+        "of Monte Carlo error."
+    )
+    section = Section(
+        "Fitted models",
+        headlines + by_aic,
+        pictures=[Picture("selection", caption)]
+        * (len(best) > 1 and bool(selection_columns(analysis)[1])),
+        tables=[_selection_table(analysis, table), *_estimate_tables(analysis)],
+        sources=["selection.csv", "table.csv"],
+    )
+    needs = need("shares chosen by BIC", best, "bic_win_rate", RATE_TARGET)
+    needs += need("rejection rates of the residual test", best, "rejection_rate", RATE_TARGET)
+    return Topic(section, len(headlines), needs)
+
+
+def _name(analysis: Analysis, row: Row, rivals: pd.DataFrame) -> str:
+    label = analysis.label(row["cell"], analysis.label.telling(rivals["cell"]))
+    label = label or analysis.label(
+        row["cell"], ["fit_model"] * ("fit_model" in analysis.label.axes)
+    )
+    is_true = row["cell"] in analysis.well_specified
+    if label.endswith(" model"):
+        return f"the {'true ' * is_true}{label}"
+    return f"the {'true' if is_true else 'wrong'} model" + f" with {label}" * bool(label)
+
+
+def _choices(analysis: Analysis, table: pd.DataFrame, criterion: str) -> Iterator[str]:
+    """A sentence for each contest or, if they are many, one that counts their outcomes."""
+    contests = [
+        rivals for _, rivals in table.query("n_win > 0").groupby("contest") if len(rivals) > 1
+    ]
+    outcomes = [_leaders(rivals, f"{criterion}_win_rate") for rivals in contests]
+    if len(contests) > MAX_CONTESTS:
+        true = set(analysis.well_specified)
+        ties = sum(len(leaders) > 1 for leaders in outcomes)
+        right = sum(len(leaders) == 1 and leaders[0]["cell"] in true for leaders in outcomes)
+        yield (
+            f"In {len(contests):,} comparisons, {criterion.upper()} prefers a true model in {right:,} "
+            f"and a wrong one in {len(contests) - ties - right:,}. The other {ties:,} are ties."
+        )
+        return
+    firsts = pd.concat([rivals.head(1) for rivals in contests]) if contests else table
+    shared = analysis.label.telling(
+        firsts["cell"], set(analysis.label.axes) - {"fit_model", "restriction"}
+    )
+    for rivals, leaders in zip(contests, outcomes, strict=True):
+        where = analysis.label(leaders[0]["cell"], shared)
+        yield f"For {where}, " * bool(where) + _choice(analysis, rivals, leaders, criterion)
+
+
+def _leaders(rivals: pd.DataFrame, rate: str) -> list[Row]:
+    """The model that is chosen most often, and those that chance does not separate from it."""
+    rows = list(records(rivals.sort_values(rate, ascending=False, kind="stable")))
+    wins = [round(row[rate] * row["n_win"]) for row in rows]
+    return [row for row, own in zip(rows, wins, strict=True) if not Duel(wins[0], own).is_won]
+
+
+def _choice(analysis: Analysis, rivals: pd.DataFrame, leaders: list[Row], criterion: str) -> str:
+    rate, paths = f"{criterion}_win_rate", leaders[0]["n_win"]
+    names = [_name(analysis, row, rivals) for row in leaders]
+    if len(leaders) > 1:
+        counts = " to ".join(f"{round(row[rate] * paths):,}" for row in leaders)
+        text = (
+            f"{criterion.upper()} gives a tie between {listed(names)}: it chooses them on {counts} of "
+            f"{paths:,} paths ({quoted(leaders[0], rate)} for the first), which chance can explain."
+        )
+    else:
+        text = f"{criterion.upper()} chooses {names[0]} on {quoted(leaders[0], rate)} of {paths:,} paths."
+    for row in records(of_cells(rivals, analysis.well_specified).head(1)):
+        if not any(leader["cell"] in analysis.well_specified for leader in leaders):
+            text += f" It chooses {_name(analysis, row, rivals)} on {quoted(row, rate)}."
+    if of_cells(rivals, analysis.well_specified).empty:
+        text += f" None of them is the true one, {simulated_model(analysis)}."
+    return text
+
+
+def _misleading(analysis: Analysis) -> Iterator[str]:
+    headlines = headline_estimates(analysis)
+    wrong = headlines[
+        ~headlines["cell"].isin(analysis.well_specified) & headlines["simulated"].map(len).gt(0)
+    ]
+    for name, table in wrong.dropna(subset="mean_mcse").groupby("parameter", sort=False):
+        noise = critical_value(len(table), table["n"]) * table["mean_mcse"]
+        gaps = pd.Series(
+            [min(abs(row["mean"] - x) for x in row["simulated"]) for row in records(table)],
+            table.index,
+        )
+        row = highest(table, gaps / table["mean"].abs().clip(lower=np.finfo(float).tiny))
+        model = _name(analysis, row, of_cells(analysis.selection, analysis.leading))
+        truth = analysis.cells.specs[analysis.positions([row["cell"]])[0]]["truth"]
+        if np.isfinite(row["true"]):
+            against = f"its true value is {exact(float(significant(row['true'], 4)))}"
+            against += f": a bias of {quoted(row, 'relative_bias')}" * bool(row["true"])
+        else:
+            values = (f"{key} = {exact(truth[key])}" for key in namesakes(str(name), truth))
+            against = f"the paths have {listed(values, 5)}"
+        verdict = "" if (gaps > noise).any() else " That is within Monte Carlo error."
+        most = ", the furthest off," * (len(table) > 1)
+        yield (
+            f"{model[0].upper()}{model[1:]}{most} puts {spaced(str(name))} at {quoted(row, 'mean')} on "
+            f"average, where {against}.{verdict}"
+        )
+
+
+def _residuals(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
+    if (table := every.dropna(subset="rejection_rate")).empty:
+        return
+    is_true = table["cell"].isin(analysis.well_specified)
+    parts = []
+    for kind, rows in [("true", table[is_true]), ("wrong", table[~is_true])]:
+        if len(rows) <= MAX_CONTESTS:
+            parts += [
+                f"{_name(analysis, row, table)} on {quoted(row, 'rejection_rate')}"
+                for row in records(rows)
+            ]
+        else:
+            rates = span(*map(percent, rows["rejection_rate"].agg(["min", "max"])))
+            parts.append(
+                f"{kind} models on {rates} (± up to {percent(rows['rejection_rate_mcse'].max())})"
+            )
+    yield f"At the {level(analysis.fits.test_level)} level, the residual test rejects {listed(parts, 6)} of paths."
+
+
+def _selection_table(analysis: Analysis, every: pd.DataFrame) -> Table:
+    table = every.sort_values("contest", kind="stable").head(MAX_ROWS)
+    is_true = table["cell"].isin(analysis.well_specified)
+    entries = {"True model": ["yes" if true else "no" for true in is_true]}
+    entries["Parameters"] = list(map(exact, table["parameters"]))
+    if table["contest"].nunique() > 1:
+        entries["Group"] = list(map(str, pd.factorize(table["contest"])[0] + 1))
+    entries |= titled(table, "aic_win_rate", "bic_win_rate")
+    entries["BIC above the lowest"] = with_errors(table, "bic_excess")
+    entries["Residuals rejected"] = with_errors(table, "rejection_rate")
+    entries["Fits"] = plain(table, "n")
+    note = (
+        "A model is chosen on a path if its criterion is the lowest there. Models compare only "
+        "within a group that has the same paths, way of fitting and event types."
+    )
+    frame = listing(analysis.label, analysis.label.keys(table), entries)
+    return Table(frame, "Model selection", first_rows(len(every)) + note)
+
+
+def _estimate_tables(analysis: Analysis) -> Iterator[Table]:
+    every = estimates_beside_simulated(analysis)
+    every = every[~every["cell"].isin(analysis.well_specified) & every["simulated"].map(len).gt(0)]
+    if (table := every.sort_values("true", key=pd.Series.isna, kind="stable").head(MAX_ROWS)).empty:
+        return
+    entries = {
+        "Simulated with": ["; ".join(significant(x, 4) for x in own) for own in table["simulated"]]
+    }
+    entries |= titled(table, "mean") | titled(table, "std", errors=False)
+    entries |= titled(table, "bias", "relative_bias", "coverage")
+    entries["Bias"] = flagged(
+        entries["Bias"], beyond_error(table["bias"], table["bias_mcse"], table["n"])
+    )
+    keys = analysis.label.keys(table).assign(**{PARAMETER: table["parameter"]})
+    note = (
+        "Only a quantity that both models define has a true value, and so a bias. Other parameters "
+        f"stand beside the simulated model's of the same name, which may mean something else. {BEYOND_ERROR}"
+    )
+    yield Table(
+        listing(analysis.label, keys, entries),
+        "What the wrong models estimate",
+        first_rows(len(every)) + note,
+    )

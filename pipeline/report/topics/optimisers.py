@@ -1,0 +1,217 @@
+"""Which start and estimator find the maximum, and at what cost?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from hawkes_study.measures.ranking import Ranking, rank_strategies
+from hawkes_study.measures.verdicts import LEVEL
+from hawkes_study.report.analysis import Analysis
+from hawkes_study.report.document import MAX_ROWS, Picture, Section, first_rows
+from hawkes_study.report.entries import (
+    MCSE,
+    highest,
+    plain,
+    quoted,
+    records,
+    title,
+    titled,
+    with_errors,
+)
+from hawkes_study.report.figures.rows import in_milliseconds, timed_strategies
+from hawkes_study.report.formats import Table
+from hawkes_study.report.labels import MEASURE
+from hawkes_study.report.layout import MAX_COLUMNS, crossed, listing, stacked
+from hawkes_study.report.topics import RATE_TARGET, Topic, need, place
+from hawkes_study.report.wording import counted, level, listed, percent, significant, verb
+
+RATES = ("reached_maximum_rate", "success_rate", "false_convergence_rate")
+FEATS = {
+    "reached_maximum_rate": "is at the maximum in {} of fits",
+    "success_rate": "succeeds in {}",
+    "relative_error": "has a mean relative error of {}",
+}
+MAX_NAMED = 2  # rivals in a sentence
+MIN_PLOTTED = 3  # strategies
+
+
+def topic(analysis: Analysis) -> Topic | None:
+    """It applies where ways of fitting are compared, or where the only one stops short."""
+    cells = analysis.once(analysis.convergence).query("replications > 0")
+    if cells.empty or not (analysis.compares_methods or cells["false_convergence_rate"].any()):
+        return None
+    strategies, rate = timed_strategies(analysis), f"{analysis.criterion}_rate"
+    ranking = rank_strategies(analysis.fits, analysis.strategies, analysis.cells.guess_axes)
+    headlines = [_recommendation(analysis, ranking)] if ranking else []
+    headlines += _false_convergence(analysis, strategies if len(strategies) else cells)
+    findings = [*headlines, *_lowest_success(analysis, cells), *_above_maximum(analysis)]
+    tables = [_strategy_table(analysis, strategies, ranking)] if len(strategies) else []
+    if analysis.sweep and cells[rate].notna().any():
+        tables.append(_sweep_table(analysis, analysis.sweep, rate))
+    section = Section(
+        "Starts and estimators",
+        findings,
+        pictures=_pictures(analysis, strategies, cells[rate].notna().any()),
+        tables=tables,
+        details=[_cell_table(analysis, cells), *_paired_tables(analysis)],
+        sources=["strategies.csv", "convergence.csv", "paired.csv"],
+    )
+    name = "success rates" if analysis.criterion == "success" else "shares at the maximum"
+    return Topic(
+        section, len(headlines) + (len(strategies) == 0), need(name, cells, rate, RATE_TARGET)
+    )
+
+
+def _pictures(analysis: Analysis, strategies: pd.DataFrame, has_rates: bool) -> list[Picture]:
+    """The ranking of strategies comes first, unless the curves show every one of them."""
+    intervals, pictures = f"{level(analysis.fits.confidence)} intervals", []
+    if len(strategies) >= MIN_PLOTTED:
+        caption = (
+            f"Each way of fitting, over all its fits, from the best down. Lines are {intervals}. "
+            "Times depend on the machine."
+        )
+        pictures.append(Picture("cost", caption))
+    if analysis.sweep and has_rates:
+        what = "succeeds" if analysis.criterion == "success" else "is at the maximum"
+        caption = f"How often a fit {what}, against {analysis.sweep}, with {intervals}."
+        caption += " Hollow markers are the paper's Figure 4." * (len(analysis.figure4) > 0)
+        shows_all = analysis.cells.axes[analysis.sweep][strategies.get("cell", [])].notna().all()
+        pictures.insert(0 if shows_all else 1, Picture("convergence", caption))
+    return pictures
+
+
+def _recommendation(analysis: Analysis, ranking: Ranking) -> str:
+    table = in_milliseconds(analysis.strategies)
+    rows = dict(zip(table.index, records(table), strict=True))
+    best, name = rows[ranking.best], analysis.strategy(rows[ranking.best]["cell"])
+
+    def named(keys: list[int]) -> str:
+        names = [analysis.strategy(rows[key]["cell"]) for key in keys]
+        return listed(names) if len(names) <= MAX_NAMED else f"{len(names):,} others"
+
+    feats = [FEATS[k].format(quoted(best, k)) for k in ranking.criteria if pd.notna(best[k])]
+    record = listed([*feats, f"takes {significant(best['milliseconds'], 2)} ms a fit"])
+    if not ranking.tied:
+        beaten = named(ranking.beaten)
+        return f"Recommended: {name}, which beats {beaten} beyond Monte Carlo error. It {record}."
+    if ranking.slower == ranking.tied:
+        return f"Recommended: {name}, which ties with {named(ranking.tied)} but is faster. It {record}."
+    text = f"No way of fitting wins: {name} ties with {named(ranking.tied)}. It {record}."
+    fastest = min([ranking.best, *ranking.tied], key=lambda key: rows[key]["seconds"])
+    if fastest != ranking.best:
+        text += f" The fastest of them is {named([fastest])}, at {quoted(rows[fastest], 'milliseconds')} ms."
+    return text
+
+
+def _false_convergence(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
+    """Of each estimator apart: a rate pooled over them would describe none."""
+    table, parts = every.dropna(subset="false_convergence_rate"), []
+    for name, rows in table.groupby(
+        np.array(analysis.label.of_cells(table["cell"], ["estimator"])), sort=False
+    ):
+        if (worst := highest(rows, rows["false_convergence_rate"]))["false_convergence_rate"]:
+            rate = "up to " * (len(rows) > 1) + quoted(worst, "false_convergence_rate")
+            parts.append(
+                (
+                    worst["false_convergence_rate"],
+                    f"{rate} with {name!s}{place(analysis, worst, rows)}",
+                )
+            )
+    if parts:
+        rates = listed(text for _, text in sorted(parts, reverse=True))
+        yield f"False convergence, where a converged fit stops short of the maximum, is {rates}."
+
+
+def _lowest_success(analysis: Analysis, cells: pd.DataFrame) -> Iterator[str]:
+    if len(table := cells.dropna(subset="success_rate")) > 1 and table["success_rate"].min() < 1:
+        row = highest(table, -table["success_rate"])
+        yield (
+            f"The lowest success rate is {quoted(row, 'success_rate')}{place(analysis, row, table)}, "
+            f"and the highest {percent(table['success_rate'].max())}."
+        )
+
+
+def _above_maximum(analysis: Analysis) -> Iterator[str]:
+    fits = analysis.fits
+    rows = analysis.positions(analysis.distinct)
+    above = fits.shortfall[rows] < -fits.tolerance
+    if count := int(above.sum()):
+        peaks = int((above & fits.reached[rows]).sum())
+        yield (
+            f"{counted(count, 'fit')} ended above the exact estimator's maximum, outside the "
+            f"parameters' bounds. Of them, {peaks:,} at a peak nearby {verb(peaks, 'count')} as at "
+            "the maximum."
+        )
+
+
+def _strategy_table(analysis: Analysis, table: pd.DataFrame, ranking: Ranking | None) -> Table:
+    entries = titled(table, *RATES) | titled(
+        table, "worst_success_rate", "evaluations", "milliseconds", errors=False
+    )
+    entries["Fits"] = plain(table, f"n_{analysis.criterion}")
+    if ranking:
+        verdicts = dict.fromkeys(ranking.tied, "tie") | dict.fromkeys(ranking.beaten, "worse")
+        verdicts[ranking.best] = "best"
+        entries["Verdict"] = [verdicts.get(key, "") for key in table.index]
+    over = listed(
+        ["the scenarios", *analysis.label.telling(analysis.distinct, analysis.cells.guess_axes)]
+    )
+    note = (
+        f"Pooled over {over}. Lowest success is that of the worst cell. A blank start means that the "
+        "estimator needs none. Evaluations are of the log-likelihood, for each fit."
+    )
+    keys = analysis.label.keys(table, analysis.strategy_axes)
+    return Table(
+        listing(analysis.label, keys, entries), "Ways of fitting, from the best down", note
+    )
+
+
+def _sweep_table(analysis: Analysis, sweep: str, rate: str) -> Table:
+    """The swept values go across, unless they are many."""
+    label, table = analysis.label, analysis.convergence
+    table = table[table["cell"].map(analysis.cells.axes[sweep]).notna() & table[rate].notna()]
+    others = label.telling(table["cell"], analysis.cells.besides(sweep))
+    keys = label.keys(table, others).assign(
+        **{sweep: table["cell"].map(analysis.cells.axes[sweep])}
+    )
+    long = stacked(keys, {title(rate): plain(table, rate)})
+    rows, columns = others or [MEASURE], [sweep]
+    if keys[sweep].nunique() > MAX_COLUMNS:
+        curves = len(long[rows].drop_duplicates())
+        rows, columns = ([sweep], rows) if curves <= MAX_COLUMNS else ([*rows, sweep], [MEASURE])
+    frame = crossed(label, long, rows, columns)
+    note = f"Monte Carlo errors are at most {percent(table[rate + MCSE].max())}."
+    return Table(frame.head(MAX_ROWS), f"{title(rate)} by {sweep}", first_rows(len(frame)) + note)
+
+
+def _cell_table(analysis: Analysis, cells: pd.DataFrame) -> Table:
+    note = first_rows(len(cells), "least successful")
+    table = in_milliseconds(
+        cells.nsmallest(MAX_ROWS, f"{analysis.criterion}_rate") if note else cells
+    )
+    entries = titled(table, *RATES) | titled(
+        table, "failed", "evaluations", "milliseconds", errors=False
+    )
+    entries["Cell"] = list(map(str, table["cell"]))
+    frame = listing(analysis.label, analysis.label.keys(table), entries)
+    return Table(frame, "How each cell's fits ended", note)
+
+
+def _paired_tables(analysis: Analysis) -> Iterator[Table]:
+    every = analysis.once(analysis.paired)
+    if len(every) and len(table := every.query("pairs > 0").head(MAX_ROWS)):
+        verdicts = table["success_difference"].gt(0).map({True: "better", False: "worse"})
+        entries = {
+            "Only this succeeds": plain(table, "wins"),
+            "Only the best succeeds": plain(table, "losses"),
+            "Difference in success": with_errors(table, "success_difference"),
+            "p": [significant(p_value, 2) for p_value in table["p_value"]],
+            "Verdict": verdicts.where(table["p_value"] < LEVEL, "tie").tolist(),
+        }
+        note = (
+            "Counts are of shared paths. The p-value is that of McNemar's exact test, and a tie is "
+            f"one above {LEVEL}. It allows neither for the number of rows nor for the choice of the best."
+        )
+        frame = listing(analysis.label, analysis.label.keys(table), entries)
+        yield Table(frame, "Each cell against the best on its paths", first_rows(len(every)) + note)

@@ -1,0 +1,195 @@
+"""Are Lee and Seo's Table 1, Figure 4 and Table 4 reproduced?"""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from hawkes_study.report.agreement import (
+    MEAN_MARGIN,
+    RATE_MARGIN,
+    STD_MARGIN,
+    figure4_agreement,
+    table1_agreement,
+    table4_agreement,
+)
+from hawkes_study.report.analysis import Analysis
+from hawkes_study.report.document import Picture, Section
+from hawkes_study.report.entries import flagged, highest, plain, quoted, with_errors
+from hawkes_study.report.formats import Table
+from hawkes_study.report.layout import by_parameter, listing
+from hawkes_study.report.published import PATHS
+from hawkes_study.report.topics import BEYOND_ERROR, RATE_TARGET, Topic, need, place, relative_need
+from hawkes_study.report.wording import counted, exact, level, listed, percent, significant, span
+
+SOURCE = "Published values are from Lee and Seo (arXiv:2201.10173)."
+STD_TARGET = 0.02
+
+
+def topic(analysis: Analysis) -> Topic | None:
+    first, curves, days = (
+        f(analysis) for f in (table1_agreement, figure4_agreement, table4_agreement)
+    )
+    headlines, details, tables, folded, needs = [], [], [], [], []
+    if len(first):
+        headlines += _table1_verdict(analysis, first)
+        details += _table1_gaps(first)
+        tables.append(_beside_published(analysis, first, "Our estimates beside Table 1"))
+    if len(curves):
+        headlines.append(_figure4_verdict(analysis, curves))
+        details += _figure4_gaps(analysis, curves)
+        folded.append(_figure4_table(analysis, curves))
+        needs += need("success rates", curves, "success_rate", RATE_TARGET)
+    if len(days):
+        headlines.append(_table4_verdict(days))
+        tables.append(
+            _beside_published(analysis, days, "Our spread beside Table 4's standard errors")
+        )
+    if not headlines:
+        return None
+    if len(spreads := pd.concat([first, days])):
+        needs += relative_need("standard deviations", spreads, "std", STD_TARGET)
+    scenarios = pd.Series(analysis.cells.scenarios, analysis.cells.numbers)
+    repeated = scenarios[pd.concat([first, curves, days])["cell"]].nunique()
+    is_the_point = 2 * repeated >= scenarios.nunique() and analysis.selection.empty
+    caption = (
+        "Our estimates' standard deviation, divided by the paper's figure for it. Within the grey "
+        f"band they agree to a factor of {STD_MARGIN:g}."
+    )
+    section = Section(
+        "Against the paper",
+        [*headlines, *details],
+        pictures=[Picture("published", caption)] * (is_the_point and curves.empty),
+        tables=tables,
+        details=folded,
+        sources=["table.csv"] * (len(spreads) > 0) + ["convergence.csv"] * (len(curves) > 0),
+    )
+    return Topic(section, len(headlines) * is_the_point, needs)
+
+
+def _table1_verdict(analysis: Analysis, table: pd.DataFrame) -> Iterator[str]:
+    count, differing = len(table), int(table["mean_differs"].sum() + table["std_differs"].sum())
+    if not differing and table["is_rough"].any():
+        yield f"Table 1 cannot be judged from {counted(table['n'].min(), 'fit')} a parameter set."
+        return
+    if differing > count // 4:
+        yield f"Table 1 is not reproduced: {differing} of its {2 * count} means and spreads differ."
+    else:
+        ratios = table.loc[~table["std_differs"], "ratio"]
+        gaps = table.loc[~table["mean_differs"], "mean_gap"]
+        exceptions = f", except for {counted(differing, 'number')}" * (differing > 0)
+        yield (
+            f"Table 1 is reproduced{exceptions}: "
+            f"{_so_many(len(gaps), count)} means are within {percent(gaps.max())} of the paper's, and "
+            f"{_so_many(len(ratios), count)} standard deviations are {ratios.min():.2f} to "
+            f"{ratios.max():.2f} times its values."
+        )
+    lead = "The exception is" if differing == 1 else "The largest gap is in"
+    if len(stds := table[table["std_differs"]]):
+        row = highest(stds, stds["ratio"].combine(1 / stds["ratio"], max))
+        text = (
+            f"{lead} the standard deviation of {row['parameter']}{place(analysis, row, table)}: "
+            f"{quoted(row, 'std')} here, {exact(row['published_std'])} in the paper."
+        )
+        if row["model_std_error"] > STD_MARGIN * row["published_std"]:
+            text += (
+                " No unbiased estimator can beat the information bound of "
+                f"{significant(row['model_std_error'])}, so the paper's optimiser very likely "
+                "stopped early."
+            )
+        yield text
+    elif len(means := table[table["mean_differs"]]):
+        row = highest(means, means["mean_gap"])
+        yield (
+            f"{lead} the mean of {row['parameter']}{place(analysis, row, table)}: "
+            f"{quoted(row, 'mean')} here, {exact(row['published_mean'])} in the paper."
+        )
+
+
+def _so_many(part: int, whole: int) -> str:
+    return f"all {whole}" if part == whole else f"{part} of {whole}"
+
+
+def _table1_gaps(table: pd.DataFrame) -> Iterator[str]:
+    small = sum((table[f"{k}_is_off"] & ~table[f"{k}_differs"]).sum() for k in ("mean", "std"))
+    if small:
+        yield (
+            f"In {small} of Table 1's {2 * len(table)} numbers, the gap is small but beyond Monte "
+            "Carlo error. The paper does not give its jump sizes, its opening quote or the units of "
+            "the spread, so ours may differ from them."
+        )
+
+
+def _table4_verdict(table: pd.DataFrame) -> str:
+    groups = table.groupby("parameter", sort=False)
+    ratios, differs = groups["ratio"].median(), groups["std_differs"].mean() > 0.5
+    if not differs.any():
+        if table["is_rough"].any():
+            return f"Table 4 cannot be judged from {counted(table['n'].min(), 'fit')} a day."
+        return f"Table 4's standard errors match our spread to a factor of {STD_MARGIN:g}."
+    agreeing = (
+        f"for {listed(ratios.index[~differs])} only" if not differs.all() else "for no parameter"
+    )
+    sizes = span(*(significant(ratio, 2) for ratio in ratios[differs].agg(["min", "max"])))
+    return (
+        f"Table 4's standard errors match the spread of our estimates {agreeing}. For "
+        f"{counted(differs.sum(), 'parameter')} our spread is {sizes} times the paper's error, as a "
+        f"median over {counted(table['cell'].nunique(), 'day')}."
+    )
+
+
+def _beside_published(analysis: Analysis, table: pd.DataFrame, caption: str) -> Table:
+    entries, rule = {}, f"by more than a factor of {STD_MARGIN:g}"
+    if "mean_differs" in table:
+        entries["True"] = plain(table, "true")
+        entries["Mean"] = flagged(with_errors(table, "mean"), table["mean_differs"])
+        entries["Published mean"] = _as_printed(table, "published_mean")
+        rule += f" for a standard deviation, or {level(MEAN_MARGIN)} for a mean"
+    entries["Std."] = flagged(with_errors(table, "std"), table["std_differs"])
+    entries["Published std."] = _as_printed(table, "published_std")
+    entries["Ratio of std."] = flagged(plain(table, "ratio"), table["std_differs"])
+    note = f"* marks a number that differs beyond Monte Carlo error, and {rule}. {SOURCE}"
+    return Table(by_parameter(analysis.label, table, entries), caption, note)
+
+
+def _as_printed(table: pd.DataFrame, column: str) -> list[str]:
+    return [f"{value:.10g}" for value in table[column]]
+
+
+def _figure4_verdict(analysis: Analysis, table: pd.DataFrame) -> str:
+    gap, chance, off = table["gap"].mean(), table["chance"].mean(), table["is_off"].sum()
+    if off and gap > chance + RATE_MARGIN:
+        verdict = "is not reproduced"
+    elif chance > RATE_MARGIN:
+        return (
+            f"Figure 4 cannot be judged from {counted(table['replications'].min(), 'fit')} a point."
+        )
+    else:
+        verdict = "is reproduced closely, but not exactly" if off else "is reproduced"
+    text = (
+        f"Figure 4 {verdict}: over {counted(len(table), 'point')}, BFGS's success rate is "
+        f"{100 * gap:.1f} percentage points from the paper's on average, where chance would give "
+        f"{100 * chance:.1f}."
+    )
+    if verdict == "is not reproduced" and analysis.cells.truths["eta"][table["cell"]].eq(0).all():
+        text += " This study has eta = 0, as the paper's text says. Its curves need a positive eta."
+    return text
+
+
+def _figure4_gaps(analysis: Analysis, table: pd.DataFrame) -> Iterator[str]:
+    if len(off := table[table["is_off"]]):
+        row = highest(off, off["gap"])
+        yield (
+            f"At {len(off)} of Figure 4's {counted(len(table), 'point')}, the gap is beyond Monte "
+            f"Carlo error. The widest is {quoted(row, 'success_rate')} against the paper's "
+            f"{percent(row['published_success_rate'])}{place(analysis, row, table)}."
+        )
+
+
+def _figure4_table(analysis: Analysis, table: pd.DataFrame) -> Table:
+    entries = {
+        "Success": flagged(with_errors(table, "success_rate"), table["is_off"]),
+        "Published": plain(table, "published_success_rate"),
+    }
+    note = f"{BEYOND_ERROR} That allows for the error of the paper's own {PATHS} paths. {SOURCE}"
+    frame = listing(analysis.label, analysis.label.keys(table), entries)
+    return Table(frame, "BFGS's success beside Figure 4", note)

@@ -1,0 +1,83 @@
+"""How does the error fall as the sample grows?"""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from hawkes_study.measures.verdicts import beyond_error
+from hawkes_study.report.analysis import Analysis
+from hawkes_study.report.document import MAX_ROWS, Picture, Section, first_rows
+from hawkes_study.report.entries import flagged, highest, quoted, titled, with_errors
+from hawkes_study.report.figures.curves import relative_errors
+from hawkes_study.report.formats import Table
+from hawkes_study.report.layout import by_parameter
+from hawkes_study.report.topics import Topic, place, relative_need
+from hawkes_study.report.wording import counted, level, percent, span, verb
+
+RMSE_TARGET = 0.02  # of itself
+GOOD_ENOUGH = 0.1  # a relative RMSE
+
+
+def topic(analysis: Analysis) -> Topic | None:
+    size = analysis.cells.size_axis
+    if size is None or (table := relative_errors(analysis)).empty:
+        return None
+    slopes = analysis.once(analysis.slopes)
+    slopes = slopes.assign(
+        is_off=beyond_error(slopes["slope"] + 0.5, slopes["slope_mcse"], slopes["n"])
+    )
+    findings = [*_fall(analysis, table, size), _slope_verdict(analysis, slopes)]
+    errors = by_parameter(analysis.label, table, titled(table, "relative_rmse"))
+    entries = {"Slope": flagged(with_errors(slopes, "slope"), slopes["is_off"])}
+    others = analysis.label.telling(slopes["cell"], analysis.cells.besides(size))
+    by_series = by_parameter(analysis.label, slopes, entries, others)
+    caption = (
+        "RMSE as a share of the true value, against the size of a path. A curve that is parallel to "
+        "the dotted line halves its error with four times the data."
+    )
+    tables = [
+        Table(errors.head(MAX_ROWS), "Relative RMSE", first_rows(len(errors))),
+        Table(
+            by_series.head(MAX_ROWS),
+            "The slope of log RMSE against log size",
+            first_rows(len(by_series))
+            + "* marks one that differs from -0.5 beyond Monte Carlo error.",
+        ),
+    ]
+    section = Section(
+        "Sample size",
+        findings,
+        pictures=[Picture("rmse", caption)],
+        tables=tables,
+        sources=["table.csv", "slopes.csv"],
+    )
+    return Topic(section, len(findings), relative_need("RMSEs", table, "rmse", RMSE_TARGET))
+
+
+def _fall(analysis: Analysis, table: pd.DataFrame, size: str) -> Iterator[str]:
+    by_size = table["relative_rmse"].groupby(table["cell"].map(analysis.cells.axes[size]))
+    ends = by_size.agg(["min", "max"])
+
+    def at(length: float) -> str:
+        return f"{span(*map(percent, ends.loc[length]))} at {analysis.label.phrase(size, length)}"
+
+    text = f"The typical error (RMSE), as a share of the true value, is {at(ends.index[0])}, and {at(ends.index[-1])}."
+    from_here_on = ends["max"][::-1].cummax()[::-1]
+    if len(enough := ends.index[from_here_on < GOOD_ENOUGH]) not in (0, len(ends)):
+        text += (
+            f" All are under {level(GOOD_ENOUGH)} from {analysis.label.phrase(size, enough[0])}."
+        )
+    yield text
+
+
+def _slope_verdict(analysis: Analysis, slopes: pd.DataFrame) -> str:
+    values = span(*(f"{slope:.2f}" for slope in slopes["slope"].agg(["min", "max"])))
+    text = f"Theory gives log RMSE a slope of -0.5 against log size. Here it is {values}"
+    if (off := slopes[slopes["is_off"]]).empty:
+        return f"{text}, which agrees within Monte Carlo error."
+    row = highest(off, (off["slope"] + 0.5).abs())
+    return (
+        f"{text}. Of {counted(len(slopes), 'slope')}, {len(off):,} {verb(len(off), 'differ')} beyond "
+        f"Monte Carlo error, most of all {quoted(row, 'slope')} for {row['parameter']}"
+        f"{place(analysis, row, slopes)}."
+    )

@@ -1,0 +1,156 @@
+"""Do the tests hold their level, and how much power do they have?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from hawkes_study.measures.inference import rejections
+from hawkes_study.measures.performance import error_if_unanimous
+from hawkes_study.measures.power import PowerCurve
+from hawkes_study.measures.verdicts import Duel, off_nominal
+from hawkes_study.report.analysis import Analysis
+from hawkes_study.report.document import MAX_ROWS, Picture, Section, first_rows
+from hawkes_study.report.entries import flagged, highest, quoted, records, with_errors
+from hawkes_study.report.formats import Table
+from hawkes_study.report.labels import METHOD, METHODS
+from hawkes_study.report.layout import crossed, stacked
+from hawkes_study.report.topics import NOMINAL_TARGET, RATE_TARGET, Topic, need, place
+from hawkes_study.report.wording import exact, level, listed, percent, span, verb
+
+GOOD_POWER = 0.8
+KIND = ":hypothesis is"
+
+
+def topic(analysis: Analysis) -> Topic | None:
+    if (table := analysis.once(analysis.tests)).empty:
+        return None
+    is_size, is_power = table["null_is_true"].eq(True), table["null_is_true"].eq(False)
+    sizes, nominal = table["rejection_rate"].where(is_size), analysis.fits.test_level
+    table = table.assign(
+        is_size=is_size, is_power=is_power, is_off=off_nominal(sizes, table["n"], nominal)
+    )
+    tests = [rows for _, rows in table.groupby("test", sort=False)]
+    findings = [
+        text
+        for part in (_size, _power, _unknown)
+        for rows in tests
+        for text in part(analysis, rows)
+    ]
+    caption = (
+        f"How often each test rejects, with {level(analysis.fits.confidence)} intervals. Where the "
+        "hypothesis is true, it should meet the grey line."
+    )
+    section = Section(
+        "Tests",
+        findings,
+        pictures=[Picture("power", caption)] * bool(analysis.power_curves),
+        tables=[_table(analysis, rows) for rows in tests],
+        sources=["tests.csv"],
+    )
+    needs = need("sizes of tests", table[is_size], "rejection_rate", NOMINAL_TARGET)
+    needs += need("powers of tests", table[~is_size], "rejection_rate", RATE_TARGET)
+    return Topic(section, len(findings), needs)
+
+
+def _pooled_sizes(analysis: Analysis, sizes: pd.DataFrame) -> pd.DataFrame:
+    """By method, its rejection rate wherever the hypothesis is true. Each path counts once."""
+    paths = analysis.cells.paths[analysis.positions(list(sizes["cell"]))]
+    rows = sizes.assign(paths=paths, hits=(sizes["rejection_rate"] * sizes["n"]).round())
+    table = (
+        rows.drop_duplicates(["method", "paths"]).groupby("method", sort=False)[["hits", "n"]].sum()
+    )
+    rates, nominal = table["hits"] / table["n"], analysis.fits.test_level
+    errors = np.where(
+        rates % 1 > 0, np.sqrt(rates * (1 - rates) / table["n"]), error_if_unanimous(table["n"])
+    )
+    sides = np.sign(rates - nominal) * off_nominal(rates, table["n"], nominal)
+    return table.assign(rejection_rate=rates, rejection_rate_mcse=errors, side=sides).reset_index()
+
+
+def _size(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
+    if (table := every[every["is_size"]]).empty:
+        return
+    nominal, pooled, parts = analysis.fits.test_level, _pooled_sizes(analysis, table), []
+    verdicts = {0: "{hold} the {} level", 1: "{reject} more than {}", -1: "{reject} less than {}"}
+    for side, verdict in verdicts.items():
+        if len(rows := pooled[pooled["side"] == side]):
+            verbs = {word: verb(len(rows), word) for word in ("hold", "reject")}
+            rates = span(*map(percent, rows["rejection_rate"].agg(["min", "max"])))
+            parts.append(
+                f"{listed(rows['method'].map(METHODS))} {verdict.format(level(nominal), **verbs)} "
+                f"({rates} ± {percent(rows['rejection_rate_mcse'].max())})"
+            )
+    text = f"Where {table['hypothesis'].iloc[0]} is true, {'; '.join(parts)}."
+    if table["cell"].nunique() > 1 and len(off := table[table["is_off"]]):
+        row = highest(off, (off["rejection_rate"] - nominal).abs())
+        text += (
+            f" That is over {table['cell'].nunique():,} cells. The furthest off is "
+            f"{METHODS[row['method']]} at {quoted(row, 'rejection_rate')}{place(analysis, row, table)}."
+        )
+    yield text
+
+
+def _power(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
+    """Of the methods that do not reject too often, since that would buy them power."""
+    if (table := every[every["is_power"]]).empty:
+        return
+    pooled = _pooled_sizes(analysis, every[every["is_size"]])
+    fair = table[~table["method"].isin(pooled.loc[pooled["side"] > 0, "method"])]
+    rates = (fair if len(fair) else table).groupby("method", sort=False)["rejection_rate"].mean()
+    best, *rivals = rates.sort_values(ascending=False, kind="stable").index
+    own = table[table["method"] == best]
+    text = f"Where {own['hypothesis'].iloc[0]} is false, {METHODS[best]} {_reach(analysis, own)}."
+    test, rows = own["test"].iloc[0], analysis.positions(list(own["cell"]))
+    ours, paths = rejections(analysis.fits, test, best)[rows], analysis.cells.paths[rows]
+    won = {
+        m: Duel.of(ours - rejections(analysis.fits, test, m)[rows], paths).is_won for m in rivals
+    }
+    verdicts = [
+        f"{words} {listed(METHODS[m] for m in rivals if won[m] == outcome)}"
+        for outcome, words in [(True, "beats"), (False, "ties with")]
+        if outcome in won.values()
+    ]
+    yield text + f" It {', and '.join(verdicts)}." * bool(verdicts)
+
+
+def _reach(analysis: Analysis, rows: pd.DataFrame) -> str:
+    """Where on its one power curve the test has good power, or else the range of its power."""
+    curves: list[PowerCurve] = [
+        c for c in analysis.power_curves if c.hypothesis == rows["hypothesis"].iloc[0]
+    ]
+    if len(curves) == 1:
+        along = rows.assign(x=rows["cell"].map(analysis.cells.truths[curves[0].parameter]))
+        if len(good := along[along["rejection_rate"] >= GOOD_POWER]) not in (0, len(along)):
+            row = highest(good, -good["rejection_rate"])
+            at = f"{curves[0].parameter} = {exact(row['x'])}"
+            return f"passes {level(GOOD_POWER)} power at {at} ({quoted(row, 'rejection_rate')})"
+    ends = rows.iloc[np.unique([rows["rejection_rate"].argmin(), rows["rejection_rate"].argmax()])]
+    rates = [quoted(row, "rejection_rate") for row in records(ends.sort_values("rejection_rate"))]
+    return f"has a power of {span(rates[0], rates[-1])}"
+
+
+def _unknown(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
+    if len(table := every[~every["is_size"] & ~every["is_power"]]):
+        rates = span(*map(percent, table["rejection_rate"].agg(["min", "max"])))
+        yield (
+            f"Under a wrong model, the test of {table['hypothesis'].iloc[0]} rejects on {rates} of paths "
+            f"(± up to {percent(table['rejection_rate_mcse'].max())})."
+        )
+
+
+def _table(analysis: Analysis, table: pd.DataFrame) -> Table:
+    keys = analysis.label.keys(table)
+    kinds = np.select([table["is_size"], table["is_power"]], ["true", "false"], "undefined")
+    entries = {"": flagged(with_errors(table, "rejection_rate"), table["is_off"])}
+    long = stacked(keys.assign(**{KIND: kinds, METHOD: table["method"]}), entries)
+    frame = crossed(analysis.label, long, [*keys.columns, KIND], [METHOD])
+    nominal = level(analysis.fits.test_level)
+    note = (
+        "The rate is the test's size where the hypothesis is true, and its power where it is false. "
+        f"* marks a size that differs from {nominal} beyond Monte Carlo error."
+    )
+    if silent := table["no_result"].sum():
+        note += f" {silent:,} tests gave no p-value, and count as not rejecting."
+    caption = f"Rejections of {table['hypothesis'].iloc[0]} at the {nominal} level"
+    return Table(frame.head(MAX_ROWS), caption, first_rows(len(frame)) + note)
