@@ -80,7 +80,7 @@ def calibration_page(calibration: "Calibration", places: Mapping[str, Path]) -> 
         Section(
             "Estimates",
             pictures=pictures["rolling"] + pictures["estimates"],
-            tables=[_estimate_table(fitted, names)],
+            tables=list(_estimate_tables(fitted, names)),
             sources=["estimates.csv", "rolling.csv"],
         ),
         Section(
@@ -139,26 +139,25 @@ def _alerts(calibration: "Calibration", warnings: list[str]) -> Iterator[str]:
 
 def _estimates(fitted: pd.DataFrame, names: Sequence[str]) -> Iterator[str]:
     def value(name: str) -> str:
-        values = fitted[name].dropna()
-        if len(fitted) == 1:
+        if len(fitted) == 1 and f"se_{name}" in fitted:
             return _with_errors(fitted, name)[0]
-        return span(*(significant(end) for end in values.agg(["min", "max"])))
+        return span(*map(significant, fitted[name].agg(["min", "max"])))
 
-    ratios = fitted["branching_ratio"]
-    stable = (
-        "stable"
-        if (ratios < 1).all()
-        else f"unstable in {(ratios >= 1).sum():,} of {counted(len(fitted), 'fit')}"
-    )
-    yield f"The branching ratio is {value('branching_ratio')}, so the fitted model is {stable}."
+    fits, unstable = counted(len(fitted), "fit"), (fitted["branching_ratio"] >= 1).sum()
+    state = f"unstable in {unstable:,} of {fits}" if unstable else "stable"
+    yield f"The branching ratio is {value('branching_ratio')}, so the fitted model is {state}."
     decays = [name for name in names if name.partition("_")[0] == "beta"]
+    parts = []
+    if hidden := fitted[decays].isna().any(axis=1).sum():
+        parts.append(f"In {hidden:,} of {fits}, the quotes cannot measure a decay rate.")
     if measured := [name for name in decays if fitted[name].gt(0).any()]:
-        times = listed(f"{significant(1000 / fitted[name].median(), 2)} ms" for name in measured)
-        rates = listed(f"{name} = {value(name)}" for name in measured)
-        typically = "typically " * (len(fitted) > 1)
-        yield f"Excitation decays at {rates} a second, so a move's effect {typically}lasts about {times}."
-    if hidden := int(fitted[decays].isna().any(axis=1).sum()):
-        yield f"In {hidden:,} of {counted(len(fitted), 'fit')}, the quotes cannot measure a decay rate."
+        rates = listed((f"{name} = {value(name)}" for name in measured), len(decays))
+        times = (f"{significant(1000 / fitted[name].median(), 2)} ms" for name in measured)
+        parts.append(
+            f"{'Where they can, excitation' if hidden else 'Excitation'} decays at {rates} a second, "
+            f"so a move's effect lasts about {listed(times, len(decays))}."
+        )
+    yield " ".join(parts)
 
 
 def _choice(comparison: pd.DataFrame) -> str:
@@ -208,19 +207,18 @@ def _by_day(
     return Table(frame.head(MAX_ROWS), caption, first_rows(len(frame)) + note)
 
 
-def _estimate_table(fitted: pd.DataFrame, names: Sequence[str]) -> Table:
-    shown, note = [*names, "branching_ratio"], "Rates are per second."
-    if fitted[list(names)].isna().any(axis=None):
-        shown += list(fitted.filter(like="_over_").columns)
-        note += " What the quotes cannot measure is left out."
-    entries = {
-        spaced(name) if "_over_" not in name else name.replace("_over_", " / "): _with_errors(
-            fitted, name
-        )
-        for name in shown
-    }
+def _estimate_tables(fitted: pd.DataFrame, names: Sequence[str]) -> Iterator[Table]:
+    has_gaps = fitted[list(names)].isna().any(axis=None)
+    entries = {spaced(name): _with_errors(fitted, name) for name in [*names, "branching_ratio"]}
     entries["events"] = list(map(exact, fitted["events"]))
-    return _by_day(fitted, entries, "Estimates of the bid-ask model", note)
+    note = "Rates are per second." + " What the quotes cannot measure is left out." * bool(has_gaps)
+    yield _by_day(fitted, entries, "Estimates of the bid-ask model", note)
+    ratios = {
+        str(name).replace("_over_", " / "): list(map(significant, column))
+        for name, column in fitted.filter(like="_over_").items()
+    }
+    if has_gaps and any(map(any, ratios.values())):
+        yield _by_day(fitted, ratios, "Ratios to the decay rate, which a coarse clock can measure")
 
 
 def _comparison_table(comparison: pd.DataFrame, fitted: pd.DataFrame) -> Table:

@@ -7,8 +7,9 @@ import pandas as pd
 import yaml
 
 from hawkes_study.measures.convergence import FAILURES
+from hawkes_study.measures.strategies import leaders
 from hawkes_study.outputs import OutputFolder
-from hawkes_study.report.analysis import Analysis, of_cells
+from hawkes_study.report.analysis import Analysis
 from hawkes_study.report.document import MAX_ROWS, Section, first_rows
 from hawkes_study.report.entries import titled
 from hawkes_study.report.formats import Table
@@ -59,8 +60,8 @@ def failures(analysis: Analysis) -> str:
 
 def failure_alerts(analysis: Analysis) -> list[str]:
     """One, if so many fits are missing from the cells that the answer rests on."""
-    tables = analysis.convergence, of_cells(analysis.convergence, analysis.leading)
-    if any(t["failed"].sum() > MANY_FAILURES * t["replications"].sum() for t in tables):
+    best = analysis.convergence.iloc[leaders(analysis.fits)]
+    if best["failed"].sum() > MANY_FAILURES * best["replications"].sum():
         return [f"{failures(analysis)} Bias, spread and coverage describe only the others."]
     return []
 

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from hawkes_study.components import Spec, options_of, shipped_names, shipped_spec
-from hawkes_study.measures.cells import with_inner_starts
+from hawkes_study.measures.cells import SIZE_AXES, with_inner_starts
 from hawkes_study.report.analysis import Analysis
 from hawkes_study.report.document import MAX_ROWS, Section, Term, first_rows
 from hawkes_study.report.formats import Table
@@ -44,7 +44,10 @@ def introduction(analysis: Analysis) -> str:
         text += (
             f", from {len(starts)} kinds of start" if len(starts) > 1 else f", from the {starts[0]}"
         )
-    return f"{text}."
+    said = {"parameter_set", "fit_model", "estimator", "start", *SIZE_AXES}
+    varied = analysis.label.telling(analysis.distinct, set(cells.names) - said | {"parameter_set"})
+    others = [analysis.label.heading(axis) for axis in varied if axis not in said]
+    return f"{text}." + f" It also varies {listed(others)}." * bool(others)
 
 
 def _lengths(axes: pd.DataFrame) -> Iterator[str]:

@@ -21,12 +21,13 @@ from hawkes_study.report.names import PAGE
 from hawkes_study.report.typeset import html
 
 MAX_ROWS = 2000  # of a table on the page. The CSV files have the rest
-MAX_OPEN_ROWS = 45  # of a table that shows without a click
+MAX_OPEN_ROWS = 70  # of a table that shows without a click
 
 
 class Picture(NamedTuple):
     name: str  # of its files, without the suffix
     caption: str
+    labels: Sequence[str] = ()  # within it, which may need a definition
 
 
 class Term(NamedTuple):
@@ -50,6 +51,7 @@ class Section:
     pictures: Sequence[Picture] = ()
     tables: Sequence[Table] = ()
     details: Sequence[Table] = ()  # tables for look-up, which are folded away
+    is_folded: bool = False  # whether all of its tables are
     commands: Mapping[str, str] = field(default_factory=dict)  # by what each does
     downloads: Mapping[str, str] = field(default_factory=dict)  # what each file holds
     sources: Sequence[str] = ()  # the files that have its numbers
@@ -62,7 +64,7 @@ class Section:
     @property
     def text(self) -> str:
         """All in it that may need a definition."""
-        words = [*self.findings, *(picture.caption for picture in self.pictures)]
+        words = [*self.findings, *(t for p in self.pictures for t in (p.caption, *p.labels))]
         for table in [*self.tables, *self.details]:
             labels = {label for key in table.entries.index.to_flat_index() for label in key}
             first_row = table.entries.head(1).values.ravel()
@@ -95,8 +97,14 @@ def as_html(page: Page, places: Mapping[str, Path]) -> str:
     def picture(name: str) -> str:
         return b64encode(places[f"{name}.png"].read_bytes()).decode()
 
-    def terms_in(*texts: str) -> list[Term]:
-        return [term for term in page.terms if any(map(term.is_in, texts))]
+    defined: set[Term] = set()
+
+    def terms_in(*texts: str) -> tuple[list[Term], list[Term]]:
+        """Those that the page has not defined yet, and those that it has."""
+        used = [term for term in page.terms if any(map(term.is_in, texts))]
+        new, known = [t for t in used if t not in defined], [t for t in used if t in defined]
+        defined.update(used)
+        return new, known
 
     script = _asset("page.js")
     return _template().render(
@@ -121,9 +129,9 @@ def _row(labels: Iterable[str], entries: Iterable[str]) -> Markup:
     cells = [f"<th>{html(label)}</th>" for label in labels]
     for entry in entries:
         value, sign, error = str(escape(entry.removesuffix(FLAG))).partition(" ±")
-        text = f"{value}<small>{sign}{error}</small>" if sign else value
-        is_flagged = entry.endswith(FLAG)
-        cells.append(f'<td class="flag">{text}{FLAG}</td>' if is_flagged else f"<td>{text}</td>")
+        opening, flag = ('<td class="flag">', FLAG) if entry.endswith(FLAG) else ("<td>", "")
+        small = sign and f"<small>{sign}{error}</small>"
+        cells.append(f"{opening}{value}{flag}{small}</td>")
     return Markup("".join(cells))
 
 

@@ -25,13 +25,25 @@ RESIDUAL_TEST = Term(
 def study_terms(fits: Fits) -> list[Term]:
     return [
         Term(
+            "the paper",
+            "K. Lee and B. K. Seo, Journal of Financial Econometrics 21(4), 2023 (arXiv:2201.10173).",
+            "(?i)the paper|Lee and Seo",
+        ),
+        Term("Table 1", "The paper's means and standard deviations of simulated estimates."),
+        Term(
+            "Figure 4", "The paper's success rates, against the decay rate that a fit starts from."
+        ),
+        Term(
+            "Table 4", "The paper's daily estimates for IBM, which are taken as true values here."
+        ),
+        Term(
             "±, MCSE",
             "One Monte Carlo standard error: how much the number would vary from seed to seed.",
             "±|MCSE",
         ),
         Term(
             "beyond Monte Carlo error",
-            "Too large for chance at the 5% level, allowing for how many numbers are checked.",
+            "Too large for chance at the 5% level. Numbers that are checked together share that 5%.",
             "(beyond|within|more than) Monte Carlo error",
         ),
         Term("tie", "A difference on the same paths that chance can explain.", r"\bties?\b"),
@@ -55,7 +67,9 @@ def study_terms(fits: Fits) -> list[Term]:
             "bias",
             "The mean estimate less the true value. A relative one is divided by that value.",
         ),
-        Term("Std.", "The standard deviation of the estimates over the replications."),
+        Term(
+            "std", "The standard deviation of the estimates over the replications.", r"\b[Ss]td\."
+        ),
         Term(
             "Model s.e.",
             "The root mean square of the fits' own standard errors. It should match Std.",
@@ -75,7 +89,11 @@ def study_terms(fits: Fits) -> list[Term]:
         Term("likelihood ratio", "From the loss in log-likelihood when the hypothesis is imposed."),
         Term("profile likelihood", "The values that a likelihood-ratio test would not reject."),
         Term("bootstrap", "From paths that are simulated from the fit."),
-        Term("power", "How often a test rejects a hypothesis that is false."),
+        Term(
+            "size, power",
+            "How often a test rejects a hypothesis that is true, and one that is false.",
+            "power|[Ss]izes? of tests|test's size",
+        ),
         CRITERIA,
         RESIDUAL_TEST,
         BRANCHING_RATIO,

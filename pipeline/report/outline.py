@@ -41,7 +41,8 @@ QUESTIONS = (
 )
 SCREEN_WIDTH, WIDEST = 80, 100
 GLUE = "\N{NO-BREAK SPACE}"
-ANSWER_LINES = 14  # of a screen's 24
+SCREEN_LINES = 20  # of 24, less the blank ones, the folder's and the prompt's
+MIN_ANSWER_LINES = 8
 MAX_PAPER_ROWS = 160  # of a table in table.tex and table.md
 
 
@@ -49,9 +50,14 @@ class Outline:
     def __init__(self, analysis: Analysis) -> None:
         self.analysis, self.name = analysis, study_of(analysis.results)["name"]
         self.topics = _topics(analysis)
-        self.answer = _answer(self.topics)
-        self.needs = [need for topic in self.topics for need in topic.needs]
         self.introduction = introduction(analysis)
+        asked = [topic for topic in self.topics if topic.headlines] or self.topics
+        self.needs = [need for topic in asked for need in topic.needs]
+        self.notes = [*appendix.scope(analysis), appendix.failures(analysis)]
+        self.notes += [appendix.advice(analysis, need) for need in self.needs[:1]]
+        self.notes += ["± is one Monte Carlo standard error."] * bool(self.needs)
+        taken = sum(len(_wrapped(text, SCREEN_WIDTH)) for text in [self.introduction, *self.notes])
+        self.answer = _answer(self.topics, max(MIN_ANSWER_LINES, SCREEN_LINES - taken))
 
     @property
     def pictures(self) -> list[Picture]:
@@ -93,10 +99,8 @@ class Outline:
     def summary(self) -> str:
         """The page's opening, for a terminal."""
         width = max(SCREEN_WIDTH, min(WIDEST, shutil.get_terminal_size().columns))
-        notes = [*appendix.scope(self.analysis), appendix.failures(self.analysis)]
-        notes += [appendix.advice(self.analysis, need) for need in self.needs[:1]]
-        notes += ["± is one Monte Carlo standard error."] * bool(self.needs)
-        notes += [DAGGER_NOTE] * (DAGGER in "".join([self.introduction, *self.answer]))
+        has_dagger = DAGGER in "".join([self.introduction, *self.answer])
+        notes = self.notes + [DAGGER_NOTE] * has_dagger
         blocks = [
             _wrapped(self.introduction, width),
             [line for text in self.answer for line in _wrapped(text, width, "- ")],
@@ -106,29 +110,22 @@ class Outline:
 
 
 def _topics(analysis: Analysis) -> list[Topic]:
-    """Those that the study is about, and then those that it only touches."""
-    paper = reproduction.topic(analysis)
+    """Those that the study is about, then accuracy, and then those that it only touches."""
     asked = [topic for question in QUESTIONS if (topic := question(analysis))]
-    if paper:
-        asked.insert(
-            0
-            if paper.headlines and analysis.tests.empty and analysis.intervals.empty
-            else len(asked),
-            paper,
-        )
+    asks_by_name = len(analysis.tests) + len(analysis.intervals) + len(analysis.selection) > 0
+    is_about_accuracy = not (asks_by_name or any(topic.section.pictures for topic in asked))
+    if paper := reproduction.topic(analysis, may_lead=not asks_by_name):
+        asked.insert(0, paper)
     leading = [topic for topic in asked if topic.headlines]
     has_picture = any(topic.section.pictures for topic in leading)
-    is_main = not any(topic.section.pictures for topic in leading if topic is not paper) and not (
-        analysis.selection.size or len(analysis.tests)
-    )
-    estimates = accuracy.topic(analysis, is_main, needs_picture=not has_picture)
+    estimates = accuracy.topic(analysis, is_about_accuracy, needs_picture=not has_picture)
     return [*leading, *filter(None, [estimates]), *(t for t in asked if not t.headlines)]
 
 
-def _answer(topics: list[Topic]) -> list[str]:
-    """The headlines that fit a screen. Every topic gets its first before any gets its second."""
+def _answer(topics: list[Topic], room: int) -> list[str]:
+    """The headlines that fit so many lines. Every topic gets its first before any gets its second."""
     headlines = [topic.section.findings[: topic.headlines] for topic in topics]
-    kept, room = set(), ANSWER_LINES
+    kept = set()
     for text in filter(None, (text for turn in zip_longest(*headlines) for text in turn)):
         if (lines := len(_wrapped(text, SCREEN_WIDTH, "- "))) <= room:
             kept.add(text)

@@ -46,7 +46,7 @@ class Canvas:
 
     def title(self, panel: Axes, text: str) -> None:
         """On as many lines as it needs, up to three."""
-        characters = int((self.width + BETWEEN) / CHARACTER)
+        characters = int((self.width + BETWEEN / 3) / CHARACTER)
         lines = textwrap.wrap(text, characters, max_lines=3, break_on_hyphens=False)
         panel.set_title("\n".join(map(mathtext, lines)), y=1)
         self._title_lines = max(self._title_lines, len(lines))

@@ -12,7 +12,7 @@ from hawkes_study.measures.performance import normal_quantile
 from hawkes_study.report.analysis import Analysis, analysis_of, of_cells
 from hawkes_study.report.entries import title
 from hawkes_study.report.figures.canvas import log_ticks, percentages, showing
-from hawkes_study.report.figures.lines import MAX_PANELS, Curves
+from hawkes_study.report.figures.lines import MAX_MARKED, MAX_PANELS, Curves
 from hawkes_study.report.figures.rows import Column, draw_rows, with_interval
 from hawkes_study.report.labels import METHODS
 from hawkes_study.report.style import COLOURS, GREY, MARKERS, typeset_style
@@ -52,7 +52,9 @@ def plot_convergence(
     swept, columns = _arranged(analysis, swept, sweep)
     name = spaced(sweep) + " of the start" * (sweep in analysis.cells.guess_axes)
     is_wide = 0 < WIDE * swept["x"].min() < swept["x"].max()
-    curves = Curves(swept, name, RATES[stem], is_wide, columns)
+    # Beside the paper's markers, ours would only confuse.
+    most_marked = 1 if swept["published"].notna().any() else MAX_MARKED
+    curves = Curves(swept, name, RATES[stem], is_wide, columns, most_marked)
     curves.canvas.panels[0].set_ylim(*RATE_LIMITS)
     quoted = curves.points.dropna(subset="published")
     for (panel, scenario), own in quoted.groupby(["panel", "scenario"], sort=False):
@@ -132,7 +134,7 @@ def plot_intervals(results: xr.Dataset | Analysis, **settings: float) -> Figure:
         panel=table["parameter"].map(spaced),
         curve=table["method"].map(METHODS),
     )
-    x_label = analysis.label.heading(by_size) if by_size else "cell"
+    x_label = spaced(by_size or "cell")
     curves = Curves(points, x_label, "coverage", log_x=bool(by_size), columns=4)
     for panel in () if by_size else curves.canvas.panels:
         panel.locator_params("x", integer=True, min_n_ticks=1)
@@ -148,9 +150,7 @@ def plot_rmse(results: xr.Dataset | Analysis, **settings: float) -> Figure:
     if size is None or (table := relative_errors(analysis)).empty:
         raise InputError("a plot of RMSE needs true values and three or more sample sizes")
     points = table.assign(x=table["cell"].map(analysis.cells.axes[size]), y=table["relative_rmse"])
-    curves, note = _by_parameter(
-        analysis, points, size, analysis.label.heading(size), "relative RMSE"
-    )
+    curves, note = _by_parameter(analysis, points, size, spaced(size), "relative RMSE")
     low, high = curves.points["y"].min(), curves.points["y"].max()
     ends = np.array([points["x"].min(), points["x"].max()])
     guide = 0.7 * low * np.sqrt(ends[1] / ends)

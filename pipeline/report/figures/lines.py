@@ -22,8 +22,7 @@ from hawkes_study.report.style import COLOURS, DASHES, GREY, MARKERS
 
 MAX_PANELS, MAX_CURVES = 12, 14
 MAX_MARKED = 9  # points of a curve that get markers and bars. More get a band
-MAX_SHIFTED = 5  # curves whose markers stand side by side
-SHIFT = 3.5 / 72  # inches between those
+SHIFT, ALL_SHIFTS = 3.5 / 72, 18 / 72  # inches between neighbouring markers, and across all
 
 
 class Curves:
@@ -34,7 +33,13 @@ class Curves:
     """
 
     def __init__(
-        self, points: pd.DataFrame, x_label: str, y_label: str, log_x: bool, columns: int = 2
+        self,
+        points: pd.DataFrame,
+        x_label: str,
+        y_label: str,
+        log_x: bool,
+        columns: int = 2,
+        most_marked: int = MAX_MARKED,
     ) -> None:
         every_title, every_curve = list(points["panel"].unique()), list(points["curve"].unique())
         titles = spread_over(every_title, min(MAX_PANELS, 3 * columns))
@@ -48,7 +53,7 @@ class Curves:
         self.points = points[points["panel"].isin(titles) & points["curve"].isin(curves)]
         for title, panel in self.panels.items():
             own = self.points[self.points["panel"] == title].sort_values("x", kind="stable")
-            self._draw(panel, own, curves)
+            self._draw(panel, own, curves, most_marked)
             self.canvas.title(panel, title)
             self.canvas.x_label(panel, x_label)
             if log_x:
@@ -60,34 +65,38 @@ class Curves:
         percentages(self.canvas.panels[0].yaxis)
         self.canvas.y_label(y_label)
 
-    def _draw(self, panel: Axes, points: pd.DataFrame, curves: Sequence[str]) -> None:
+    def _draw(
+        self, panel: Axes, points: pd.DataFrame, curves: Sequence[str], most_marked: int
+    ) -> None:
+        """Curves that coincide all show: their dashes interleave, and their markers stand apart."""
         groups = dict(list(points.groupby("curve", sort=False)))
         present = [name for name in curves if name in groups]
         for place, name in enumerate(present):
             own, style = groups[name], curves.index(name)
             colour, dash = (own[k].iloc[0] if k in own else style for k in ("colour", "dash"))
-            look: dict[str, Any] = {"color": COLOURS[colour % len(COLOURS)], "clip_on": False}
-            x, ends = own["x"].to_numpy(float), own.filter(["low", "high"]).to_numpy().T
-            if len(own) > MAX_MARKED:
+            x, y, ends = (
+                own["x"].to_numpy(float),
+                own["y"].to_numpy(),
+                own.filter(["low", "high"]).to_numpy().T,
+            )
+            ink: dict[str, Any] = {"color": COLOURS[colour % len(COLOURS)], "clip_on": False}
+            dashes = (4 * colour, (3, 4)) if dash == 1 else DASHES[dash % len(DASHES)]
+            line: dict[str, Any] = {"ls": dashes, "lw": 1.1}
+            marker: dict[str, Any] = {}
+            panel.plot(x, y, **ink, **line)
+            if len(own) <= most_marked:
+                marker = {"marker": MARKERS[style % len(MARKERS)], "ms": 3.5}
+                shift = min(SHIFT, ALL_SHIFTS / len(present)) * (place - (len(present) - 1) / 2)
+                aside = panel.transData + ScaledTranslation(
+                    shift * bool(len(ends)), 0, self.canvas.figure.dpi_scale_trans
+                )
+                panel.add_artist(Line2D(x, y, ls="", transform=aside, **ink, **marker))
                 if len(ends):
-                    panel.fill_between(x, *ends, alpha=0.15, lw=0, **look)
-                # Dashes that coincide interleave, so that every curve shows.
-                look["ls"] = (4 * colour, (3, 5)) if dash == 1 else DASHES[dash % len(DASHES)]
-            else:
-                if len(ends) and len(present) <= MAX_SHIFTED:
-                    shift = SHIFT * (place - (len(present) - 1) / 2)
-                    aside = ScaledTranslation(shift, 0, self.canvas.figure.dpi_scale_trans)
-                    look["transform"] = panel.transData + aside
-                if len(ends):
-                    panel.vlines(x, *ends, lw=0.6, **look)
-                marker = MARKERS[style % len(MARKERS)]
-                look |= {"marker": marker, "ms": 3.5, "ls": DASHES[dash % len(DASHES)]}
-            (self.legend[name],) = panel.plot(x, own["y"].to_numpy(), lw=1.1, **look)
-        for y in (
-            points.filter(["y", "low", "high"]).to_numpy(float).T
-        ):  # shifted lines set no limits
-            panel.update_datalim(np.column_stack([points["x"].to_numpy(float), y]))
-        panel.autoscale()
+                    panel.vlines(x, *ends, lw=0.6, transform=aside, **ink)
+                    panel.update_datalim(np.column_stack([np.tile(x, 2), ends.ravel()]))
+            elif len(ends):
+                panel.fill_between(x, *ends, alpha=0.15, lw=0, **ink)
+            self.legend[name] = Line2D([], [], **ink, **line, **marker)
 
     def reference(self, y: float, name: str = "") -> None:
         """A line across each panel."""

@@ -52,3 +52,8 @@ def place(analysis: Analysis, row: Row, among: pd.DataFrame) -> str:
     """Such as " (set2, n = 500)": what tells the row's cell from the others of the table."""
     label = analysis.label(row["cell"], analysis.label.telling(among["cell"]))
     return label and f" ({label})"
+
+
+def most_of_all(count: int) -> str:
+    """What leads to the most extreme of so many."""
+    return ", most of all" if count > 1 else ":"

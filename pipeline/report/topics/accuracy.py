@@ -13,8 +13,8 @@ from hawkes_study.report.figures.curves import has_clocks
 from hawkes_study.report.formats import Table
 from hawkes_study.report.labels import PARAMETER
 from hawkes_study.report.layout import by_parameter, listing
-from hawkes_study.report.topics import BEYOND_ERROR, NOMINAL_TARGET, Topic, need, place
-from hawkes_study.report.wording import counted, level, percent, span, verb
+from hawkes_study.report.topics import BEYOND_ERROR, NOMINAL_TARGET, Topic, most_of_all, need, place
+from hawkes_study.report.wording import counted, level, listed, percent, span, verb
 
 TITLE = "Accuracy"
 BIAS_TARGET = 0.005  # of the true value
@@ -53,7 +53,7 @@ def topic(analysis: Analysis, is_main: bool, needs_picture: bool) -> Topic | Non
         method = (
             min(names) if len(names) == 1 and min(names) else "each scenario's best way of fitting"
         )
-        findings = [f"With {method}: {text[0].lower()}{text[1:]}" for text in findings]
+        findings = [f"With {method}, {text[0].lower()}{text[1:]}" for text in findings]
     true = of_cells(every, analysis.well_specified)
     section = Section(
         TITLE,
@@ -61,6 +61,7 @@ def topic(analysis: Analysis, is_main: bool, needs_picture: bool) -> Topic | Non
         pictures=list(_pictures(analysis, best, true, is_main, needs_picture)),
         tables=list(_paper_tables(analysis, true if true["cell"].nunique() <= MAX_CELLS else best)),
         details=[_full_table(analysis, every)],
+        is_folded=not is_main,
         sources=["table.csv"],
     )
     needs = need("relative biases", best, "relative_bias", BIAS_TARGET)
@@ -109,7 +110,12 @@ def _bias(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
         row = highest(shown, shown["bias"].abs())
         size = quoted(row, "bias")
     which = "It" if len(shown) == 1 else "The largest of those" if len(biased) else "The largest"
-    yield f"{lead} {which} is {size}, for {row['parameter']}{place(analysis, row, table)}."
+    text = f"{lead} {which} is {size}, for {row['parameter']}{place(analysis, row, table)}."
+    if row["true"] and len(at_zero := biased[biased["true"] == 0]):
+        text += (
+            f" There is also a bias in {listed(at_zero['parameter'])}, where the true value is 0."
+        )
+    yield text
 
 
 def _spread(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
@@ -139,7 +145,7 @@ def coverage_verdict(analysis: Analysis, table: pd.DataFrame, nominal: float, tr
     row = highest(off, (off["coverage"] - nominal).abs())
     return (
         f"{covers}. Of {counted(len(table), 'case')}, {len(off):,} {verb(len(off), 'differ')} from "
-        f"{level(nominal)} beyond Monte Carlo error, most of all {row['parameter']}"
+        f"{level(nominal)} beyond Monte Carlo error{most_of_all(len(off))} {row['parameter']}"
         f"{place(analysis, row, table)} at {quoted(row, 'coverage')}"
     )
 

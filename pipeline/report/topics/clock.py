@@ -11,7 +11,7 @@ from hawkes_study.report.entries import flagged, highest, plain, quoted
 from hawkes_study.report.figures.curves import has_clocks
 from hawkes_study.report.formats import Table
 from hawkes_study.report.layout import by_parameter
-from hawkes_study.report.topics import BEYOND_ERROR, Topic, need
+from hawkes_study.report.topics import BEYOND_ERROR, Topic, most_of_all, need
 from hawkes_study.report.topics.accuracy import BIAS_TARGET
 from hawkes_study.report.wording import exact, level, percent
 
@@ -63,11 +63,12 @@ def _limits(analysis: Analysis, table: pd.DataFrame) -> Iterator[str]:
             continue
         first = harmed[harmed["step"] == harmed["step"].min()]
         row = highest(first, first["relative_bias"].abs())
-        harm = f"{_clock(row['step'])}, {row['parameter']} has a bias of {quoted(row, 'relative_bias')}"
+        count, worst = first["parameter"].nunique(), quoted(row, "relative_bias")
+        harm = f"{_clock(row['step'])}, {count} {'do' if count > 1 else 'does'}{most_of_all(count)} {row['parameter']}'s, at {worst}"
         if len(finer := rows.loc[rows["step"] < row["step"], "step"]):
             yield f"{lead} bias clearly exceeds {level(HARMFUL)} with {_clock(finer.max())}. With {harm}."
         else:
-            yield f"{lead} clock here keeps every bias under {level(HARMFUL)}. With {harm}."
+            yield f"{lead} clock here keeps every bias from exceeding {level(HARMFUL)}. With {harm}."
 
 
 def _clock(step: float) -> str:

@@ -29,7 +29,6 @@ from hawkes_study.report.misspecified import (
     namesakes,
 )
 from hawkes_study.report.topics import BEYOND_ERROR, RATE_TARGET, Topic, need
-from hawkes_study.report.typeset import spaced
 from hawkes_study.report.wording import exact, level, listed, percent, significant, span
 
 MAX_CONTESTS = 3  # with a sentence each
@@ -114,8 +113,9 @@ def _choice(analysis: Analysis, rivals: pd.DataFrame, leaders: list[Row], criter
     if len(leaders) > 1:
         counts = " to ".join(f"{round(row[rate] * paths):,}" for row in leaders)
         text = (
-            f"{criterion.upper()} gives a tie between {listed(names)}: it chooses them on {counts} of "
-            f"{paths:,} paths ({quoted(leaders[0], rate)} for the first), which chance can explain."
+            f"{criterion.upper()} gives a tie between {listed(names)}. Of {paths:,} paths, they win "
+            f"{counts}, and chance can explain that: the first one's share is "
+            f"{quoted(leaders[0], rate)}."
         )
     else:
         text = f"{criterion.upper()} chooses {names[0]} on {quoted(leaders[0], rate)} of {paths:,} paths."
@@ -150,7 +150,7 @@ def _misleading(analysis: Analysis) -> Iterator[str]:
         verdict = "" if (gaps > noise).any() else " That is within Monte Carlo error."
         most = ", the furthest off," * (len(table) > 1)
         yield (
-            f"{model[0].upper()}{model[1:]}{most} puts {spaced(str(name))} at {quoted(row, 'mean')} on "
+            f"{model[0].upper()}{model[1:]}{most} puts {name!s} at {quoted(row, 'mean')} on "
             f"average, where {against}.{verdict}"
         )
 

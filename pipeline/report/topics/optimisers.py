@@ -71,7 +71,9 @@ def _pictures(analysis: Analysis, strategies: pd.DataFrame, has_rates: bool) -> 
             f"Each way of fitting, over all its fits, from the best down. Lines are {intervals}. "
             "Times depend on the machine."
         )
-        pictures.append(Picture("cost", caption))
+        pictures.append(
+            Picture("cost", caption, [analysis.strategy(cell) for cell in strategies["cell"]])
+        )
     if analysis.sweep and has_rates:
         what = "succeeds" if analysis.criterion == "success" else "is at the maximum"
         caption = f"How often a fit {what}, against {analysis.sweep}, with {intervals}."
@@ -153,7 +155,7 @@ def _strategy_table(analysis: Analysis, table: pd.DataFrame, ranking: Ranking | 
     if ranking:
         verdicts = dict.fromkeys(ranking.tied, "tie") | dict.fromkeys(ranking.beaten, "worse")
         verdicts[ranking.best] = "best"
-        entries["Verdict"] = [verdicts.get(key, "") for key in table.index]
+        entries = {"Verdict": [verdicts.get(key, "unranked") for key in table.index]} | entries
     over = listed(
         ["the scenarios", *analysis.label.telling(analysis.distinct, analysis.cells.guess_axes)]
     )

@@ -1,5 +1,6 @@
 """Are Lee and Seo's Table 1, Figure 4 and Table 4 reproduced?"""
 
+import math
 from collections.abc import Iterator
 
 import pandas as pd
@@ -25,7 +26,8 @@ SOURCE = "Published values are from Lee and Seo (arXiv:2201.10173)."
 STD_TARGET = 0.02
 
 
-def topic(analysis: Analysis) -> Topic | None:
+def topic(analysis: Analysis, may_lead: bool) -> Topic | None:
+    """It leads, if it may, where at least half of the scenarios are the paper's."""
     first, curves, days = (
         f(analysis) for f in (table1_agreement, figure4_agreement, table4_agreement)
     )
@@ -46,11 +48,12 @@ def topic(analysis: Analysis) -> Topic | None:
         )
     if not headlines:
         return None
+    headlines[0] = f"Lee and Seo's {headlines[0]}"
     if len(spreads := pd.concat([first, days])):
         needs += relative_need("standard deviations", spreads, "std", STD_TARGET)
     scenarios = pd.Series(analysis.cells.scenarios, analysis.cells.numbers)
     repeated = scenarios[pd.concat([first, curves, days])["cell"]].nunique()
-    is_the_point = 2 * repeated >= scenarios.nunique() and analysis.selection.empty
+    is_the_point = may_lead and 2 * repeated >= scenarios.nunique()
     caption = (
         "Our estimates' standard deviation, divided by the paper's figure for it. Within the grey "
         f"band they agree to a factor of {STD_MARGIN:g}."
@@ -125,13 +128,13 @@ def _table4_verdict(table: pd.DataFrame) -> str:
     if not differs.any():
         if table["is_rough"].any():
             return f"Table 4 cannot be judged from {counted(table['n'].min(), 'fit')} a day."
-        return f"Table 4's standard errors match our spread to a factor of {STD_MARGIN:g}."
+        return f"Table 4 gives standard errors that match our spread to a factor of {STD_MARGIN:g}."
     agreeing = (
         f"for {listed(ratios.index[~differs])} only" if not differs.all() else "for no parameter"
     )
     sizes = span(*(significant(ratio, 2) for ratio in ratios[differs].agg(["min", "max"])))
     return (
-        f"Table 4's standard errors match the spread of our estimates {agreeing}. For "
+        f"Table 4 gives standard errors that match our estimates' spread {agreeing}. For "
         f"{counted(differs.sum(), 'parameter')} our spread is {sizes} times the paper's error, as a "
         f"median over {counted(table['cell'].nunique(), 'day')}."
     )
@@ -152,7 +155,10 @@ def _beside_published(analysis: Analysis, table: pd.DataFrame, caption: str) -> 
 
 
 def _as_printed(table: pd.DataFrame, column: str) -> list[str]:
-    return [f"{value:.10g}" for value in table[column]]
+    if f"{column}_rounding" not in table:
+        return [f"{value:g}" for value in table[column]]
+    decimals = (round(-math.log10(2 * half)) for half in table[f"{column}_rounding"])
+    return [f"{value:.{count}f}" for value, count in zip(table[column], decimals, strict=True)]
 
 
 def _figure4_verdict(analysis: Analysis, table: pd.DataFrame) -> str:

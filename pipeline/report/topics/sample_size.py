@@ -11,7 +11,7 @@ from hawkes_study.report.entries import flagged, highest, quoted, titled, with_e
 from hawkes_study.report.figures.curves import relative_errors
 from hawkes_study.report.formats import Table
 from hawkes_study.report.layout import by_parameter
-from hawkes_study.report.topics import Topic, place, relative_need
+from hawkes_study.report.topics import Topic, most_of_all, place, relative_need
 from hawkes_study.report.wording import counted, level, percent, span, verb
 
 RMSE_TARGET = 0.02  # of itself
@@ -78,6 +78,6 @@ def _slope_verdict(analysis: Analysis, slopes: pd.DataFrame) -> str:
     row = highest(off, (off["slope"] + 0.5).abs())
     return (
         f"{text}. Of {counted(len(slopes), 'slope')}, {len(off):,} {verb(len(off), 'differ')} beyond "
-        f"Monte Carlo error, most of all {quoted(row, 'slope')} for {row['parameter']}"
+        f"Monte Carlo error{most_of_all(len(off))} {quoted(row, 'slope')} for {row['parameter']}"
         f"{place(analysis, row, slopes)}."
     )
