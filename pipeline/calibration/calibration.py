@@ -178,8 +178,8 @@ class Calibration:
     def write(self, output: str | os.PathLike[str]) -> None:
         """Write the page, tables, figures and studies. Files that are not our own, unedited, stay."""
         from hawkes_study.calibration.page import calibration_page
+        from hawkes_study.report.csv_files import as_csv
         from hawkes_study.report.document import write_page
-        from hawkes_study.report.formats import as_csv
 
         folder = OutputFolder(output)
         earlier = [f.name for f in folder.path.glob("*") if OCCASIONAL_FILES.fullmatch(f.name)]
@@ -193,7 +193,7 @@ class Calibration:
         with folder.drafts(replacing=earlier) as drafts:
             for name, table in tables.items():
                 if len(table):
-                    (drafts / f"{name}.csv").write_text(as_csv(table), encoding="utf-8")
+                    (drafts / f"{name}.csv").write_bytes(as_csv(table))
             for name, study in self.studies.items():
                 write_study(study, drafts / name)
             self._draw(drafts)

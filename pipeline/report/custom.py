@@ -14,8 +14,9 @@ from hawkes_study.measures.cells import AXIS_PREFIX
 from hawkes_study.outputs import OutputFolder
 from hawkes_study.report.analysis import Analysis
 from hawkes_study.report.appendix import unfinished
+from hawkes_study.report.csv_files import as_csv
 from hawkes_study.report.entries import MCSE, plain, title
-from hawkes_study.report.formats import Table, as_csv, as_latex, as_markdown, as_text
+from hawkes_study.report.formats import Table, as_latex, as_markdown, as_text
 from hawkes_study.report.labels import (
     CELL,
     DAGGER_NOTE,
@@ -60,7 +61,9 @@ class PaperTable:
         """The numbers, under a header of one line."""
         names = [" ".join(filter(None, map(_plain_name, key))) for key in self.numbers.columns]
         flat = self.numbers.set_axis(names, axis=1)
-        return as_csv(flat.reset_index(drop=flat.index.names == [""], allow_duplicates=True))
+        return as_csv(
+            flat.reset_index(drop=flat.index.names == [""], allow_duplicates=True)
+        ).decode()
 
     def save(self, file: str | os.PathLike[str]) -> Path:
         """Write it as .tex, .md or .csv. Returns the file, which is NAME.new.EXT if NAME is yours."""

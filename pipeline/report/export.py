@@ -8,15 +8,13 @@ from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.csv
 import xarray as xr
 
 from hawkes_study.checks import one_of
 from hawkes_study.measures.cells import AXIS_PREFIX
 from hawkes_study.measures.estimates import estimates_table
 from hawkes_study.outputs import OutputFolder
-from hawkes_study.report.formats import without_formulas
+from hawkes_study.report.csv_files import as_csv
 
 RSIMSUM_NAMES = ("stat", "est", "mcse", "lower", "upper")  # which it refuses as columns to group by
 STATA_UNICODE = 118  # the format of Stata 14 and later
@@ -36,10 +34,7 @@ def export(results: xr.Dataset, file: Path, derived: bool = False) -> tuple[Path
 
 
 def _write_csv(table: pd.DataFrame, stream: BinaryIO) -> None:
-    """Ten times as fast as pandas, and every number is exact."""
-    pyarrow.csv.write_csv(
-        pa.Table.from_pandas(without_formulas(table), preserve_index=False), stream
-    )
+    stream.write(as_csv(table, rounded=False))
 
 
 def _write_parquet(table: pd.DataFrame, stream: BinaryIO) -> None:

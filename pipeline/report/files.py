@@ -3,15 +3,17 @@
 from collections.abc import Callable
 from pathlib import Path
 
+import pandas as pd
 import xarray as xr
 from matplotlib.figure import Figure
 
 from hawkes_study.outputs import OutputFolder
 from hawkes_study.report.analysis import Analysis
 from hawkes_study.report.appendix import scope
+from hawkes_study.report.csv_files import as_csv
 from hawkes_study.report.document import write_page
 from hawkes_study.report.figures import curves, parameters, rows
-from hawkes_study.report.formats import as_csv, as_latex_document, as_markdown
+from hawkes_study.report.formats import as_latex_document, as_markdown
 from hawkes_study.report.labels import DAGGER_NOTE
 from hawkes_study.report.names import OUTPUTS, PAGE
 from hawkes_study.report.outline import Outline
@@ -48,7 +50,9 @@ def write_report(results: xr.Dataset, folder: Path | str, **settings: float | No
     analysis, outputs = Analysis(results, **settings), OutputFolder(folder)
     outline = Outline(analysis)
     with outputs.drafts(replacing=set(OUTPUTS) - {PAGE}) as drafts:
-        for name, text in _texts(analysis, outline).items():
+        for name, table in _measures(analysis).items():
+            (drafts / f"{name}.csv").write_bytes(as_csv(table))
+        for name, text in _paper_tables(analysis, outline).items():
             (drafts / name).write_text(text, encoding="utf-8")
         for picture in outline.pictures:
             save(PLOTS[picture.name](analysis), drafts / picture.name)
@@ -56,7 +60,7 @@ def write_report(results: xr.Dataset, folder: Path | str, **settings: float | No
     return f"{outline.summary()}\nResults are in {folder}: start with {page.name}"
 
 
-def _texts(analysis: Analysis, outline: Outline) -> dict[str, str]:
+def _measures(analysis: Analysis) -> dict[str, pd.DataFrame]:
     measures = {
         "table": analysis.accuracy,
         "convergence": analysis.convergence,
@@ -68,7 +72,10 @@ def _texts(analysis: Analysis, outline: Outline) -> dict[str, str]:
         "intervals": analysis.intervals,
         "statistics": analysis.statistics,
     }
-    texts = {f"{name}.csv": as_csv(table) for name, table in measures.items() if len(table)}
+    return {name: table for name, table in measures.items() if len(table)}
+
+
+def _paper_tables(analysis: Analysis, outline: Outline) -> dict[str, str]:
     tables = outline.tables
     notes = [
         f"{outline.name}: {outline.introduction}",
@@ -78,7 +85,7 @@ def _texts(analysis: Analysis, outline: Outline) -> dict[str, str]:
         *[DAGGER_NOTE] * bool(analysis.cells.uses_truth.any()),
         *scope(analysis),
     ]
-    return texts | {
+    return {
         "table.md": "\n".join([*map(as_markdown, tables), *(f"{markdown(n)}\n" for n in notes)]),
         "table.tex": as_latex_document(tables, notes),
     }

@@ -1,4 +1,4 @@
-"""A table for people, as LaTeX, Markdown or plain text; and a table of numbers as CSV."""
+"""A table for people, as LaTeX, Markdown or plain text."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from hawkes_study.report.typeset import NUMBER, latex, latex_numbers, markdown
+from hawkes_study.report.typeset import latex, latex_numbers, markdown
 
 PAGE_ROWS = 40  # of a LaTeX table, which cannot break across pages
 MAX_LABEL = 300  # characters of a label in LaTeX, which has a widest box
@@ -152,22 +152,3 @@ def _tabular(table: Table) -> str:
     body = re.sub(r"(\\cline\{[\d-]+\}\s*)+", "\\\\addlinespace\n", body)
     body = body.replace("\\addlinespace\n\\bottomrule", "\\bottomrule")
     return opening + "\n".join([*lines, r"\midrule", body])
-
-
-def as_csv(table: pd.DataFrame, float_format: str | None = "%.12g") -> str:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    return without_formulas(table).to_csv(
-        index=False, float_format=float_format, lineterminator="\n"
-    )
-
-
-def without_formulas(table: pd.DataFrame) -> pd.DataFrame:
-    def inert(text: Any) -> Any:
-        live = isinstance(text, str) and re.match(r"\s*[-=+@]", text) and not NUMBER.fullmatch(text)
-        return f"'{text}" if live else text
-
-    changes = {
-        name: {text: inert(text) for text in column.unique() if inert(text) is not text}
-        for name, column in table.select_dtypes(exclude=["number", "bool"]).items()
-    }
-    return table.replace({k: v for k, v in changes.items() if v}).rename(columns=inert)

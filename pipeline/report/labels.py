@@ -94,8 +94,14 @@ class Labels:
     def of_cells(self, cells: Any, axes: Iterable[str] | None = None) -> list[str]:
         """A label for each: by default the shortest that tell them apart."""
         shown = self.telling(cells) if axes is None else list(axes)
-        known = {cell: self(cell, shown) for cell in set(cells)}
-        return [known[cell] for cell in cells]
+        table = self.effective.loc[list(cells), shown]
+        phrases = []
+        for axis in shown:
+            places, values = pd.factorize(table[axis], use_na_sentinel=False)
+            phrases.append(np.array([self.phrase(axis, v) for v in values], object)[places])
+        return [
+            ", ".join(filter(None, parts)) for _, *parts in zip(table.index, *phrases, strict=True)
+        ]
 
     def keys(self, table: pd.DataFrame, axes: Iterable[str] | None = None) -> pd.DataFrame:
         """The axes of each row's cell: by default those that tell the table's cells apart."""

@@ -46,11 +46,11 @@ def typeset_style() -> Iterator[None]:
 
 
 def save(figure: Figure, stem: Path) -> None:
-    """As PNG and PDF. The layout is worked out once, which halves the drawing."""
+    """As PNG and PDF. Any layout is worked out once, which halves the drawing."""
     with rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         if engine := figure.get_layout_engine():
             engine.execute(figure)
             figure.set_layout_engine(None)
-        figure.savefig(stem.with_suffix(".png"), dpi=200)
+        figure.savefig(stem.with_suffix(".png"), dpi=200, pil_kwargs={"compress_level": 3})
         figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})

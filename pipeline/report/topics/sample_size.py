@@ -12,7 +12,7 @@ from hawkes_study.report.figures.curves import relative_errors
 from hawkes_study.report.formats import Table
 from hawkes_study.report.layout import by_parameter
 from hawkes_study.report.topics import Topic, most_of_all, place, relative_need
-from hawkes_study.report.wording import counted, level, percent, span, verb
+from hawkes_study.report.wording import counted, level, percent, significant, span, verb
 
 RMSE_TARGET = 0.02  # of itself
 GOOD_ENOUGH = 0.1  # a relative RMSE
@@ -73,6 +73,7 @@ def _fall(analysis: Analysis, table: pd.DataFrame, size: str) -> Iterator[str]:
 def _slope_verdict(analysis: Analysis, slopes: pd.DataFrame) -> str:
     values = span(*(f"{slope:.2f}" for slope in slopes["slope"].agg(["min", "max"])))
     text = f"Theory gives log RMSE a slope of -0.5 against log size. Here it is {values}"
+    text += f" (± up to {significant(slopes['slope_mcse'].max(), 1)})"
     if (off := slopes[slopes["is_off"]]).empty:
         return f"{text}, which agrees within Monte Carlo error."
     row = highest(off, (off["slope"] + 0.5).abs())
