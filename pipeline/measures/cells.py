@@ -93,6 +93,10 @@ class Cells:
         table = self.axes if among is None else self.axes.loc[among]
         return [axis for axis in axes if table[axis].nunique(dropna=False) > 1]
 
+    def positions(self, numbers: Iterable[int]) -> Integers:
+        """Of the cells with these numbers."""
+        return self.axes.index.get_indexer(pd.Index(list(numbers)))
+
     def besides(self, axis: str | None) -> list[str]:
         return [name for name in self.names if name != axis]
 

@@ -87,6 +87,13 @@ def interval_table(results: Results, **settings: float) -> pd.DataFrame:
     return _joined(fits, tables)
 
 
+def interval_statistic(fits: Fits, method: str) -> tuple[str, Flags]:
+    """The name under which this method's intervals are stored, and the fits that attempted one."""
+    return next(
+        (n, c) for n, about, c in _statistics(fits, "interval") if about["method"] == method
+    )
+
+
 def statistic_table(results: Results, **settings: float) -> pd.DataFrame:
     """A row for each cell and each number of a user's statistic, over its finite values."""
     fits, tables = fits_of(results, **settings), []

@@ -9,7 +9,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hawkes_study.kernels.arrays import Flags, Floats
+from hawkes_study.kernels.arrays import Flags, Floats, Integers
 
 Measured = tuple[Floats, Floats]  # a value and its Monte Carlo standard error
 
@@ -141,6 +141,26 @@ def mean(values: Floats) -> Measured:
         average = np.nansum(values, axis=-1) / n
         squares = np.nansum((values - average[..., None]) ** 2, axis=-1)
         return average, np.sqrt(squares / (n * (n - 1)) + 0 * average)
+
+
+def pooled_mean(
+    values: Floats | Flags, counted: Flags, paths: Integers
+) -> tuple[float, float, int]:
+    """A mean over [cell, replication], its error and its denominator.
+
+    Fits to one path are one cluster, not independent. `paths` is equal for cells that share them.
+    """
+    if not (n := int(counted.sum())):
+        return np.nan, np.nan, 0
+    average = values[counted].mean()
+    clusters = np.unique(paths, return_inverse=True)[1]
+    residuals, sizes = np.zeros((2, clusters.max() + 1, values.shape[1]))
+    np.add.at(residuals, clusters, np.where(counted, values - average, 0))
+    np.add.at(sizes, clusters, counted)
+    error = float(np.sqrt((residuals**2).sum())) / n
+    if values.dtype == bool and not error:
+        error = float(error_if_unanimous(np.count_nonzero(sizes)))
+    return float(average), error, n
 
 
 def median(values: Floats) -> Measured:

@@ -63,6 +63,7 @@ def _rejections(fits: Fits) -> dict[str, Floats]:
     # The critical value comes from as many draws, so the test's own level is uncertain too.
     slope = np.maximum((rate_at[1.5] - rate_at[0.5]) / level, 0)
     error = np.hypot(error, slope * np.sqrt(level * (1 - level) / np.maximum(count(p_values), 1)))
+    error = np.minimum(error, 0.5)  # no rate varies more
     effective = np.where(value % 1 > 0, value * (1 - value) / error**2, count(p_values))
     low, high = wilson_interval(value, effective, fits.confidence)
     rates = {"rate": value, "rate_mcse": error, "low": low, "high": high}

@@ -11,10 +11,10 @@ from hawkes_study.measures.cells import members
 from hawkes_study.measures.fits import Fits, Results, fits_of
 from hawkes_study.measures.performance import (
     count,
-    error_if_unanimous,
     mean,
     normal_quantile,
     paired,
+    pooled_mean,
     relative_precision,
     share,
 )
@@ -114,7 +114,7 @@ def strategy_table(results: Results, over: Collection[str] = (), **settings: flo
         once = rows[np.unique(cells.fits[rows], return_index=True)[1]]  # cells may share a fit
         for name, (values, counted) in measured.items():
             keys = (name, f"{name}_mcse", f"n_{name.removesuffix('_rate')}")
-            pooled = _pooled(values[once], counted[once], cells.paths[once])
+            pooled = pooled_mean(values[once], counted[once], cells.paths[once])
             record |= zip(keys, pooled, strict=True)
         records.append(record)
     axes = [axis for axis in cells.strategy_axes if axis not in over]
@@ -142,21 +142,6 @@ def strategy_measures(fits: Fits) -> dict[str, tuple[Floats | Flags, Flags]]:
         "seconds": (fits.values("seconds"), fits.fitted),
         "relative_error": (fits.relative_errors, fits.converged & ~np.isnan(fits.relative_errors)),
     }
-
-
-def _pooled(values: Floats | Flags, counted: Flags, paths: Integers) -> tuple[float, float, int]:
-    """A mean, its error and its denominator. Fits to one path are one cluster, not independent."""
-    if not (n := int(counted.sum())):
-        return np.nan, np.nan, 0
-    average = values[counted].mean()
-    residuals = np.where(counted, values - average, 0)
-    squares = sum((residuals[rows].sum(axis=0) ** 2).sum() for rows in members(paths))
-    error = float(np.sqrt(squares)) / n
-    if values.dtype == bool and not error:
-        error = float(
-            error_if_unanimous(sum(counted[rows].any(axis=0).sum() for rows in members(paths)))
-        )
-    return float(average), error, n
 
 
 def _row_of(fits: Fits, cell: int) -> int:

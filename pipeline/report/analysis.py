@@ -1,6 +1,7 @@
 """The measures that apply to a study, each computed once for the tables, figures and findings."""
 
 import json
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -153,13 +154,10 @@ class Analysis:
         """Without the rows of cells that only repeat another's fits."""
         return table[table["cell"].isin(self.distinct)] if len(table) else table
 
-    def positions(self, cells: "Integers | list[int]") -> Integers:
-        return self.cells.axes.index.get_indexer(pd.Index(cells))
-
     def is_clocked(self, cells: Integers) -> Flags:
         """Which of these cells are fitted on a rounded clock."""
         return np.array(
-            [bool(self.cells.specs[i].get("resolution")) for i in self.positions(cells)], bool
+            [bool(self.cells.specs[i].get("resolution")) for i in self.cells.positions(cells)], bool
         )
 
 
@@ -167,5 +165,5 @@ def analysis_of(results: xr.Dataset | Analysis, **settings: float) -> Analysis:
     return results if isinstance(results, Analysis) else Analysis(results, **settings)
 
 
-def of_cells(table: pd.DataFrame, cells: "Integers | list[int]") -> pd.DataFrame:
+def of_cells(table: pd.DataFrame, cells: Iterable[int]) -> pd.DataFrame:
     return table[table["cell"].isin(cells)]

@@ -21,6 +21,7 @@ from hawkes_study.store.read import commonest_causes
 from hawkes_study.terminal import command_line, number_ranges
 
 MANY_FAILURES = 0.05  # a share that can distort the measures of the others
+FEW_REPLICATIONS = 30
 MAX_RANGES = 60  # characters
 
 
@@ -49,6 +50,13 @@ def scope(analysis: Analysis) -> list[str]:
             f"{counted(stored[0], 'cell')} of up to {stored[1]:,}."
         )
     return notes
+
+
+def few_replications(analysis: Analysis) -> list[str]:
+    """A note, where an agreement or a tie says little."""
+    most = analysis.fits.finished.sum(axis=1).max()
+    note = f"With {counted(most, 'replication')} a cell, Monte Carlo error hides all but large effects."
+    return [note] * bool(1 < most < FEW_REPLICATIONS)
 
 
 def failures(analysis: Analysis) -> str:
@@ -88,7 +96,7 @@ def failure_section(analysis: Analysis, folder: Path) -> Section | None:
         "Cells with failures",
         first_rows(len(failed), "worst"),
     )
-    row = analysis.positions([table["cell"].iloc[0]])[0]
+    row = analysis.cells.positions([table["cell"].iloc[0]])[0]
     first = (analysis.fits.finished & ~analysis.fits.converged)[row].argmax()
     replay = command_line(
         "replay",

@@ -46,7 +46,8 @@ def introduction(analysis: Analysis) -> str:
         )
     said = {"parameter_set", "fit_model", "estimator", "start", *SIZE_AXES}
     varied = analysis.label.telling(analysis.distinct, set(cells.names) - said | {"parameter_set"})
-    others = [analysis.label.heading(axis) for axis in varied if axis not in said]
+    varied = [a for a in varied if a not in said and analysis.label.effective[a].nunique() > 1]
+    others = list(map(analysis.label.heading, varied))
     return f"{text}." + f" It also varies {listed(others)}." * bool(others)
 
 
@@ -86,7 +87,9 @@ def _is_short(value: object) -> bool:
 
 
 def _class_name(spec: Spec) -> str:
-    return str(spec["_target_"]).replace(":", ".").rpartition(".")[2]
+    """An object that a script or notebook gave has none."""
+    module, _, name = str(spec["_target_"]).replace(":", ".").rpartition(".")
+    return "user's own" if module.startswith("pickled_") else name
 
 
 def _distinct(specs: Iterator[Spec]) -> list[Spec]:
@@ -123,14 +126,17 @@ def _meaning(group: str, spec: Spec) -> str:
     for name in shipped_names(group):
         if shipped_spec(group, name)["_target_"] == spec["_target_"]:
             return _description(group, name)
-    return f"Your own, {spec['_target_']}."
+    return "One that the study's author wrote."
 
 
 @cache
 def _description(group: str, name: str) -> str:
     """The comment that opens its file in the config group."""
     lines = (files("hawkes_study.conf") / group / f"{name}.yaml").read_text("utf-8").splitlines()
-    return " ".join(line.lstrip("# ") for line in takewhile(lambda line: line[:1] == "#", lines))
+    return " ".join(
+        line.lstrip("# ").replace("`", "")
+        for line in takewhile(lambda line: line[:1] == "#", lines)
+    )
 
 
 def design_section(analysis: Analysis) -> Section:

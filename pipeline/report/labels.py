@@ -59,6 +59,8 @@ class Labels:
         order += [axis for axis in cells.names if axis not in cells.start_axes] + cells.names
         self.axes = [a for a in dict.fromkeys(order) if a in cells.names and a != TRUTH_MARK]
         self.given, self.effective = map(self._completed, [cells.axes, cells.effective_axes])
+        numbers = self.given.select_dtypes(float)
+        self._digits = {axis: _enough_digits(column) for axis, column in numbers.items()}
 
     def _completed(self, axes: pd.DataFrame) -> pd.DataFrame:
         """With each start's dagger, and the true values that a part of the grid does not vary."""
@@ -72,7 +74,7 @@ class Labels:
     def telling(self, cells: Any, among: Iterable[str] | None = None) -> list[str]:
         """The axes, of all or of those `among`, that it takes to tell these cells apart."""
         table = self.effective.loc[pd.unique(np.asarray(cells))]
-        started = table[self._cells.uses_start[self.effective.index.get_indexer(table.index)]]
+        started = table[self._cells.uses_start[self._cells.positions(table.index)]]
         chosen = set(self.axes if among is None else among)
         axes = [
             axis
@@ -114,6 +116,8 @@ class Labels:
 
     def value(self, axis: str, value: Any) -> str:
         """As it stands under its heading."""
+        if axis in self._digits:
+            value = float(f"{value:.{self._digits[axis]}g}") if value % 1 else value
         text = str(value) if axis == CELL else exact(value)
         if axis == PARAMETER:
             return spaced(text)
@@ -129,3 +133,10 @@ class Labels:
         if axis in PHRASES and axis not in self._cells.true_axes:
             return PHRASES[axis].format(text)
         return f"{self.heading(axis)} = {text}"
+
+
+def _enough_digits(column: "pd.Series[float]") -> int:
+    """To tell its values apart. A range gives values such as 642.424242424."""
+    values = column.dropna().unique()
+    enough = (n for n in range(6, 10) if len({f"{value:.{n}g}" for value in values}) == len(values))
+    return next(enough, 10)

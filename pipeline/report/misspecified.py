@@ -1,63 +1,74 @@
 """What a wrong model makes of the paths, beside the values that they were simulated with."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hawkes_study.report.analysis import Analysis, of_cells
-from hawkes_study.store.variables import axis_name
 
 MAX_HEADLINES = 2
 
 
+def compared_models(analysis: Analysis) -> pd.DataFrame:
+    """Rows of the selection table: each set of rival models once, as its best cell is fitted."""
+    if analysis.selection.empty:
+        return analysis.selection
+    table = analysis.selection.assign(scenario=analysis.cells.scenarios)
+    table = table[table["contest"].isin(of_cells(table, analysis.leading)["contest"])]
+    rivals = table.groupby("contest")["scenario"].agg(frozenset).drop_duplicates()
+    return table[table["contest"].isin(rivals.index) & (table["n"] > 0)]
+
+
 def estimates_beside_simulated(analysis: Analysis) -> pd.DataFrame:
-    """The accuracy of each scenario's best cell, with a list of `simulated` values in each row.
+    """The accuracy of `compared_models`, with a list of `simulated` values in each row.
 
     That is the true value where there is one. Otherwise it is the simulated model's parameters of
     the same name: beta, or beta_1 and beta_2. They need not mean the same, and give no bias.
     """
-    table = of_cells(analysis.accuracy, analysis.leading).dropna(subset="mean")
-    truths = [analysis.cells.specs[row]["truth"] for row in analysis.positions(list(table["cell"]))]
+    table = of_cells(analysis.accuracy, compared_models(analysis)["cell"]).dropna(subset="mean")
+    truths = [analysis.cells.specs[row]["truth"] for row in analysis.cells.positions(table["cell"])]
     simulated = [
         [true] if np.isfinite(true) else [truth[key] for key in namesakes(name, truth)]
         for name, true, truth in zip(table["parameter"], table["true"], truths, strict=True)
     ]
-    return table.assign(simulated=pd.Series(simulated, table.index, object))
+    distances = list(map(_distance, table["mean"], simulated))
+    return table.assign(simulated=pd.Series(simulated, table.index, object), distance=distances)
 
 
-def namesakes(name: str, truth: Mapping[str, float]) -> list[str]:
+def namesakes(name: str, names: Collection[str]) -> list[str]:
     numbered = re.compile(rf"{re.escape(name)}_\d+")
-    return [name] if name in truth else list(filter(numbered.fullmatch, truth))
+    return [name] if name in names else list(filter(numbered.fullmatch, names))
+
+
+def of_wrong_models(analysis: Analysis, estimates: pd.DataFrame) -> pd.DataFrame:
+    """Those of their rows that have a simulated value to compare with."""
+    return estimates[
+        ~estimates["cell"].isin(analysis.well_specified) & estimates["distance"].notna()
+    ]
 
 
 def headline_estimates(analysis: Analysis) -> pd.DataFrame:
     """The rows of the one or two quantities that show best how far wrong models mislead.
 
-    First come those that have a true value, then those whose namesake is an axis of the study, and
-    then those that are furthest from their namesakes.
+    First come those that have a true value. Next are those that the study has an axis for, as it
+    has for what its model always reports. Then come those that are furthest from their namesakes.
     """
     table = estimates_beside_simulated(analysis)
-    wrong = table[~table["cell"].isin(analysis.well_specified) & table["simulated"].map(len).gt(0)]
-    on_axes = {
-        k: 0.0 for k in analysis.cells.truths if axis_name(str(k)) in analysis.cells.true_axes
-    }
-    ranks = pd.DataFrame(
-        {
-            "has_truth": wrong["true"].notna(),
-            "is_axis": [bool(namesakes(name, on_axes)) for name in wrong["parameter"]],
-            "distance": list(map(_distance, wrong["mean"], wrong["simulated"])),
-        }
-    )
-    best = ranks.groupby(wrong["parameter"]).max().sort_values(list(ranks), ascending=False)
-    chosen = [table[table["parameter"] == name] for name in best.index[:MAX_HEADLINES]]
+    wrong = of_wrong_models(analysis, table)
+    ranks = wrong.groupby("parameter").agg(truths=("true", "count"), distance=("distance", "max"))
+    ranks["is_axis"] = [bool(namesakes(name, analysis.cells.names)) for name in ranks.index]
+    best = ranks.sort_values(["truths", "is_axis", "distance"], ascending=False).index
+    chosen = [table[table["parameter"] == name] for name in best[:MAX_HEADLINES]]
     return pd.concat(chosen) if chosen else table.head(0)
 
 
 def _distance(estimate: float, values: list[float]) -> float:
-    return min(abs(estimate - value) / (abs(estimate) + abs(value) or 1) for value in values)
+    """To the nearest value, from 0 to 1."""
+    gaps = (abs(estimate - value) / (abs(estimate) + abs(value) or 1) for value in values)
+    return min(gaps, default=np.nan)
 
 
 def name_models(analysis: Analysis, cells: Any) -> list[str]:

@@ -43,6 +43,8 @@ SCREEN_WIDTH, WIDEST = 80, 100
 GLUE = "\N{NO-BREAK SPACE}"
 SCREEN_LINES = 20  # of 24, less the blank ones, the folder's and the prompt's
 MIN_ANSWER_LINES = 8
+TOO_FEW = "Too few fits have converged for any conclusion."
+NOTHING_TO_COMPARE = "The estimates have no true values or rivals to be compared with."
 MAX_PAPER_ROWS = 160  # of a table in table.tex and table.md
 
 
@@ -53,11 +55,14 @@ class Outline:
         self.introduction = introduction(analysis)
         asked = [topic for topic in self.topics if topic.headlines] or self.topics
         self.needs = [need for topic in asked for need in topic.needs]
-        self.notes = [*appendix.scope(analysis), appendix.failures(analysis)]
+        self.caveats = appendix.scope(analysis) + appendix.few_replications(analysis)
+        self.notes = [*self.caveats, appendix.failures(analysis)]
         self.notes += [appendix.advice(analysis, need) for need in self.needs[:1]]
         self.notes += ["± is one Monte Carlo standard error."] * bool(self.needs)
         taken = sum(len(_wrapped(text, SCREEN_WIDTH)) for text in [self.introduction, *self.notes])
         self.answer = _answer(self.topics, max(MIN_ANSWER_LINES, SCREEN_LINES - taken))
+        if not self.answer:
+            self.answer = [NOTHING_TO_COMPARE if len(analysis.leading) else TOO_FEW]
 
     @property
     def pictures(self) -> list[Picture]:
@@ -90,7 +95,7 @@ class Outline:
         return Page(
             f"Monte Carlo study: {self.name}",
             self.introduction,
-            appendix.scope(analysis) + appendix.failure_alerts(analysis),
+            self.caveats + appendix.failure_alerts(analysis),
             Section("Answer", self.answer, pictures=main),
             [*sections, *filter(None, endings)],
             [*component_terms(analysis), *study_terms(analysis.fits)],
@@ -130,8 +135,7 @@ def _answer(topics: list[Topic], room: int) -> list[str]:
         if (lines := len(_wrapped(text, SCREEN_WIDTH, "- "))) <= room:
             kept.add(text)
             room -= lines
-    answer = [text for own in headlines for text in own if text in kept]
-    return answer or ["Too few fits have converged for any conclusion."]
+    return [text for own in headlines for text in own if text in kept]
 
 
 def _wrapped(text: str, width: int, bullet: str = "") -> list[str]:

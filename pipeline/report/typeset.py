@@ -19,7 +19,12 @@ NUMBER = re.compile(r"-?\d[\d.]*(?:e[-+]\d+)?")
 LATEX_ESCAPES = {c: rf"\{c}" for c in "&%$#_{}"} | {
     **{c: f"{{{c}}}" for c in "[]*"},  # after \\, these would be read as its arguments
     **{letter: f"$\\{name}$" for name, letter in LETTERS.items()},
-    **{"–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''"},
+    "–": "--",
+    "—": "---",
+    "‘": "`",
+    "’": "'",
+    "“": "``",
+    "”": "''",
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",

@@ -66,7 +66,7 @@ class Canvas:
 
     def log_x(self, panel: Axes, low: float, high: float) -> None:
         panel.set_xscale("log")
-        log_ticks(panel.xaxis, low, high, max(3, min(MAX_TICKS, int(self.width / 0.42))))
+        log_ticks(panel.xaxis, low, high, max(2, min(MAX_TICKS, int(self.width / 0.45))))
 
     def finish(self, legend: Mapping[str, Artist] | None = None, note: str = "") -> Figure:
         """Place the panels, with the legend and a note under them."""

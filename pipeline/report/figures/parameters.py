@@ -98,7 +98,7 @@ class Strip:
 def plot_errors(results: xr.Dataset | Analysis, **settings: float) -> Figure:
     """Quantiles of the estimates' relative errors, in each scenario's best cell."""
     analysis = analysis_of(results, **settings)
-    strip = _quantiles(analysis, "relative_bias", "(estimate − true) / true")
+    strip = _quantiles(analysis, "relative_bias", "relative error")
     for panel in strip.canvas.panels:
         panel.axhline(0, color=GREY, lw=0.8, zorder=0)
         percentages(panel.yaxis)
@@ -129,7 +129,7 @@ def _quantiles(analysis: Analysis, measure: str, y_label: str) -> Strip:
         raise InputError("this plot needs converged fits with true values and standard errors")
     every = list(table["cell"].unique())
     cells, strip = spread_over(every, MAX_SERIES), Strip(list(table["parameter"].unique()), y_label)
-    fits, rows = analysis.fits, analysis.positions(cells)
+    fits, rows = analysis.fits, analysis.cells.positions(cells)
     true = fits.true[rows, :, None]
     units = (
         np.where(true, true, np.nan)
@@ -162,7 +162,7 @@ def plot_coverage(results: xr.Dataset | Analysis, **settings: float) -> Figure:
     label, cells = analysis.label, table["cell"]
     axes = label.telling(cells) if cells.nunique() <= MAX_SERIES else []
     axes = axes or ["estimator", *label.telling(cells, ["fit_model", "restriction"])]
-    strip = Strip(list(table["parameter"].unique()), f"coverage of {level(nominal)} intervals")
+    strip = Strip(list(table["parameter"].unique()), f"coverage at {level(nominal)}")
     strip.dots(table, label.of_cells(cells, axes), "coverage")
     noise = normal_quantile(0.95) * np.sqrt(nominal * (1 - nominal) / table["n_intervals"].median())
     for panel in strip.canvas.panels:

@@ -20,7 +20,7 @@ from hawkes_study.report.figures.canvas import (
     showing,
 )
 from hawkes_study.report.labels import DAGGER_NOTE
-from hawkes_study.report.misspecified import headline_estimates, name_models
+from hawkes_study.report.misspecified import compared_models, headline_estimates, name_models
 from hawkes_study.report.style import COLOURS, typeset_style
 from hawkes_study.report.typeset import DAGGER, mathtext, spaced
 
@@ -122,9 +122,8 @@ def plot_selection(results: xr.Dataset | Analysis, **settings: float) -> Figure:
 
 
 def selection_columns(analysis: Analysis) -> tuple[pd.DataFrame, list[Column]]:
-    if analysis.selection.empty:
-        return analysis.selection, []
-    table = analysis.selection[analysis.selection["cell"].isin(analysis.leading)]
+    if (table := compared_models(analysis)).empty:
+        return table, []
     z = normal_quantile(analysis.fits.confidence)
     rates = {"bic_win_rate": title("bic_win_rate"), "rejection_rate": "Residuals rejected"}
     columns = [with_interval(v, table, k, z) for k, v in rates.items() if table[k].notna().any()]

@@ -14,6 +14,7 @@ from hawkes_study.report.wording import percent
 
 RATE_TARGET = 0.01  # a Monte Carlo error that is small enough to publish
 NOMINAL_TARGET = 0.005  # for a rate that is compared with 5% or 95%
+BIAS_TARGET = 0.005  # of the true value
 BEYOND_ERROR = "* marks a gap beyond Monte Carlo error."
 
 

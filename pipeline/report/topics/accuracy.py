@@ -5,19 +5,35 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from hawkes_study.measures.overall import overall_bias, overall_coverage
 from hawkes_study.measures.verdicts import beyond_error, off_nominal
 from hawkes_study.report.analysis import Analysis, of_cells
 from hawkes_study.report.document import MAX_ROWS, Picture, Section, first_rows
-from hawkes_study.report.entries import flagged, highest, plain, quoted, titled
+from hawkes_study.report.entries import flagged, highest, plain, quoted, records, titled
 from hawkes_study.report.figures.curves import has_clocks
 from hawkes_study.report.formats import Table
 from hawkes_study.report.labels import PARAMETER
 from hawkes_study.report.layout import by_parameter, listing
-from hawkes_study.report.topics import BEYOND_ERROR, NOMINAL_TARGET, Topic, most_of_all, need, place
-from hawkes_study.report.wording import counted, level, listed, percent, span, verb
+from hawkes_study.report.topics import (
+    BEYOND_ERROR,
+    BIAS_TARGET,
+    NOMINAL_TARGET,
+    Topic,
+    most_of_all,
+    need,
+    place,
+)
+from hawkes_study.report.wording import (
+    counted,
+    level,
+    listed,
+    percent,
+    percent_with_error,
+    span,
+    verb,
+)
 
 TITLE = "Accuracy"
-BIAS_TARGET = 0.005  # of the true value
 MAX_CELLS = 24  # in the tables that have the paper's layout
 MIN_POINTS = 8  # that a figure needs to say more than its table
 EVERY_MEASURE = (
@@ -98,6 +114,17 @@ def _bias(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
     if (table := every.dropna(subset="bias_mcse")).empty:
         return
     biased = table[_is_biased(table)]
+    overall = overall_bias(analysis.fits, table).query("cells > 1")
+    overall = overall[
+        beyond_error(overall["relative_bias"], overall["relative_bias_mcse"], overall["n"])
+    ]
+    if biased.empty and len(overall):
+        row = highest(overall, overall["relative_bias"].abs())
+        yield (
+            f"No single scenario shows a bias beyond Monte Carlo error, but their average does"
+            f"{most_of_all(len(overall))} {quoted(row, 'relative_bias')} of the true value, for {row['parameter']}."
+        )
+        return
     if len(biased):
         lead = f"The bias is beyond Monte Carlo error in {len(biased):,} of {counted(len(table), 'case')}."
     else:
@@ -131,23 +158,36 @@ def _spread(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
 def _coverage(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
     if len(table := every.dropna(subset="coverage")):
         nominal = analysis.fits.confidence
-        yield f"The {level(nominal)} intervals {coverage_verdict(analysis, table, nominal, 'n_intervals')}."
+        yield f"The {level(nominal)} intervals {coverage_verdict(analysis, table, nominal)}."
 
 
-def coverage_verdict(analysis: Analysis, table: pd.DataFrame, nominal: float, trials: str) -> str:
-    """What follows "The intervals"."""
+def coverage_verdict(
+    analysis: Analysis, table: pd.DataFrame, nominal: float, method: str | None = None
+) -> str:
+    """What follows "The intervals", for rows of the accuracy table or of one `method`'s intervals."""
+    trials = table["n" if method else "n_intervals"]
+    off = table[off_nominal(table["coverage"], trials, nominal)]
+    if len(table) == 1:
+        verdict = "differs from {} beyond" if len(off) else "is {} within"
+        rate = quoted(next(records(table)), "coverage")
+        return f"cover the truth in {rate} of fits, which {verdict.format(level(nominal))} Monte Carlo error"
+    overall, error = overall_coverage(analysis.fits, table, method)
+    # It vanishes where nearly all fits cover, though it is at least that of independent intervals.
+    error = max(error, np.sqrt(nominal * (1 - nominal) / trials.sum()))
+    rates = span(*map(percent, table["coverage"].agg(["min", "max"])))
     covers = (
-        f"cover the truth in {span(*map(percent, table['coverage'].agg(['min', 'max'])))} of fits"
+        f"cover the truth in {percent_with_error(overall, error)} of fits ({rates} in single cases)"
     )
-    off = table[off_nominal(table["coverage"], table[trials], nominal)]
-    if off.empty:
-        return f"{covers}, which is {level(nominal)} within Monte Carlo error"
-    row = highest(off, (off["coverage"] - nominal).abs())
-    return (
-        f"{covers}. Of {counted(len(table), 'case')}, {len(off):,} {verb(len(off), 'differ')} from "
-        f"{level(nominal)} beyond Monte Carlo error{most_of_all(len(off))} {row['parameter']}"
-        f"{place(analysis, row, table)} at {quoted(row, 'coverage')}"
-    )
+    if len(off):
+        row = highest(off, (off["coverage"] - nominal).abs())
+        return (
+            f"{covers}. Of {counted(len(table), 'case')}, {len(off):,} {verb(len(off), 'differ')} from "
+            f"{level(nominal)} beyond Monte Carlo error{most_of_all(len(off))} {row['parameter']}"
+            f"{place(analysis, row, table)} at {quoted(row, 'coverage')}"
+        )
+    if beyond_error(overall - nominal, error, trials.max()):
+        return f"{covers}, which is {'under' if overall < nominal else 'over'} {level(nominal)} beyond Monte Carlo error"
+    return f"{covers}, which is {level(nominal)} within Monte Carlo error"
 
 
 def _paper_tables(analysis: Analysis, every: pd.DataFrame) -> Iterator[Table]:

@@ -11,8 +11,7 @@ from hawkes_study.report.entries import flagged, highest, plain, quoted
 from hawkes_study.report.figures.curves import has_clocks
 from hawkes_study.report.formats import Table
 from hawkes_study.report.layout import by_parameter
-from hawkes_study.report.topics import BEYOND_ERROR, Topic, most_of_all, need
-from hawkes_study.report.topics.accuracy import BIAS_TARGET
+from hawkes_study.report.topics import BEYOND_ERROR, BIAS_TARGET, Topic, most_of_all, need
 from hawkes_study.report.wording import exact, level, percent
 
 HARMFUL = 0.05  # a relative bias

@@ -20,7 +20,7 @@ def topic(analysis: Analysis) -> Topic | None:
     nominal, judged = table["confidence"].iloc[0], table.dropna(subset="coverage")
     findings, is_off = [], pd.Series(False, table.index)
     for method, rows in judged.groupby("method", sort=False):
-        verdict = coverage_verdict(analysis, rows, nominal, "n")
+        verdict = coverage_verdict(analysis, rows, nominal, str(method))
         findings.append(f"The {level(nominal)} {METHODS[str(method)]} intervals {verdict}.")
         is_off[rows.index] = off_nominal(rows["coverage"], rows["n"], nominal)
     lengths = "Over the intervals that are finite."

@@ -24,23 +24,23 @@ from hawkes_study.report.formats import Table
 from hawkes_study.report.labels import PARAMETER
 from hawkes_study.report.layout import listing
 from hawkes_study.report.misspecified import (
+    compared_models,
     estimates_beside_simulated,
     headline_estimates,
     namesakes,
+    of_wrong_models,
 )
-from hawkes_study.report.topics import BEYOND_ERROR, RATE_TARGET, Topic, need
+from hawkes_study.report.topics import BEYOND_ERROR, BIAS_TARGET, RATE_TARGET, Topic, need
 from hawkes_study.report.wording import exact, level, listed, percent, significant, span
 
+MODEL_AXES = ("fit_model", "restriction")
 MAX_CONTESTS = 3  # with a sentence each
 
 
 def topic(analysis: Analysis) -> Topic | None:
-    if (
-        analysis.selection.empty
-        or (table := analysis.once(analysis.selection).query("n > 0")).empty
-    ):
+    if (best := compared_models(analysis)).empty:
         return None
-    best = of_cells(table, analysis.leading)
+    table = analysis.once(analysis.selection).query("n > 0")
     choices = list(_choices(analysis, best, "bic"))
     headlines = [*choices, *_misleading(analysis), *_residuals(analysis, best)]
     by_aic = (
@@ -62,18 +62,28 @@ def topic(analysis: Analysis) -> Topic | None:
     )
     needs = need("shares chosen by BIC", best, "bic_win_rate", RATE_TARGET)
     needs += need("rejection rates of the residual test", best, "rejection_rate", RATE_TARGET)
+    wrong = analysis.accuracy[~analysis.accuracy["cell"].isin(analysis.well_specified)]
+    needs += need(
+        "relative biases", of_cells(wrong, analysis.leading), "relative_bias", BIAS_TARGET
+    )
     return Topic(section, len(headlines), needs)
 
 
-def _name(analysis: Analysis, row: Row, rivals: pd.DataFrame) -> str:
-    label = analysis.label(row["cell"], analysis.label.telling(rivals["cell"]))
-    label = label or analysis.label(
-        row["cell"], ["fit_model"] * ("fit_model" in analysis.label.axes)
-    )
-    is_true = row["cell"] in analysis.well_specified
-    if label.endswith(" model"):
-        return f"the {'true ' * is_true}{label}"
-    return f"the {'true' if is_true else 'wrong'} model" + f" with {label}" * bool(label)
+def _name(analysis: Analysis, row: Row) -> str:
+    """Such as "the true bid-ask model", or "the model with restriction = no_reset"."""
+    label, is_true = analysis.label, row["cell"] in analysis.well_specified
+    model, restriction = (label(row["cell"], {axis} & set(label.axes)) for axis in MODEL_AXES)
+    return f"the {'true ' * is_true}{model or 'model'}" + f" with {restriction}" * bool(restriction)
+
+
+def _scenario(analysis: Analysis, row: Row, among: pd.DataFrame) -> str:
+    """What tells the row's paths from those of the table's other rows."""
+    axes = set(analysis.cells.scenario_axes) - set(MODEL_AXES)
+    return analysis.label(row["cell"], analysis.label.telling(among["cell"], axes))
+
+
+def _for(scenario: str, text: str) -> str:
+    return f"For {scenario}, {text}" if scenario else text[0].upper() + text[1:]
 
 
 def _choices(analysis: Analysis, table: pd.DataFrame, criterion: str) -> Iterator[str]:
@@ -91,13 +101,9 @@ def _choices(analysis: Analysis, table: pd.DataFrame, criterion: str) -> Iterato
             f"and a wrong one in {len(contests) - ties - right:,}. The other {ties:,} are ties."
         )
         return
-    firsts = pd.concat([rivals.head(1) for rivals in contests]) if contests else table
-    shared = analysis.label.telling(
-        firsts["cell"], set(analysis.label.axes) - {"fit_model", "restriction"}
-    )
     for rivals, leaders in zip(contests, outcomes, strict=True):
-        where = analysis.label(leaders[0]["cell"], shared)
-        yield f"For {where}, " * bool(where) + _choice(analysis, rivals, leaders, criterion)
+        scenario = _scenario(analysis, leaders[0], table)
+        yield _for(scenario, _choice(analysis, rivals, leaders, criterion))
 
 
 def _leaders(rivals: pd.DataFrame, rate: str) -> list[Row]:
@@ -109,7 +115,7 @@ def _leaders(rivals: pd.DataFrame, rate: str) -> list[Row]:
 
 def _choice(analysis: Analysis, rivals: pd.DataFrame, leaders: list[Row], criterion: str) -> str:
     rate, paths = f"{criterion}_win_rate", leaders[0]["n_win"]
-    names = [_name(analysis, row, rivals) for row in leaders]
+    names = [_name(analysis, row) for row in leaders]
     if len(leaders) > 1:
         counts = " to ".join(f"{round(row[rate] * paths):,}" for row in leaders)
         text = (
@@ -121,56 +127,46 @@ def _choice(analysis: Analysis, rivals: pd.DataFrame, leaders: list[Row], criter
         text = f"{criterion.upper()} chooses {names[0]} on {quoted(leaders[0], rate)} of {paths:,} paths."
     for row in records(of_cells(rivals, analysis.well_specified).head(1)):
         if not any(leader["cell"] in analysis.well_specified for leader in leaders):
-            text += f" It chooses {_name(analysis, row, rivals)} on {quoted(row, rate)}."
+            text += f" It chooses {_name(analysis, row)} on {quoted(row, rate)}."
     if of_cells(rivals, analysis.well_specified).empty:
         text += f" None of them is the true one, {simulated_model(analysis)}."
     return text
 
 
 def _misleading(analysis: Analysis) -> Iterator[str]:
-    headlines = headline_estimates(analysis)
-    wrong = headlines[
-        ~headlines["cell"].isin(analysis.well_specified) & headlines["simulated"].map(len).gt(0)
-    ]
-    for name, table in wrong.dropna(subset="mean_mcse").groupby("parameter", sort=False):
-        noise = critical_value(len(table), table["n"]) * table["mean_mcse"]
-        gaps = pd.Series(
-            [min(abs(row["mean"] - x) for x in row["simulated"]) for row in records(table)],
-            table.index,
-        )
-        row = highest(table, gaps / table["mean"].abs().clip(lower=np.finfo(float).tiny))
-        model = _name(analysis, row, of_cells(analysis.selection, analysis.leading))
-        truth = analysis.cells.specs[analysis.positions([row["cell"]])[0]]["truth"]
+    """For each headline quantity, the wrong model that is furthest off: by scenario, if they are few."""
+    table = of_wrong_models(analysis, headline_estimates(analysis)).dropna(subset="mean_mcse")
+    scenarios = np.array([_scenario(analysis, row, table) for row in records(table.head(MAX_ROWS))])
+    are_few = len(table) <= MAX_ROWS and len(set(scenarios)) <= MAX_CONTESTS
+    for _, rows in table.groupby(
+        ["parameter", scenarios] if are_few else ["parameter"], sort=False
+    ):
+        row = highest(rows, rows["distance"])
+        name, simulated = row["parameter"], row["simulated"]
         if np.isfinite(row["true"]):
             against = f"its true value is {exact(float(significant(row['true'], 4)))}"
             against += f": a bias of {quoted(row, 'relative_bias')}" * bool(row["true"])
         else:
-            values = (f"{key} = {exact(truth[key])}" for key in namesakes(str(name), truth))
+            keys = namesakes(name, analysis.cells.truths.loc[row["cell"]].dropna().index)
+            values = (f"{key} = {exact(x)}" for key, x in zip(keys, simulated, strict=True))
             against = f"the paths have {listed(values, 5)}"
-        verdict = "" if (gaps > noise).any() else " That is within Monte Carlo error."
-        most = ", the furthest off," * (len(table) > 1)
-        yield (
-            f"{model[0].upper()}{model[1:]}{most} puts {name!s} at {quoted(row, 'mean')} on "
-            f"average, where {against}.{verdict}"
+        noise = critical_value(len(rows), row["n"]) * row["mean_mcse"]
+        is_chance = min(abs(row["mean"] - value) for value in simulated) <= noise
+        text = (
+            f"{_name(analysis, row)}{', the furthest off,' * (len(rows) > 1)} puts {name} at "
+            f"{quoted(row, 'mean')} on average, where {against}."
         )
+        text += " That is within Monte Carlo error." * bool(is_chance)
+        yield _for(_scenario(analysis, row, table), text)
 
 
 def _residuals(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
     if (table := every.dropna(subset="rejection_rate")).empty:
         return
-    is_true = table["cell"].isin(analysis.well_specified)
-    parts = []
-    for kind, rows in [("true", table[is_true]), ("wrong", table[~is_true])]:
-        if len(rows) <= MAX_CONTESTS:
-            parts += [
-                f"{_name(analysis, row, table)} on {quoted(row, 'rejection_rate')}"
-                for row in records(rows)
-            ]
-        else:
-            rates = span(*map(percent, rows["rejection_rate"].agg(["min", "max"])))
-            parts.append(
-                f"{kind} models on {rates} (± up to {percent(rows['rejection_rate_mcse'].max())})"
-            )
+    names, parts = np.array([_name(analysis, row) for row in records(table)]), []
+    for name, rows in table.groupby(names, sort=False):
+        rates = span(*map(percent, rows["rejection_rate"].agg(["min", "max"])))
+        parts.append(f"{name!s} on {rates} ± {percent(rows['rejection_rate_mcse'].max())}")
     yield f"At the {level(analysis.fits.test_level)} level, the residual test rejects {listed(parts, 6)} of paths."
 
 
@@ -194,8 +190,7 @@ def _selection_table(analysis: Analysis, every: pd.DataFrame) -> Table:
 
 
 def _estimate_tables(analysis: Analysis) -> Iterator[Table]:
-    every = estimates_beside_simulated(analysis)
-    every = every[~every["cell"].isin(analysis.well_specified) & every["simulated"].map(len).gt(0)]
+    every = of_wrong_models(analysis, estimates_beside_simulated(analysis))
     if (table := every.sort_values("true", key=pd.Series.isna, kind="stable").head(MAX_ROWS)).empty:
         return
     entries = {

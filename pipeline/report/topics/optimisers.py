@@ -136,7 +136,7 @@ def _lowest_success(analysis: Analysis, cells: pd.DataFrame) -> Iterator[str]:
 
 def _above_maximum(analysis: Analysis) -> Iterator[str]:
     fits = analysis.fits
-    rows = analysis.positions(analysis.distinct)
+    rows = analysis.cells.positions(analysis.distinct)
     above = fits.shortfall[rows] < -fits.tolerance
     if count := int(above.sum()):
         peaks = int((above & fits.reached[rows]).sum())

@@ -55,7 +55,9 @@ def topic(analysis: Analysis) -> Topic | None:
 
 def _pooled_sizes(analysis: Analysis, sizes: pd.DataFrame) -> pd.DataFrame:
     """By method, its rejection rate wherever the hypothesis is true. Each path counts once."""
-    paths = analysis.cells.paths[analysis.positions(list(sizes["cell"]))]
+    is_plain = sizes["cell"].isin(np.intersect1d(analysis.leading, analysis.well_specified))
+    sizes = sizes[is_plain] if is_plain.any() else sizes
+    paths = analysis.cells.paths[analysis.cells.positions(sizes["cell"])]
     rows = sizes.assign(paths=paths, hits=(sizes["rejection_rate"] * sizes["n"]).round())
     table = (
         rows.drop_duplicates(["method", "paths"]).groupby("method", sort=False)[["hits", "n"]].sum()
@@ -85,7 +87,7 @@ def _size(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
     if table["cell"].nunique() > 1 and len(off := table[table["is_off"]]):
         row = highest(off, (off["rejection_rate"] - nominal).abs())
         text += (
-            f" That is over {table['cell'].nunique():,} cells. The furthest off is "
+            f" Of {table['cell'].nunique():,} cells, the furthest off has "
             f"{METHODS[row['method']]} at {quoted(row, 'rejection_rate')}{place(analysis, row, table)}."
         )
     yield text
@@ -101,7 +103,7 @@ def _power(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
     best, *rivals = rates.sort_values(ascending=False, kind="stable").index
     own = table[table["method"] == best]
     text = f"Where {own['hypothesis'].iloc[0]} is false, {METHODS[best]} {_reach(analysis, own)}."
-    test, rows = own["test"].iloc[0], analysis.positions(list(own["cell"]))
+    test, rows = own["test"].iloc[0], analysis.cells.positions(own["cell"])
     ours, paths = rejections(analysis.fits, test, best)[rows], analysis.cells.paths[rows]
     won = {
         m: Duel.of(ours - rejections(analysis.fits, test, m)[rows], paths).is_won for m in rivals
