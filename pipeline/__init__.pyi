@@ -27,7 +27,6 @@ from .models.model import SimulationError as SimulationError
 from .models.paths import EventPath as EventPath
 from .models.paths import Paths as Paths
 from .models.quotes import QuotePath as QuotePath
-from .report.custom import make_table as make_table
 from .report.figures.curves import plot_clock as plot_clock
 from .report.figures.curves import plot_convergence as plot_convergence
 from .report.figures.curves import plot_intervals as plot_intervals
@@ -39,6 +38,7 @@ from .report.figures.parameters import plot_standardised as plot_standardised
 from .report.figures.rows import plot_cost as plot_cost
 from .report.figures.rows import plot_selection as plot_selection
 from .report.files import write_report as write_report
+from .report.paper_table import make_table as make_table
 from .report.paths import plot_path as plot_path
 from .run import run_study as run_study
 from .store.read import open_results as open_results

@@ -176,7 +176,7 @@ class Calibration:
         return dict(zip(suffixes([days[0].key.book for days in books]), books, strict=True))
 
     def write(self, output: str | os.PathLike[str]) -> None:
-        """Write the page, tables, figures and studies. Files that are not our own, unedited, stay."""
+        """Write the page, tables, figures and studies. The user's own files stay."""
         from hawkes_study.calibration.page import calibration_page
         from hawkes_study.report.csv_files import as_csv
         from hawkes_study.report.document import write_page

@@ -1,12 +1,14 @@
 """A calibration's report.html, made of the same parts as a study's."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from hawkes_study.report.document import MAX_ROWS, Page, Picture, Section, Term, first_rows
+from hawkes_study.report.document import MAX_ROWS, Page, Picture, Section, Term, capped
+from hawkes_study.report.entries import range_of
 from hawkes_study.report.formats import Table
 from hawkes_study.report.glossary import BRANCHING_RATIO, CRITERIA, RESIDUAL_TEST
 from hawkes_study.report.labels import COMPONENTS
@@ -125,7 +127,10 @@ def _introduction(fitted: pd.DataFrame) -> str:
     if len(fitted) == 1:
         return f"{text} ({days[0]})."
     of = f" of {books} books, each a symbol on one or all exchanges," * (books > 1)
-    return f"{text}{of} on {counted(len(days), 'day')} ({span(days[0], days[-1])}), with a fit for each."
+    return (
+        f"{text}{of} on {counted(len(days), 'day')} ({span(days[0], days[-1])}), with a fit for "
+        "each."
+    )
 
 
 def _alerts(calibration: "Calibration", warnings: list[str]) -> Iterator[str]:
@@ -141,7 +146,7 @@ def _estimates(fitted: pd.DataFrame, names: Sequence[str]) -> Iterator[str]:
     def value(name: str) -> str:
         if len(fitted) == 1 and f"se_{name}" in fitted:
             return _with_errors(fitted, name)[0]
-        return span(*map(significant, fitted[name].agg(["min", "max"])))
+        return range_of(fitted[name], significant)
 
     fits, unstable = counted(len(fitted), "fit"), (fitted["branching_ratio"] >= 1).sum()
     state = f"unstable in {unstable:,} of {fits}" if unstable else "stable"
@@ -154,8 +159,8 @@ def _estimates(fitted: pd.DataFrame, names: Sequence[str]) -> Iterator[str]:
         rates = listed((f"{name} = {value(name)}" for name in measured), len(decays))
         times = (f"{significant(1000 / fitted[name].median(), 2)} ms" for name in measured)
         parts.append(
-            f"{'Where they can, excitation' if hidden else 'Excitation'} decays at {rates} a second, "
-            f"so a move's effect lasts about {listed(times, len(decays))}."
+            f"{'Where they can, excitation' if hidden else 'Excitation'} decays at {rates} a "
+            f"second, so a move's effect lasts about {listed(times, len(decays))}."
         )
     yield " ".join(parts)
 
@@ -169,9 +174,9 @@ def _choice(comparison: pd.DataFrame) -> str:
             return f"By AIC, the {listed(best)} models tie."
         gap = comparison["delta_aic"].nsmallest(2).iloc[-1]
         return f"AIC prefers the {best[0]} model, by {gap:,.1f} over the next."
-    wins = leaders[leaders.map(len) == 1].value_counts()
-    outcomes = [f"prefers the {name} model in {count:,}" for (name,), count in wins.items()]
-    if ties := len(leaders) - wins.sum():
+    wins = Counter(best[0] for best in leaders if len(best) == 1)
+    outcomes = [f"prefers the {name} model in {count:,}" for name, count in wins.most_common()]
+    if ties := len(leaders) - wins.total():
         outcomes.append(f"gives a tie in {ties:,}")
     return f"Of {counted(len(leaders), 'fit')}, AIC {listed(outcomes, 9)}."
 
@@ -181,13 +186,18 @@ def _residuals(calibration: "Calibration", fitted: pd.DataFrame) -> Iterator[str
         return
     cutoff = max(0.01, 1 / (calibration.settings.residual_draws + 1))  # no p-value is smaller
     rejected = int((p_values <= cutoff).sum())
-    verdict = "rejects" if rejected else "does not reject"
-    where = f" in {rejected:,} of {len(p_values):,} fits" * (len(p_values) > 1 and rejected > 0)
-    p_value = f" (p = {significant(p_values.iloc[0], 2)})" * (len(p_values) == 1)
-    text = f"The residual test {verdict} the bid-ask model at the {100 * cutoff:.3g}% level{where}{p_value}."
-    yield text + " So read the estimates as those of the nearest model of this kind." * (
-        rejected > 0
-    )
+    text = f"the bid-ask model at the {100 * cutoff:.3g}% level"
+    if len(p_values) == 1:
+        text += f" (p = {significant(p_values.iloc[0], 2)})"
+    elif rejected:
+        text += f" in {rejected:,} of {len(p_values):,} fits"
+    if rejected:
+        yield (
+            f"The residual test rejects {text}. So read the estimates as those of the nearest "
+            "model of this kind."
+        )
+    else:
+        yield f"The residual test does not reject {text}."
 
 
 def _with_errors(table: pd.DataFrame, name: str) -> list[str]:
@@ -204,7 +214,7 @@ def _by_day(
     )
     if len(frame) == 1:  # which reads better down the page
         frame = frame.T.set_axis(pd.MultiIndex.from_arrays([frame.columns], names=[""]))
-    return Table(frame.head(MAX_ROWS), caption, first_rows(len(frame)) + note)
+    return capped(frame, caption, note)
 
 
 def _estimate_tables(fitted: pd.DataFrame, names: Sequence[str]) -> Iterator[Table]:
@@ -223,7 +233,7 @@ def _estimate_tables(fitted: pd.DataFrame, names: Sequence[str]) -> Iterator[Tab
 
 def _comparison_table(comparison: pd.DataFrame, fitted: pd.DataFrame) -> Table:
     entries = {
-        f"{COMPONENTS.get(str(name), name)} model": [f"{gap:,.1f}" for gap in rows["delta_aic"]]
+        f"{COMPONENTS.get(str(name), name)!s} model": [f"{gap:,.1f}" for gap in rows["delta_aic"]]
         for name, rows in comparison.groupby("model", sort=False)
     }
     entries["residual test's p"] = [
@@ -249,11 +259,7 @@ def _files(calibration: "Calibration", places: Mapping[str, Path]) -> Section:
     studies = dict.fromkeys(
         calibration.studies, "A study that simulates the fit, and fits it again"
     )
-    commands = {
-        "To see how precise the estimates would be if the model were true, run this in this page's folder:": "\n".join(
-            command_line("run", Path(places[name].name)) for name in studies
-        )
-    }
-    return Section(
-        "Files", commands=commands if studies else {}, downloads=FILES | studies | figures
-    )
+    purpose = "To see how precise the estimates would be if the model were true"
+    runs = [command_line("run", Path(places[name].name)) for name in studies]
+    commands = {purpose: "\n".join(runs)} if runs else {}
+    return Section("Files", commands=commands, downloads=FILES | studies | figures)

@@ -54,7 +54,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> int:
     collect_garbage_rarely()
-    from hawkes_study.report.custom import make_table
+    from hawkes_study.report.paper_table import make_table
 
     table = make_table(
         selected_results(options),

@@ -1,7 +1,7 @@
 """What a study's cells are: their axes, their fitted models, and which of them share paths."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -85,7 +85,9 @@ class Cells:
 
     def owns(self, names: list[str]) -> Flags:
         """[cell, name]: whether the cell's fitted model has this parameter or derived quantity."""
-        owned = [m["parameters"] + m["quantities"] if m else [] for m in self.models]
+        owned: list[list[str]] = [
+            m["parameters"] + m["quantities"] if m else [] for m in self.models
+        ]
         return np.array([[name in own for name in names] for own in map(set, owned)], bool)
 
     def varying(self, axes: Iterable[str], among: Any = None) -> list[str]:
@@ -93,7 +95,7 @@ class Cells:
         table = self.axes if among is None else self.axes.loc[among]
         return [axis for axis in axes if table[axis].nunique(dropna=False) > 1]
 
-    def positions(self, numbers: Iterable[int]) -> Integers:
+    def positions(self, numbers: Iterable[Hashable]) -> Integers:
         """Of the cells with these numbers."""
         return self.axes.index.get_indexer(pd.Index(list(numbers)))
 

@@ -87,7 +87,7 @@ class Fits:
 
     @cached_property
     def owned(self) -> Flags:
-        """[cell, parameter and then quantity]: those that the cell's fitted model is known to have."""
+        """[cell, parameter and then quantity]: those that the cell's fitted model has."""
         return self.cells.owns(self.names) | np.isfinite(self.true)
 
     @cached_property

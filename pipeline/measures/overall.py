@@ -10,7 +10,7 @@ from hawkes_study.measures.performance import normal_quantile, pooled_mean
 
 
 def overall_bias(fits: Fits, accuracy: pd.DataFrame) -> pd.DataFrame:
-    """By parameter, the mean `relative_bias` of these rows. Of cells that share paths, one counts."""
+    """By parameter, the mean `relative_bias` of these rows. Each set of paths counts once."""
     paths = accuracy["cell"].map(pd.Series(fits.cells.paths, fits.cells.numbers))
     table = accuracy.assign(paths=paths, variance=accuracy["relative_bias_mcse"] ** 2)
     table = table.dropna(subset="variance").drop_duplicates(["parameter", "paths"])
@@ -26,7 +26,7 @@ def overall_bias(fits: Fits, accuracy: pd.DataFrame) -> pd.DataFrame:
 def overall_coverage(
     fits: Fits, table: pd.DataFrame, method: str | None = None
 ) -> tuple[float, float]:
-    """The coverage over these cells and parameters, and its error. A path's intervals are not independent.
+    """The coverage over these cells and parameters, with an error that is clustered by path.
 
     Args:
         table: Rows of `accuracy_table`, or of `interval_table` for one `method`.

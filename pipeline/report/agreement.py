@@ -56,7 +56,7 @@ def table4_agreement(analysis: Analysis) -> pd.DataFrame:
 
 
 def figure4_agreement(analysis: Analysis) -> pd.DataFrame:
-    """The cells of Figure 4: each one's `gap`, the gap that `chance` gives on average, and `is_off`."""
+    """Figure 4's cells: each one's `gap`, the mean gap that `chance` gives, and `is_off`."""
     if analysis.figure4.empty:
         return pd.DataFrame()
     table = analysis.convergence.dropna(subset=["published_success_rate", "success_rate"])

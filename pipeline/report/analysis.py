@@ -108,13 +108,13 @@ class Analysis:
     @cached_property
     def distinct(self) -> Integers:
         """Of the cells that have the very same fits, the first."""
-        return self.cells.numbers[np.unique(self.cells.fits, return_index=True)[1]]
+        return self.cells.numbers.take(np.unique(self.cells.fits, return_index=True)[1])
 
     @cached_property
     def leading(self) -> Integers:
         """Each scenario's best cell, where it has more than one estimate."""
         rows = leaders(self.fits)
-        return self.cells.numbers[rows[self.fits.converged[rows].sum(axis=1) > 1]]
+        return self.cells.numbers.take(rows[self.fits.converged[rows].sum(axis=1) > 1])
 
     @cached_property
     def well_specified(self) -> Integers:

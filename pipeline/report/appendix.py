@@ -10,7 +10,7 @@ from hawkes_study.measures.convergence import FAILURES
 from hawkes_study.measures.strategies import leaders
 from hawkes_study.outputs import OutputFolder
 from hawkes_study.report.analysis import Analysis
-from hawkes_study.report.document import MAX_ROWS, Section, first_rows
+from hawkes_study.report.document import MAX_ROWS, Section, capped
 from hawkes_study.report.entries import titled
 from hawkes_study.report.formats import Table
 from hawkes_study.report.layout import listing
@@ -55,7 +55,10 @@ def scope(analysis: Analysis) -> list[str]:
 def few_replications(analysis: Analysis) -> list[str]:
     """A note, where an agreement or a tie says little."""
     most = analysis.fits.finished.sum(axis=1).max()
-    note = f"With {counted(most, 'replication')} a cell, Monte Carlo error hides all but large effects."
+    note = (
+        f"With {counted(most, 'replication')} a cell, Monte Carlo error hides all but large "
+        "effects."
+    )
     return [note] * bool(1 < most < FEW_REPLICATIONS)
 
 
@@ -75,39 +78,26 @@ def failure_alerts(analysis: Analysis) -> list[str]:
 
 
 def failure_section(analysis: Analysis, folder: Path) -> Section | None:
-    failed, causes = (
-        analysis.once(analysis.convergence).query("failed > 0"),
-        commonest_causes(analysis.results),
-    )
-    if failed.empty and not causes:
-        return None
+    failed = analysis.once(analysis.convergence).query("failed > 0")
+    causes = commonest_causes(analysis.results)
+    if failed.empty:  # though a statistic may have
+        return Section("Failures", messages=causes) if causes else None
     finding = (
-        f"{failures(analysis)} A failure is never redrawn. It counts against a rate of success, and "
-        "is left out of bias, spread and coverage."
+        f"{failures(analysis)} A failure is never redrawn. It counts against a rate of success, "
+        "and is left out of bias, spread and coverage."
     )
-    if failed.empty:  # it is statistics that failed
-        return Section("Failures", messages=causes)
     table = failed.nlargest(MAX_ROWS, "failed")
     entries = titled(table, "replications", *(kind for kind in FAILURES if table[kind].any()))
     entries["Cell"] = list(map(str, table["cell"]))
     keys = analysis.label.keys(table, analysis.label.telling(analysis.distinct))
-    listed = Table(
-        listing(analysis.label, keys, entries),
-        "Cells with failures",
-        first_rows(len(failed), "worst"),
-    )
-    row = analysis.cells.positions([table["cell"].iloc[0]])[0]
-    first = (analysis.fits.finished & ~analysis.fits.converged)[row].argmax()
-    replay = command_line(
-        "replay",
-        _study_folder(analysis, folder),
-        table["cell"].iloc[0],
-        analysis.results["replication"].values[first],
-    )
-    commands = {
-        "To repeat one failure, by its cell and replication, run this in this page's folder:": replay
-    }
-    return Section("Failures", [finding], causes, details=[listed], commands=commands)
+    frame = listing(analysis.label, keys, entries)
+    cells = capped(frame, "Cells with failures", total=len(failed), kept="worst")
+    cell, fits = table["cell"].iloc[0], analysis.fits
+    first = (fits.finished & ~fits.converged)[analysis.cells.positions([cell])].argmax()
+    replication = analysis.results["replication"].values[first]
+    replay = command_line("replay", _study_folder(analysis, folder), cell, replication)
+    commands = {"To repeat one failure, by its cell and replication": replay}
+    return Section("Failures", [finding], causes, details=[cells], commands=commands)
 
 
 def advice(analysis: Analysis, need: Need) -> str:
@@ -118,9 +108,12 @@ def advice(analysis: Analysis, need: Need) -> str:
 
 
 def precision_section(analysis: Analysis, needs: Sequence[Need], folder: Path) -> Section | None:
-    if not (firsts := {need.measure: need for need in reversed(needs)}):
+    """Of several needs for one measure, the first counts."""
+    needs = [
+        need for i, need in enumerate(needs) if need.measure not in [n.measure for n in needs[:i]]
+    ]
+    if not needs:
         return None
-    needs = [firsts[name] for name in dict.fromkeys(need.measure for need in needs)]
     entries = {
         "Largest error now": [f"± {need.error}" for need in needs],
         "Target": [f"± {need.target}" for need in needs],
@@ -138,9 +131,7 @@ def precision_section(analysis: Analysis, needs: Sequence[Need], folder: Path) -
         more = command_line(
             "run", _config_file(analysis, folder), f"replications={needs[0].replications}"
         )
-        commands[
-            "To add replications and keep those that are done, run this in this page's folder:"
-        ] = more
+        commands["To add replications, and keep those that are done"] = more
     table = Table(frame, "Replications for a given Monte Carlo error", note)
     return Section(
         "How many replications?", [advice(analysis, needs[0])], tables=[table], commands=commands
@@ -157,17 +148,13 @@ def files_section() -> Section:
 
 
 def repeat_section(analysis: Analysis, folder: Path) -> Section:
-    study = _study_folder(analysis, folder)
+    study, config = _study_folder(analysis, folder), _config_file(analysis, folder)
     commands = {
-        "In this page's folder, run the whole study again:": command_line(
-            "run", _config_file(analysis, folder), "output=again"
+        "To run the whole study again": command_line("run", config, "output=again"),
+        "To make a table for a paper (see its --help)": command_line(
+            "table", study, "-o", "my.tex"
         ),
-        "Make a table for a paper. With --help it shows how to choose rows, columns and measures:": command_line(
-            "table", study, "--output", "mine.tex"
-        ),
-        "Write every estimate, for R, Stata or pandas:": command_line(
-            "export", study, "estimates.csv"
-        ),
+        "To write every estimate, for R or Stata": command_line("export", study, "estimates.csv"),
     }
     runs = [
         f"Run {number} started at {run['started']} on {run['system']}, {run['cpu']}, with seed "
@@ -175,8 +162,8 @@ def repeat_section(analysis: Analysis, folder: Path) -> Section:
         + "".join(f"  {package} {version}\n" for package, version in run["versions"].items())
         for number, run in enumerate(analysis.runs, 1)
     ]
-    config = yaml.safe_dump(analysis.runs[-1]["config"], sort_keys=False, allow_unicode=True)
-    listings = {"The latest run's config": config, "Machines and versions": "".join(runs)}
+    settings = yaml.safe_dump(analysis.runs[-1]["config"], sort_keys=False, allow_unicode=True)
+    listings = {"The latest run's config": settings, "Machines and versions": "".join(runs)}
     return Section("Repeat it", commands=commands, listings=listings)
 
 

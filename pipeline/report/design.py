@@ -12,7 +12,7 @@ import pandas as pd
 from hawkes_study.components import Spec, options_of, shipped_names, shipped_spec
 from hawkes_study.measures.cells import SIZE_AXES, with_inner_starts
 from hawkes_study.report.analysis import Analysis
-from hawkes_study.report.document import MAX_ROWS, Section, Term, first_rows
+from hawkes_study.report.document import MAX_ROWS, Section, Term, capped
 from hawkes_study.report.formats import Table
 from hawkes_study.report.labels import COMPONENTS
 from hawkes_study.report.layout import by_parameter
@@ -104,18 +104,20 @@ def component_terms(analysis: Analysis) -> Iterator[Term]:
         if name in shipped_names("model"):
             shown = COMPONENTS.get(name, name)
             yield Term(f"{shown} model", _description("model", name), _word(shown))
-    for role in ("estimator", "start"):
-        firsts = label.effective[role].reset_index(drop=True).drop_duplicates()
-        for row, value in firsts[firsts != ""].items():
-            first, *inner = with_inner_starts(cells.specs[int(str(row))][role])
-            meaning = _meaning(role, first)
-            if role == "start" and inner:
-                meaning += f" It searches around this start: {_meaning(role, inner[-1])}"
-            name, pattern = label.phrase(role, value), _word(label.value(role, value))
-            # The name of a start may be a common word, unless it stands alone in a table.
-            if role == "start":
-                pattern = rf"(?m){_word(name)}|^{pattern}$"
-            yield Term(name, meaning, pattern)
+    for role in label.effective.columns.intersection(["estimator", "start"]):
+        for cell, value in label.effective[role].drop_duplicates().items():
+            if value:
+                spec = cells.specs[cells.positions([cell])[0]][role]
+                yield _method_term(role, spec, label.phrase(role, value), label.value(role, value))
+
+
+def _method_term(role: str, spec: Spec, phrase: str, name: str) -> Term:
+    if role == "estimator":
+        return Term(phrase, _meaning(role, spec), _word(name))
+    meanings = (_meaning(role, start) for start in with_inner_starts(spec))
+    # A start's name may be a common word, so it counts only where it stands alone.
+    pattern = rf"(?m){_word(phrase)}|^{_word(name)}$"
+    return Term(phrase, " It searches around this start. ".join(meanings), pattern)
 
 
 def _word(text: str) -> str:
@@ -157,20 +159,19 @@ def design_section(analysis: Analysis) -> Section:
         {"Values": list(values.values())}, pd.MultiIndex.from_arrays([list(values)], names=["axis"])
     )
     finding = (
-        f"The study has {counted(cells, 'cell')} of {counted(replications, 'replication')}, with seed "
-        f"{analysis.runs[-1]['config']['seed']}."
+        f"The study has {counted(cells, 'cell')} of {counted(replications, 'replication')}, with "
+        f"seed {analysis.runs[-1]['config']['seed']}."
     )
     return Section("Design", [finding], tables=[Table(grid, "The grid"), _true_values(analysis)])
 
 
 def _true_values(analysis: Analysis) -> Table:
     truths = analysis.cells.truths.drop_duplicates()
-    values = truths.head(MAX_ROWS).rename_axis(index="cell", columns="parameter").stack().dropna()
-    long = values.reset_index(name="true")
+    long = pd.DataFrame(
+        {"cell": cell, "parameter": name, "true": value}
+        for cell, truth in truths.head(MAX_ROWS).to_dict("index").items()
+        for name, value in truth.items()
+    ).dropna()
     axes = analysis.label.telling(long["cell"], ["parameter_set", *analysis.cells.true_axes])
     frame = by_parameter(analysis.label, long, {"True": list(map(exact, long["true"]))}, axes)
-    return Table(
-        frame.head(MAX_ROWS),
-        "The parameters that the paths are simulated with",
-        first_rows(max(len(truths), len(frame))),
-    )
+    return capped(frame, "The parameters that the paths are simulated with", total=len(truths))

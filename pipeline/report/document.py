@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
 
@@ -119,9 +120,18 @@ def as_html(page: Page, places: Mapping[str, Path]) -> str:
     )
 
 
-def first_rows(count: int, order: str = "first") -> str:
-    """The note of a table that had so many rows, of which the page holds `MAX_ROWS`."""
-    return f"These are the {order} {MAX_ROWS:,} of {count:,} rows. " * (count > MAX_ROWS)
+def capped(
+    entries: pd.DataFrame, caption: str, note: str = "", total: int = 0, kept: str = "first"
+) -> Table:
+    """A table of at most `MAX_ROWS` rows, which says so if it leaves others out.
+
+    Args:
+        total: How many rows there are, if the caller has already left some out.
+        kept: Which rows these are.
+    """
+    if (total := max(total, len(entries))) > MAX_ROWS:
+        note = f"These are the {kept} {MAX_ROWS:,} of {total:,} rows. {note}".strip()
+    return Table(entries.head(MAX_ROWS), caption, note)
 
 
 def _row(labels: Iterable[str], entries: Iterable[str]) -> Markup:

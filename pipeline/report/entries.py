@@ -1,6 +1,6 @@
 """Each measure's title, and its values as the entries of a table."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import pandas as pd
@@ -11,6 +11,7 @@ from hawkes_study.report.wording import (
     percent,
     percent_with_error,
     significant,
+    span,
 )
 
 Row = Mapping[Any, Any]
@@ -94,6 +95,15 @@ def quoted(row: Row, measure: str) -> str:
     """One value with its error, for a sentence."""
     both = percent_with_error if measure.endswith(SHARES) else number_with_error
     return both(row[measure], row[measure + MCSE])
+
+
+def quoted_range(table: pd.DataFrame, measure: str) -> str:
+    """Such as "4.0% to 6.2% ± 1.1%": the lowest and highest share, and the largest error."""
+    return f"{range_of(table[measure])} ± {percent(table[measure + MCSE].max())}"
+
+
+def range_of(values: "pd.Series[float]", text: Callable[[float], str] = percent) -> str:
+    return span(text(values.min()), text(values.max()))
 
 
 def records(table: pd.DataFrame) -> Iterator[Row]:

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Final
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from hawkes_study.outputs import OutputFolder
 from hawkes_study.report.csv_files import as_csv
 
 RSIMSUM_NAMES = ("stat", "est", "mcse", "lower", "upper")  # which it refuses as columns to group by
-STATA_UNICODE = 118  # the format of Stata 14 and later
+STATA_UNICODE: Final = 118  # the format of Stata 14 and later
 
 
 def export(results: xr.Dataset, file: Path, derived: bool = False) -> tuple[Path, int]:

@@ -79,9 +79,9 @@ def _paper_tables(analysis: Analysis, outline: Outline) -> dict[str, str]:
     tables = outline.tables
     notes = [
         f"{outline.name}: {outline.introduction}",
-        "MCSE and ± give the Monte Carlo standard error. Std. is the estimates' standard deviation, "
-        "and Model s.e. the root mean square of the fits' standard errors. Unless a method is named, "
-        f"coverage is that of {level(analysis.fits.confidence)} Wald intervals.",
+        "MCSE and ± give the Monte Carlo standard error. Std. is the estimates' standard "
+        "deviation, and Model s.e. the root mean square of the fits' standard errors. Unless a "
+        f"method is named, coverage is that of {level(analysis.fits.confidence)} Wald intervals.",
         *[DAGGER_NOTE] * bool(analysis.cells.uses_truth.any()),
         *scope(analysis),
     ]

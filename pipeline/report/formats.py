@@ -129,10 +129,12 @@ def _tabulars(table: Table) -> Iterator[str]:
 def _tabular(table: Table) -> str:
     """Styler sets the body. It has no rules under groups of columns, so the header is ours."""
 
-    def typeset(label: str) -> str:
-        return latex(label[:MAX_LABEL])
+    def typeset(label: object) -> str:
+        return latex(str(label)[:MAX_LABEL])
 
-    styler = table.entries.style.format(latex_numbers).format_index(typeset)
+    styler = table.entries.style.format(lambda entry: latex_numbers(str(entry))).format_index(
+        typeset
+    )
     styler = styler.hide(axis="columns").hide(axis="index", names=True)
     opening, body = styler.to_latex(
         column_format="l" * len(table.headings) + "r" * len(table.entries.columns),

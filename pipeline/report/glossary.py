@@ -26,7 +26,8 @@ def study_terms(fits: Fits) -> list[Term]:
     return [
         Term(
             "the paper",
-            "K. Lee and B. K. Seo, Journal of Financial Econometrics 21(4), 2023 (arXiv:2201.10173).",
+            "K. Lee and B. K. Seo, Journal of Financial Econometrics 21(4), 2023 "
+            "(arXiv:2201.10173).",
             "(?i)the paper|Lee and Seo",
         ),
         Term("Table 1", "The paper's means and standard deviations of simulated estimates."),
@@ -43,7 +44,8 @@ def study_terms(fits: Fits) -> list[Term]:
         ),
         Term(
             "beyond Monte Carlo error",
-            "Too large for chance at the 5% level. Numbers that are checked together share that 5%.",
+            "Too large for chance at the 5% level. Numbers that are checked together share that "
+            "5%.",
             "(beyond|within|more than) Monte Carlo error",
         ),
         Term("tie", "A difference on the same paths that chance can explain.", r"\bties?\b"),
@@ -53,8 +55,8 @@ def study_terms(fits: Fits) -> list[Term]:
         Term("replication", "One simulated path, and its fit."),
         Term(
             "success",
-            "The fit converged, and the root mean square of its parameters' relative errors is under "
-            f"{level(fits.success_threshold)}.",
+            "The fit converged, and the root mean square of its parameters' relative errors is "
+            f"under {level(fits.success_threshold)}.",
             "(?i)succe",
         ),
         Term(

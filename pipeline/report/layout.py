@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from hawkes_study.kernels.arrays import Integers
 from hawkes_study.report.labels import MEASURE, METHOD, PARAMETER, Labels
@@ -55,26 +56,37 @@ def stacked(keys: pd.DataFrame, entries: Entries) -> pd.DataFrame:
 
 
 def crossed(
-    label: Labels | None, long: pd.DataFrame, rows: Sequence[str], columns: Sequence[str]
+    label: Labels, long: pd.DataFrame, rows: Sequence[str], columns: Sequence[str]
 ) -> pd.DataFrame:
-    """The entries of `stacked`, by these keys. Without `label` they keep the names of the CSV files."""
-    (down, row_keys), (across, column_keys) = (_ordered(long[list(k)]) for k in (rows, columns))
-    entries = long[ENTRY].to_numpy()
-    blank = "" if label else np.nan
-    grid = np.full((len(row_keys), len(column_keys)), blank, object if label else float)
-    grid[down, across] = entries
-    if label:
-        index = _index(row_keys, label.value, label.heading)
-        return pd.DataFrame(grid, index, _index(column_keys, label.phrase, lambda _: ""), object)
+    """The entries of `stacked`, with these keys down and across."""
+    grid, down, across = _grid(long, rows, columns, "")
+    header = _index(across, label.phrase, lambda _: "")
+    return pd.DataFrame(grid, _index(down, label.value, label.heading), header, object)
+
+
+def crossed_numbers(
+    long: pd.DataFrame, rows: Sequence[str], columns: Sequence[str]
+) -> pd.DataFrame:
+    """The same for entries that are numbers, under the names that the CSV files use."""
+    grid, *sides = _grid(long, rows, columns, np.nan)
     index, header = (
-        _index(keys, lambda _, value: value, lambda name: name.removeprefix(":"))
-        for keys in (row_keys, column_keys)
+        _index(k, lambda _, value: value, lambda name: name.lstrip(":")) for k in sides
     )
-    return pd.DataFrame(grid, index, header)
+    return pd.DataFrame(grid, index, header, float)
+
+
+def _grid(
+    long: pd.DataFrame, rows: Sequence[str], columns: Sequence[str], blank: str | float
+) -> tuple[NDArray[np.object_], pd.DataFrame, pd.DataFrame]:
+    """The entries, and the keys of their rows and columns."""
+    (down, row_keys), (across, column_keys) = (_ordered(long[list(k)]) for k in (rows, columns))
+    grid = np.full((len(row_keys), len(column_keys)), blank, object)
+    grid[down, across] = long[ENTRY].to_numpy()
+    return grid, row_keys, column_keys
 
 
 def _ordered(keys: pd.DataFrame) -> tuple[Integers, pd.DataFrame]:
-    """Each row's place among the distinct keys, and those. Numbers rise, and text keeps its order."""
+    """Each row's place among the distinct keys, and those. Numbers rise; text keeps its order."""
     ranks = [
         pd.factorize(column, sort=pd.api.types.is_numeric_dtype(column))[0]
         for _, column in keys.items()

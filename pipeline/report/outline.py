@@ -128,7 +128,7 @@ def _topics(analysis: Analysis) -> list[Topic]:
 
 
 def _answer(topics: list[Topic], room: int) -> list[str]:
-    """The headlines that fit so many lines. Every topic gets its first before any gets its second."""
+    """The headlines that fit so many lines. Each topic's first comes before any second."""
     headlines = [topic.section.findings[: topic.headlines] for topic in topics]
     kept = set()
     for text in filter(None, (text for turn in zip_longest(*headlines) for text in turn)):

@@ -55,8 +55,10 @@ def table4(cells: Cells) -> pd.DataFrame:
 def figure4(fits: Fits) -> "pd.Series[float]":
     """By cell, the success rate, where the start, optimiser and threshold are the paper's too."""
     cells, rates = fits.cells, {}
-    curves = _read("figure4.csv").astype(float).groupby(["true_beta", "n"])
-    for (beta, size), curve in curves if fits.success_threshold == FIGURE4_THRESHOLD else ():
+    if fits.success_threshold != FIGURE4_THRESHOLD:
+        return pd.Series(dtype=float)
+    for _, curve in _read("figure4.csv").astype(float).groupby(["true_beta", "n"]):
+        beta, size = curve["true_beta"].iloc[0], curve["n"].iloc[0]
         points = dict(zip(curve["beta0"], curve["success_rate"], strict=True))
         for eta in (0.1, 0.0):  # the curves' and the text's
             alphas = {f"alpha_{name}": beta / 4 for name in ("s1", "s2", "m", "w1", "w2")}

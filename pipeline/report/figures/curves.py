@@ -171,7 +171,7 @@ def relative_errors(analysis: Analysis) -> pd.DataFrame:
     series = pd.Series(cells.groups(cells.besides(cells.size_axis)), cells.numbers)
     sloped = series.index[series.isin(series[analysis.once(analysis.slopes)["cell"]])]
     table = of_cells(analysis.accuracy, list(sloped))
-    return table[np.isfinite(table["relative_rmse"]) & (table["relative_rmse"] > 0)]
+    return table[table["relative_rmse"].between(0, np.inf, "neither")]
 
 
 @typeset_style()

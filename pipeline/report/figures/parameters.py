@@ -32,6 +32,7 @@ from hawkes_study.report.wording import level
 
 IN_A_ROW, MAX_PARAMETERS, MAX_SERIES = 14, 56, 6
 LEVELS = (0.025, 0.25, 0.5, 0.75, 0.975)
+SHIFT = 0.12  # between series, as a share of the space between parameters
 Z_LIMIT = 6
 
 
@@ -63,7 +64,8 @@ class Strip:
         """Each panel, its part of the names, and where one of so many series goes in it."""
         for row, panel in enumerate(self.canvas.panels):
             part = slice(row * self.in_a_row, (row + 1) * self.in_a_row)
-            yield panel, part, np.arange(len(self.names[part])) + 0.12 * (series - (count - 1) / 2)
+            shift = SHIFT * (series - (count - 1) / 2)
+            yield panel, part, np.arange(len(self.names[part]), dtype=float) + shift
 
     def boxes(self, quantiles: Mapping[str, Floats]) -> None:
         """Each series as its quantiles at `LEVELS`, by [level, parameter]."""

@@ -8,8 +8,8 @@ import pandas as pd
 from hawkes_study.measures.overall import overall_bias, overall_coverage
 from hawkes_study.measures.verdicts import beyond_error, off_nominal
 from hawkes_study.report.analysis import Analysis, of_cells
-from hawkes_study.report.document import MAX_ROWS, Picture, Section, first_rows
-from hawkes_study.report.entries import flagged, highest, plain, quoted, records, titled
+from hawkes_study.report.document import MAX_ROWS, Picture, Section, capped
+from hawkes_study.report.entries import flagged, highest, plain, quoted, range_of, records, titled
 from hawkes_study.report.figures.curves import has_clocks
 from hawkes_study.report.formats import Table
 from hawkes_study.report.labels import PARAMETER
@@ -25,26 +25,18 @@ from hawkes_study.report.topics import (
 )
 from hawkes_study.report.wording import (
     counted,
+    exact,
     level,
     listed,
-    percent,
     percent_with_error,
-    span,
     verb,
 )
 
 TITLE = "Accuracy"
 MAX_CELLS = 24  # in the tables that have the paper's layout
 MIN_POINTS = 8  # that a figure needs to say more than its table
-EVERY_MEASURE = (
-    "bias",
-    "relative_bias",
-    "std",
-    "model_std_error",
-    "rmse",
-    "relative_rmse",
-    "coverage",
-)
+BRIEF = ("bias", "bias_mcse", "model_std_error", "rmse", "relative_rmse", "coverage")
+FULL = ("bias", "relative_bias", "std", "model_std_error", "rmse", "relative_rmse", "coverage")
 
 
 def topic(analysis: Analysis, is_main: bool, needs_picture: bool) -> Topic | None:
@@ -65,10 +57,9 @@ def topic(analysis: Analysis, is_main: bool, needs_picture: bool) -> Topic | Non
     if analysis.intervals.empty:
         findings += _coverage(analysis, best)
     if findings and analysis.compares_methods:
-        names = set(analysis.label.of_cells(cells, analysis.strategy_axes))
-        method = (
-            min(names) if len(names) == 1 and min(names) else "each scenario's best way of fitting"
-        )
+        method, *others = set(analysis.label.of_cells(cells, analysis.strategy_axes))
+        if others or not method:
+            method = "each scenario's best way of fitting"
         findings = [f"With {method}, {text[0].lower()}{text[1:]}" for text in findings]
     true = of_cells(every, analysis.well_specified)
     section = Section(
@@ -95,13 +86,13 @@ def _pictures(
     if is_asked and analysis.intervals.empty and true["coverage"].count() >= MIN_POINTS:
         caption = (
             "Coverage: how often the interval holds the true value. If the intervals are right, 19 "
-            "of 20 cells fall in the grey band."
+            "of 20 cases fall in the grey band."
         )
         yield Picture("coverage", caption)
     if is_main and best["coverage"].count() >= MIN_POINTS:
         caption = (
-            f"Errors in units of each fit's standard error. {boxes} If the errors are right and the "
-            "estimates normal, the bars end at the dashed lines."
+            f"Errors in units of each fit's standard error. {boxes} If the errors are right and "
+            "the estimates normal, the bars end at the dashed lines."
         )
         yield Picture("standardised", caption)
 
@@ -113,36 +104,35 @@ def _is_biased(table: pd.DataFrame) -> "pd.Series[bool]":
 def _bias(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
     if (table := every.dropna(subset="bias_mcse")).empty:
         return
-    biased = table[_is_biased(table)]
-    overall = overall_bias(analysis.fits, table).query("cells > 1")
-    overall = overall[
-        beyond_error(overall["relative_bias"], overall["relative_bias_mcse"], overall["n"])
-    ]
-    if biased.empty and len(overall):
-        row = highest(overall, overall["relative_bias"].abs())
-        yield (
-            f"No single scenario shows a bias beyond Monte Carlo error, but their average does"
-            f"{most_of_all(len(overall))} {quoted(row, 'relative_bias')} of the true value, for {row['parameter']}."
+    if len(biased := table[_is_biased(table)]):
+        which = "The largest of those" if len(biased) > 1 else "It"
+        text = (
+            f"The bias is beyond Monte Carlo error in {len(biased):,} of "
+            f"{counted(len(table), 'case')}. {which} is {_largest_bias(analysis, biased, table)}."
         )
+        if 0 < len(at_zero := biased[biased["true"] == 0]) < len(biased):
+            text += f" There is also one in {listed(at_zero['parameter'])}, whose true value is 0."
+        yield text
         return
-    if len(biased):
-        lead = f"The bias is beyond Monte Carlo error in {len(biased):,} of {counted(len(table), 'case')}."
-    else:
-        lead = "No bias is beyond Monte Carlo error."
-    shown = biased if len(biased) else table
-    if shown["relative_bias"].notna().any():
-        row = highest(shown, shown["relative_bias"].abs())
-        size = f"{quoted(row, 'relative_bias')} of the true value"
-    else:
-        row = highest(shown, shown["bias"].abs())
-        size = quoted(row, "bias")
-    which = "It" if len(shown) == 1 else "The largest of those" if len(biased) else "The largest"
-    text = f"{lead} {which} is {size}, for {row['parameter']}{place(analysis, row, table)}."
-    if row["true"] and len(at_zero := biased[biased["true"] == 0]):
-        text += (
-            f" There is also a bias in {listed(at_zero['parameter'])}, where the true value is 0."
+    means = overall_bias(analysis.fits, table).query("cells > 1")
+    means = means[beyond_error(means["relative_bias"], means["relative_bias_mcse"], means["n"])]
+    if len(means):
+        row = highest(means, means["relative_bias"].abs())
+        yield (
+            "No single scenario shows a bias beyond Monte Carlo error, but their average "
+            f"does{most_of_all(len(means))} {quoted(row, 'relative_bias')} of the true value, for "
+            f"{row['parameter']}."
         )
-    yield text
+    else:
+        largest = _largest_bias(analysis, table, table)
+        yield f"No bias is beyond Monte Carlo error. The largest is {largest}."
+
+
+def _largest_bias(analysis: Analysis, table: pd.DataFrame, among: pd.DataFrame) -> str:
+    """As a share of the true value, unless every one of those is 0."""
+    measure, unit = ("relative_bias", " of the true value") if table["true"].any() else ("bias", "")
+    row = highest(table, table[measure].abs())
+    return f"{quoted(row, measure)}{unit}, for {row['parameter']}{place(analysis, row, among)}"
 
 
 def _spread(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
@@ -152,7 +142,10 @@ def _spread(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
             f"{quoted(row, 'relative_rmse')} for {row['parameter']}{place(analysis, row, table)}"
             for row in (low, high)
         )
-        yield f"The typical error (RMSE), as a share of the true value, runs from {low_end} to {high_end}."
+        yield (
+            f"The typical error (RMSE), as a share of the true value, runs from {low_end} to "
+            f"{high_end}."
+        )
 
 
 def _coverage(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
@@ -164,30 +157,32 @@ def _coverage(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
 def coverage_verdict(
     analysis: Analysis, table: pd.DataFrame, nominal: float, method: str | None = None
 ) -> str:
-    """What follows "The intervals", for rows of the accuracy table or of one `method`'s intervals."""
+    """What follows "The intervals". The rows are of accuracy, or of one `method`'s intervals."""
     trials = table["n" if method else "n_intervals"]
     off = table[off_nominal(table["coverage"], trials, nominal)]
     if len(table) == 1:
-        verdict = "differs from {} beyond" if len(off) else "is {} within"
-        rate = quoted(next(records(table)), "coverage")
-        return f"cover the truth in {rate} of fits, which {verdict.format(level(nominal))} Monte Carlo error"
-    overall, error = overall_coverage(analysis.fits, table, method)
-    # It vanishes where nearly all fits cover, though it is at least that of independent intervals.
-    error = max(error, np.sqrt(nominal * (1 - nominal) / trials.sum()))
-    rates = span(*map(percent, table["coverage"].agg(["min", "max"])))
-    covers = (
-        f"cover the truth in {percent_with_error(overall, error)} of fits ({rates} in single cases)"
-    )
-    if len(off):
+        overall, is_off = table["coverage"].item(), len(off) > 0
+        text = f"cover the truth in {quoted(next(records(table)), 'coverage')} of fits"
+    else:
+        overall, error = overall_coverage(analysis.fits, table, method)
+        # That error vanishes where nearly all fits cover. Independent intervals give a floor.
+        error = max(error, np.sqrt(nominal * (1 - nominal) / trials.sum()))
+        is_off = bool(beyond_error(overall - nominal, error, trials.max()))
+        text = (
+            f"cover the truth in {percent_with_error(overall, error)} of fits "
+            f"({range_of(table['coverage'])} in single cases)"
+        )
+    if len(off) and len(table) > 1:
         row = highest(off, (off["coverage"] - nominal).abs())
         return (
-            f"{covers}. Of {counted(len(table), 'case')}, {len(off):,} {verb(len(off), 'differ')} from "
-            f"{level(nominal)} beyond Monte Carlo error{most_of_all(len(off))} {row['parameter']}"
-            f"{place(analysis, row, table)} at {quoted(row, 'coverage')}"
+            f"{text}. Of {counted(len(table), 'case')}, {len(off):,} {verb(len(off), 'differ')} "
+            f"from {level(nominal)} beyond Monte Carlo error{most_of_all(len(off))} "
+            f"{row['parameter']}{place(analysis, row, table)} at {quoted(row, 'coverage')}"
         )
-    if beyond_error(overall - nominal, error, trials.max()):
-        return f"{covers}, which is {'under' if overall < nominal else 'over'} {level(nominal)} beyond Monte Carlo error"
-    return f"{covers}, which is {level(nominal)} within Monte Carlo error"
+    if is_off:
+        side = "under" if overall < nominal else "over"
+        return f"{text}, which is {side} {level(nominal)} beyond Monte Carlo error"
+    return f"{text}, which is {level(nominal)} within Monte Carlo error"
 
 
 def _paper_tables(analysis: Analysis, every: pd.DataFrame) -> Iterator[Table]:
@@ -197,7 +192,7 @@ def _paper_tables(analysis: Analysis, every: pd.DataFrame) -> Iterator[Table]:
     scope = f"These are {MAX_CELLS} of {len(cells):,} scenarios. " * (len(cells) > MAX_CELLS)
     if len(cells) < len(np.intersect1d(analysis.distinct, analysis.well_specified)):
         scope += "Each scenario has its best way of fitting. " * analysis.compares_methods
-    fits = span(*(f"{n:,}" for n in (table["replications"] - table["failed"]).agg(["min", "max"])))
+    fits = range_of(table["replications"] - table["failed"], exact)
     scope += f"Each entry is over {fits} converged fits."
     parameters = table[table["parameter"].isin(analysis.results["parameter"].values)]
     entries = titled(parameters, "true", "mean", "std", errors=False)
@@ -208,12 +203,7 @@ def _paper_tables(analysis: Analysis, every: pd.DataFrame) -> Iterator[Table]:
 
 
 def _measures(analysis: Analysis, table: pd.DataFrame, errors: bool) -> dict[str, list[str]]:
-    names = (
-        EVERY_MEASURE
-        if errors
-        else ("bias", "bias_mcse", "model_std_error", "rmse", "relative_rmse", "coverage")
-    )
-    entries = titled(table, *names, errors=errors)
+    entries = titled(table, *(FULL if errors else BRIEF), errors=errors)
     is_off = off_nominal(table["coverage"], table["n_intervals"], analysis.fits.confidence)
     return entries | {
         "Bias": flagged(entries["Bias"], _is_biased(table)),
@@ -227,4 +217,4 @@ def _full_table(analysis: Analysis, every: pd.DataFrame) -> Table:
     entries["Fits"] = plain(table, "n")
     keys = analysis.label.keys(table, analysis.label.telling(every["cell"]))
     frame = listing(analysis.label, keys.assign(**{PARAMETER: table["parameter"]}), entries)
-    return Table(frame, "Every cell and parameter", first_rows(len(every)) + BEYOND_ERROR)
+    return capped(frame, "Every cell and parameter", BEYOND_ERROR, len(every))

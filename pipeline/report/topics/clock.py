@@ -6,13 +6,12 @@ import pandas as pd
 
 from hawkes_study.measures.verdicts import beyond_error
 from hawkes_study.report.analysis import Analysis, of_cells
-from hawkes_study.report.document import MAX_ROWS, Picture, Section, first_rows
+from hawkes_study.report.document import Picture, Section, capped
 from hawkes_study.report.entries import flagged, highest, plain, quoted
 from hawkes_study.report.figures.curves import has_clocks
-from hawkes_study.report.formats import Table
 from hawkes_study.report.layout import by_parameter
 from hawkes_study.report.topics import BEYOND_ERROR, BIAS_TARGET, Topic, most_of_all, need
-from hawkes_study.report.wording import exact, level, percent
+from hawkes_study.report.wording import exact, level, percent, verb
 
 HARMFUL = 0.05  # a relative bias
 MAX_SERIES = 3  # with a sentence each
@@ -39,9 +38,7 @@ def topic(analysis: Analysis) -> Topic | None:
         "The clock",
         findings,
         pictures=[Picture("clock", "The bias when the same paths are rounded to coarser clocks.")],
-        tables=[
-            Table(frame.head(MAX_ROWS), "Relative bias by clock", first_rows(len(frame)) + note)
-        ],
+        tables=[capped(frame, "Relative bias by clock", note)],
         sources=["table.csv"],
     )
     return Topic(
@@ -55,19 +52,24 @@ def _limits(analysis: Analysis, table: pd.DataFrame) -> Iterator[str]:
     if names.nunique() > MAX_SERIES:
         names[:] = "all scenarios"
     for name, rows in table.groupby(names, sort=False):
-        lead = f"For {name}, no" if name else "No"
-        harmed = rows[rows["is_off"] & (rows["relative_bias"].abs() > HARMFUL)]
-        if harmed.empty:
-            yield f"{lead} bias clearly exceeds {level(HARMFUL)} with {_clock(rows['step'].max())}, or a finer one."
-            continue
-        first = harmed[harmed["step"] == harmed["step"].min()]
-        row = highest(first, first["relative_bias"].abs())
-        count, worst = first["parameter"].nunique(), quoted(row, "relative_bias")
-        harm = f"{_clock(row['step'])}, {count} {'do' if count > 1 else 'does'}{most_of_all(count)} {row['parameter']}'s, at {worst}"
-        if len(finer := rows.loc[rows["step"] < row["step"], "step"]):
-            yield f"{lead} bias clearly exceeds {level(HARMFUL)} with {_clock(finer.max())}. With {harm}."
-        else:
-            yield f"{lead} clock here keeps every bias from exceeding {level(HARMFUL)}. With {harm}."
+        yield (f"For {name}, no" if name else "No") + _limit(rows)
+
+
+def _limit(table: pd.DataFrame) -> str:
+    """What follows "No"."""
+    harmed = table[table["is_off"] & (table["relative_bias"].abs() > HARMFUL)]
+    fine = table[~(table["step"] >= harmed["step"].min())]
+    if len(fine):
+        text = f" bias clearly exceeds {level(HARMFUL)} with {_clock(fine['step'].max())}."
+    else:
+        text = f" clock here keeps the biases under {level(HARMFUL)}."
+    if len(first := harmed[harmed["step"] == harmed["step"].min()]):
+        row, count = highest(first, first["relative_bias"].abs()), first["parameter"].nunique()
+        text += (
+            f" With {_clock(row['step'])}, {count} {verb(count, 'exceed')} it{most_of_all(count)} "
+            f"{row['parameter']}'s, at {quoted(row, 'relative_bias')}."
+        )
+    return text
 
 
 def _clock(step: float) -> str:

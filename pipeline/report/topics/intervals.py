@@ -4,7 +4,7 @@ import pandas as pd
 
 from hawkes_study.measures.verdicts import off_nominal
 from hawkes_study.report.analysis import Analysis
-from hawkes_study.report.document import MAX_ROWS, Picture, Section, first_rows
+from hawkes_study.report.document import Picture, Section, capped
 from hawkes_study.report.entries import flagged, plain
 from hawkes_study.report.formats import Table
 from hawkes_study.report.labels import METHODS
@@ -27,8 +27,9 @@ def topic(analysis: Analysis) -> Topic | None:
     tables = [_table(analysis, table, "Mean length", plain(table, "mean_length"), lengths)]
     if len(judged):
         note = (
-            f"{BEYOND_ERROR} Monte Carlo errors are at most {percent(judged['coverage_mcse'].max())}. "
-            "A fit that gives no interval counts as a miss."
+            f"{BEYOND_ERROR} Monte Carlo errors are at most "
+            f"{percent(judged['coverage_mcse'].max())}. A fit that gives no interval counts as a "
+            "miss."
         )
         entries = flagged(plain(table, "coverage"), is_off)
         tables.insert(0, _table(analysis, table, "Coverage", entries, note))
@@ -48,4 +49,4 @@ def _table(
 ) -> Table:
     frame = by_parameter(analysis.label, table, {name: entries}, by_method=True)
     caption = f"{name} of {level(table['confidence'].iloc[0])} intervals"
-    return Table(frame.head(MAX_ROWS), caption, first_rows(len(frame)) + note)
+    return capped(frame, caption, note)

@@ -8,13 +8,14 @@ import pandas as pd
 from hawkes_study.measures.verdicts import Duel, beyond_error, critical_value
 from hawkes_study.report.analysis import Analysis, of_cells
 from hawkes_study.report.design import simulated_model
-from hawkes_study.report.document import MAX_ROWS, Picture, Section, first_rows
+from hawkes_study.report.document import MAX_ROWS, Picture, Section, capped
 from hawkes_study.report.entries import (
     Row,
     flagged,
     highest,
     plain,
     quoted,
+    quoted_range,
     records,
     titled,
     with_errors,
@@ -31,7 +32,7 @@ from hawkes_study.report.misspecified import (
     of_wrong_models,
 )
 from hawkes_study.report.topics import BEYOND_ERROR, BIAS_TARGET, RATE_TARGET, Topic, need
-from hawkes_study.report.wording import exact, level, listed, percent, significant, span
+from hawkes_study.report.wording import exact, level, listed, significant
 
 MODEL_AXES = ("fit_model", "restriction")
 MAX_CONTESTS = 3  # with a sentence each
@@ -41,31 +42,31 @@ def topic(analysis: Analysis) -> Topic | None:
     if (best := compared_models(analysis)).empty:
         return None
     table = analysis.once(analysis.selection).query("n > 0")
-    choices = list(_choices(analysis, best, "bic"))
-    headlines = [*choices, *_misleading(analysis), *_residuals(analysis, best)]
-    by_aic = (
-        []
-        if (best["aic_win_rate"].equals(best["bic_win_rate"]))
-        else list(_choices(analysis, best, "aic"))
-    )
-    caption = (
-        f"Each fitted model on the same paths. Lines are {level(analysis.fits.confidence)} intervals "
-        "of Monte Carlo error."
-    )
+    headlines = [
+        *_choices(analysis, best, "bic"),
+        *_misleading(analysis),
+        *_residuals(analysis, best),
+    ]
+    details, pictures = [], []
+    if not best["aic_win_rate"].equals(best["bic_win_rate"]):
+        details = list(_choices(analysis, best, "aic"))
+    if len(best) > 1 and selection_columns(analysis)[1]:
+        caption = (
+            "What each fitted model makes of the paths. Lines are "
+            f"{level(analysis.fits.confidence)} intervals of Monte Carlo error."
+        )
+        pictures = [Picture("selection", caption)]
     section = Section(
         "Fitted models",
-        headlines + by_aic,
-        pictures=[Picture("selection", caption)]
-        * (len(best) > 1 and bool(selection_columns(analysis)[1])),
+        headlines + details,
+        pictures=pictures,
         tables=[_selection_table(analysis, table), *_estimate_tables(analysis)],
         sources=["selection.csv", "table.csv"],
     )
     needs = need("shares chosen by BIC", best, "bic_win_rate", RATE_TARGET)
     needs += need("rejection rates of the residual test", best, "rejection_rate", RATE_TARGET)
-    wrong = analysis.accuracy[~analysis.accuracy["cell"].isin(analysis.well_specified)]
-    needs += need(
-        "relative biases", of_cells(wrong, analysis.leading), "relative_bias", BIAS_TARGET
-    )
+    wrong = of_wrong_models(analysis, estimates_beside_simulated(analysis))
+    needs += need("relative biases", wrong, "relative_bias", BIAS_TARGET)
     return Topic(section, len(headlines), needs)
 
 
@@ -76,10 +77,11 @@ def _name(analysis: Analysis, row: Row) -> str:
     return f"the {'true ' * is_true}{model or 'model'}" + f" with {restriction}" * bool(restriction)
 
 
-def _scenario(analysis: Analysis, row: Row, among: pd.DataFrame) -> str:
-    """What tells the row's paths from those of the table's other rows."""
-    axes = set(analysis.cells.scenario_axes) - set(MODEL_AXES)
-    return analysis.label(row["cell"], analysis.label.telling(among["cell"], axes))
+def _scenario_axes(analysis: Analysis, table: pd.DataFrame) -> list[str]:
+    """Those that tell the paths of the table's cells apart."""
+    return analysis.label.telling(
+        table["cell"], set(analysis.cells.scenario_axes) - set(MODEL_AXES)
+    )
 
 
 def _for(scenario: str, text: str) -> str:
@@ -97,12 +99,13 @@ def _choices(analysis: Analysis, table: pd.DataFrame, criterion: str) -> Iterato
         ties = sum(len(leaders) > 1 for leaders in outcomes)
         right = sum(len(leaders) == 1 and leaders[0]["cell"] in true for leaders in outcomes)
         yield (
-            f"In {len(contests):,} comparisons, {criterion.upper()} prefers a true model in {right:,} "
-            f"and a wrong one in {len(contests) - ties - right:,}. The other {ties:,} are ties."
+            f"In {len(contests):,} comparisons, {criterion.upper()} prefers a true model in "
+            f"{right:,} and a wrong one in {len(contests) - ties - right:,}. The other {ties:,} "
+            "are ties."
         )
         return
     for rivals, leaders in zip(contests, outcomes, strict=True):
-        scenario = _scenario(analysis, leaders[0], table)
+        scenario = analysis.label(leaders[0]["cell"], _scenario_axes(analysis, table))
         yield _for(scenario, _choice(analysis, rivals, leaders, criterion))
 
 
@@ -119,12 +122,15 @@ def _choice(analysis: Analysis, rivals: pd.DataFrame, leaders: list[Row], criter
     if len(leaders) > 1:
         counts = " to ".join(f"{round(row[rate] * paths):,}" for row in leaders)
         text = (
-            f"{criterion.upper()} gives a tie between {listed(names)}. Of {paths:,} paths, they win "
-            f"{counts}, and chance can explain that: the first one's share is "
+            f"{criterion.upper()} gives a tie between {listed(names)}. Of {paths:,} paths, they "
+            f"win {counts}, and chance can explain that: the first one's share is "
             f"{quoted(leaders[0], rate)}."
         )
     else:
-        text = f"{criterion.upper()} chooses {names[0]} on {quoted(leaders[0], rate)} of {paths:,} paths."
+        text = (
+            f"{criterion.upper()} chooses {names[0]} on {quoted(leaders[0], rate)} of {paths:,} "
+            "paths."
+        )
     for row in records(of_cells(rivals, analysis.well_specified).head(1)):
         if not any(leader["cell"] in analysis.well_specified for leader in leaders):
             text += f" It chooses {_name(analysis, row)} on {quoted(row, rate)}."
@@ -134,40 +140,42 @@ def _choice(analysis: Analysis, rivals: pd.DataFrame, leaders: list[Row], criter
 
 
 def _misleading(analysis: Analysis) -> Iterator[str]:
-    """For each headline quantity, the wrong model that is furthest off: by scenario, if they are few."""
+    """For each headline quantity, the wrong model that is furthest off in each scenario."""
     table = of_wrong_models(analysis, headline_estimates(analysis)).dropna(subset="mean_mcse")
-    scenarios = np.array([_scenario(analysis, row, table) for row in records(table.head(MAX_ROWS))])
-    are_few = len(table) <= MAX_ROWS and len(set(scenarios)) <= MAX_CONTESTS
-    for _, rows in table.groupby(
-        ["parameter", scenarios] if are_few else ["parameter"], sort=False
-    ):
+    scenarios = analysis.label.of_cells(table["cell"], _scenario_axes(analysis, table))
+    keys = ["parameter", "scenario"] if len(set(scenarios)) <= MAX_CONTESTS else ["parameter"]
+    for _, rows in table.assign(scenario=scenarios).groupby(keys, sort=False):
         row = highest(rows, rows["distance"])
-        name, simulated = row["parameter"], row["simulated"]
-        if np.isfinite(row["true"]):
-            against = f"its true value is {exact(float(significant(row['true'], 4)))}"
-            against += f": a bias of {quoted(row, 'relative_bias')}" * bool(row["true"])
-        else:
-            keys = namesakes(name, analysis.cells.truths.loc[row["cell"]].dropna().index)
-            values = (f"{key} = {exact(x)}" for key, x in zip(keys, simulated, strict=True))
-            against = f"the paths have {listed(values, 5)}"
-        noise = critical_value(len(rows), row["n"]) * row["mean_mcse"]
-        is_chance = min(abs(row["mean"] - value) for value in simulated) <= noise
+        model = _name(analysis, row) + (", the furthest off," if len(rows) > 1 else "")
         text = (
-            f"{_name(analysis, row)}{', the furthest off,' * (len(rows) > 1)} puts {name} at "
-            f"{quoted(row, 'mean')} on average, where {against}."
+            f"{model} puts {row['parameter']} at {quoted(row, 'mean')} on average, where "
+            f"{_simulated(analysis, row)}."
         )
-        text += " That is within Monte Carlo error." * bool(is_chance)
-        yield _for(_scenario(analysis, row, table), text)
+        noise = critical_value(len(rows), row["n"]) * row["mean_mcse"]
+        if any(abs(row["mean"] - value) <= noise for value in row["simulated"]):
+            text += " That is within Monte Carlo error."
+        yield _for(row["scenario"], text)
+
+
+def _simulated(analysis: Analysis, row: Row) -> str:
+    """What the row's estimate should be compared with."""
+    if np.isfinite(row["true"]):
+        bias = quoted(row, "relative_bias" if row["true"] else "bias")
+        return f"its true value is {row['true']:.4g}: a bias of {bias}"
+    truth = analysis.cells.specs[analysis.cells.positions([row["cell"]])[0]]["truth"]
+    values = [f"{name} = {exact(truth[name])}" for name in namesakes(row["parameter"], truth)]
+    return f"the paths have {listed(values, len(values))}"
 
 
 def _residuals(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
     if (table := every.dropna(subset="rejection_rate")).empty:
         return
-    names, parts = np.array([_name(analysis, row) for row in records(table)]), []
-    for name, rows in table.groupby(names, sort=False):
-        rates = span(*map(percent, rows["rejection_rate"].agg(["min", "max"])))
-        parts.append(f"{name!s} on {rates} ± {percent(rows['rejection_rate_mcse'].max())}")
-    yield f"At the {level(analysis.fits.test_level)} level, the residual test rejects {listed(parts, 6)} of paths."
+    models = table.groupby(np.array([_name(analysis, row) for row in records(table)]), sort=False)
+    rates = listed(
+        (f"{name!s} on {quoted_range(rows, 'rejection_rate')}" for name, rows in models), 6
+    )
+    nominal = level(analysis.fits.test_level)
+    yield f"At the {nominal} level, the residual test rejects {rates} of paths."
 
 
 def _selection_table(analysis: Analysis, every: pd.DataFrame) -> Table:
@@ -186,7 +194,7 @@ def _selection_table(analysis: Analysis, every: pd.DataFrame) -> Table:
         "within a group that has the same paths, way of fitting and event types."
     )
     frame = listing(analysis.label, analysis.label.keys(table), entries)
-    return Table(frame, "Model selection", first_rows(len(every)) + note)
+    return capped(frame, "Model selection", note, len(every))
 
 
 def _estimate_tables(analysis: Analysis) -> Iterator[Table]:
@@ -198,16 +206,13 @@ def _estimate_tables(analysis: Analysis) -> Iterator[Table]:
     }
     entries |= titled(table, "mean") | titled(table, "std", errors=False)
     entries |= titled(table, "bias", "relative_bias", "coverage")
-    entries["Bias"] = flagged(
-        entries["Bias"], beyond_error(table["bias"], table["bias_mcse"], table["n"])
-    )
+    is_biased = beyond_error(table["bias"], table["bias_mcse"], table["n"])
+    entries["Bias"] = flagged(entries["Bias"], is_biased)
     keys = analysis.label.keys(table).assign(**{PARAMETER: table["parameter"]})
     note = (
         "Only a quantity that both models define has a true value, and so a bias. Other parameters "
-        f"stand beside the simulated model's of the same name, which may mean something else. {BEYOND_ERROR}"
+        "stand beside the simulated model's of the same name, which may mean something else. "
+        f"{BEYOND_ERROR}"
     )
-    yield Table(
-        listing(analysis.label, keys, entries),
-        "What the wrong models estimate",
-        first_rows(len(every)) + note,
-    )
+    frame = listing(analysis.label, keys, entries)
+    yield capped(frame, "What the wrong models estimate", note, len(every))

@@ -8,7 +8,7 @@ import pandas as pd
 from hawkes_study.measures.ranking import Ranking, rank_strategies
 from hawkes_study.measures.verdicts import LEVEL
 from hawkes_study.report.analysis import Analysis
-from hawkes_study.report.document import MAX_ROWS, Picture, Section, first_rows
+from hawkes_study.report.document import MAX_ROWS, Picture, Section, capped
 from hawkes_study.report.entries import (
     MCSE,
     highest,
@@ -27,6 +27,7 @@ from hawkes_study.report.topics import RATE_TARGET, Topic, need, place
 from hawkes_study.report.wording import counted, level, listed, percent, significant, verb
 
 RATES = ("reached_maximum_rate", "success_rate", "false_convergence_rate")
+COSTS = ("evaluations", "milliseconds")
 FEATS = {
     "reached_maximum_rate": "is at the maximum in {} of fits",
     "success_rate": "succeeds in {}",
@@ -45,22 +46,22 @@ def topic(analysis: Analysis) -> Topic | None:
     ranking = rank_strategies(analysis.fits, analysis.strategies, analysis.cells.guess_axes)
     headlines = [_recommendation(analysis, ranking)] if ranking else []
     headlines += _false_convergence(analysis, strategies if len(strategies) else cells)
-    findings = [*headlines, *_lowest_success(analysis, cells), *_above_maximum(analysis)]
+    details = [*_lowest_success(analysis, cells), *_above_maximum(analysis)]
+    if not ranking:  # so the range of success is the news
+        headlines, details = headlines + details, []
     tables = [_strategy_table(analysis, strategies, ranking)] if len(strategies) else []
     if analysis.sweep and cells[rate].notna().any():
         tables.append(_sweep_table(analysis, analysis.sweep, rate))
     section = Section(
         "Starts and estimators",
-        findings,
-        pictures=_pictures(analysis, strategies, cells[rate].notna().any()),
+        headlines + details,
+        pictures=_pictures(analysis, strategies, cells[rate].count() > 0),
         tables=tables,
         details=[_cell_table(analysis, cells), *_paired_tables(analysis)],
         sources=["strategies.csv", "convergence.csv", "paired.csv"],
     )
     name = "success rates" if analysis.criterion == "success" else "shares at the maximum"
-    return Topic(
-        section, len(headlines) + (len(strategies) == 0), need(name, cells, rate, RATE_TARGET)
-    )
+    return Topic(section, len(headlines), need(name, cells, rate, RATE_TARGET))
 
 
 def _pictures(analysis: Analysis, strategies: pd.DataFrame, has_rates: bool) -> list[Picture]:
@@ -98,11 +99,17 @@ def _recommendation(analysis: Analysis, ranking: Ranking) -> str:
         beaten = named(ranking.beaten)
         return f"Recommended: {name}, which beats {beaten} beyond Monte Carlo error. It {record}."
     if ranking.slower == ranking.tied:
-        return f"Recommended: {name}, which ties with {named(ranking.tied)} but is faster. It {record}."
+        return (
+            f"Recommended: {name}, which ties with {named(ranking.tied)} but is faster. It "
+            f"{record}."
+        )
     text = f"No way of fitting wins: {name} ties with {named(ranking.tied)}. It {record}."
     fastest = min([ranking.best, *ranking.tied], key=lambda key: rows[key]["seconds"])
     if fastest != ranking.best:
-        text += f" The fastest of them is {named([fastest])}, at {quoted(rows[fastest], 'milliseconds')} ms."
+        text += (
+            f" The fastest of them is {named([fastest])}, at "
+            f"{quoted(rows[fastest], 'milliseconds')} ms."
+        )
     return text
 
 
@@ -129,8 +136,9 @@ def _lowest_success(analysis: Analysis, cells: pd.DataFrame) -> Iterator[str]:
     if len(table := cells.dropna(subset="success_rate")) > 1 and table["success_rate"].min() < 1:
         row = highest(table, -table["success_rate"])
         yield (
-            f"The lowest success rate is {quoted(row, 'success_rate')}{place(analysis, row, table)}, "
-            f"and the highest {percent(table['success_rate'].max())}."
+            "The lowest success rate is "
+            f"{quoted(row, 'success_rate')}{place(analysis, row, table)}, and the highest "
+            f"{percent(table['success_rate'].max())}."
         )
 
 
@@ -148,20 +156,17 @@ def _above_maximum(analysis: Analysis) -> Iterator[str]:
 
 
 def _strategy_table(analysis: Analysis, table: pd.DataFrame, ranking: Ranking | None) -> Table:
-    entries = titled(table, *RATES) | titled(
-        table, "worst_success_rate", "evaluations", "milliseconds", errors=False
-    )
+    entries = titled(table, *RATES) | titled(table, "worst_success_rate", *COSTS, errors=False)
     entries["Fits"] = plain(table, f"n_{analysis.criterion}")
     if ranking:
         verdicts = dict.fromkeys(ranking.tied, "tie") | dict.fromkeys(ranking.beaten, "worse")
         verdicts[ranking.best] = "best"
         entries = {"Verdict": [verdicts.get(key, "unranked") for key in table.index]} | entries
-    over = listed(
-        ["the scenarios", *analysis.label.telling(analysis.distinct, analysis.cells.guess_axes)]
-    )
+    guesses = analysis.label.telling(analysis.distinct, analysis.cells.guess_axes)
+    over = listed(["the scenarios", *guesses])
     note = (
-        f"Pooled over {over}. Lowest success is that of the worst cell. A blank start means that the "
-        "estimator needs none. Evaluations are of the log-likelihood, for each fit."
+        f"Pooled over {over}. Lowest success is that of the worst cell. A blank start means that "
+        "the estimator needs none. Evaluations are of the log-likelihood, for each fit."
     )
     keys = analysis.label.keys(table, analysis.strategy_axes)
     return Table(
@@ -174,9 +179,8 @@ def _sweep_table(analysis: Analysis, sweep: str, rate: str) -> Table:
     label, table = analysis.label, analysis.convergence
     table = table[table["cell"].map(analysis.cells.axes[sweep]).notna() & table[rate].notna()]
     others = label.telling(table["cell"], analysis.cells.besides(sweep))
-    keys = label.keys(table, others).assign(
-        **{sweep: table["cell"].map(analysis.cells.axes[sweep])}
-    )
+    keys = label.keys(table, others)
+    keys[sweep] = table["cell"].map(analysis.cells.axes[sweep])
     long = stacked(keys, {title(rate): plain(table, rate)})
     rows, columns = others or [MEASURE], [sweep]
     if keys[sweep].nunique() > MAX_COLUMNS:
@@ -184,20 +188,16 @@ def _sweep_table(analysis: Analysis, sweep: str, rate: str) -> Table:
         rows, columns = ([sweep], rows) if curves <= MAX_COLUMNS else ([*rows, sweep], [MEASURE])
     frame = crossed(label, long, rows, columns)
     note = f"Monte Carlo errors are at most {percent(table[rate + MCSE].max())}."
-    return Table(frame.head(MAX_ROWS), f"{title(rate)} by {sweep}", first_rows(len(frame)) + note)
+    return capped(frame, f"{title(rate)} by {sweep}", note)
 
 
 def _cell_table(analysis: Analysis, cells: pd.DataFrame) -> Table:
-    note = first_rows(len(cells), "least successful")
-    table = in_milliseconds(
-        cells.nsmallest(MAX_ROWS, f"{analysis.criterion}_rate") if note else cells
-    )
-    entries = titled(table, *RATES) | titled(
-        table, "failed", "evaluations", "milliseconds", errors=False
-    )
+    worst = cells.nsmallest(MAX_ROWS, f"{analysis.criterion}_rate")
+    table = in_milliseconds(worst if len(cells) > MAX_ROWS else cells)
+    entries = titled(table, *RATES) | titled(table, "failed", *COSTS, errors=False)
     entries["Cell"] = list(map(str, table["cell"]))
     frame = listing(analysis.label, analysis.label.keys(table), entries)
-    return Table(frame, "How each cell's fits ended", note)
+    return capped(frame, "How each cell's fits ended", total=len(cells), kept="least successful")
 
 
 def _paired_tables(analysis: Analysis) -> Iterator[Table]:
@@ -213,7 +213,8 @@ def _paired_tables(analysis: Analysis) -> Iterator[Table]:
         }
         note = (
             "Counts are of shared paths. The p-value is that of McNemar's exact test, and a tie is "
-            f"one above {LEVEL}. It allows neither for the number of rows nor for the choice of the best."
+            f"one above {LEVEL}. It allows neither for the number of rows nor for the choice of "
+            "the best."
         )
         frame = listing(analysis.label, analysis.label.keys(table), entries)
-        yield Table(frame, "Each cell against the best on its paths", first_rows(len(every)) + note)
+        yield capped(frame, "Each cell against the best on its paths", note, len(every))

@@ -15,12 +15,12 @@ from hawkes_study.report.agreement import (
 )
 from hawkes_study.report.analysis import Analysis
 from hawkes_study.report.document import Picture, Section
-from hawkes_study.report.entries import flagged, highest, plain, quoted, with_errors
+from hawkes_study.report.entries import flagged, highest, plain, quoted, range_of, with_errors
 from hawkes_study.report.formats import Table
 from hawkes_study.report.layout import by_parameter, listing
 from hawkes_study.report.published import PATHS
 from hawkes_study.report.topics import BEYOND_ERROR, RATE_TARGET, Topic, need, place, relative_need
-from hawkes_study.report.wording import counted, exact, level, listed, percent, significant, span
+from hawkes_study.report.wording import counted, exact, level, listed, percent, significant
 
 SOURCE = "Published values are from Lee and Seo (arXiv:2201.10173)."
 STD_TARGET = 0.02
@@ -31,7 +31,9 @@ def topic(analysis: Analysis, may_lead: bool) -> Topic | None:
     first, curves, days = (
         f(analysis) for f in (table1_agreement, figure4_agreement, table4_agreement)
     )
-    headlines, details, tables, folded, needs = [], [], [], [], []
+    headlines: list[str] = []
+    details: list[str] = []
+    tables, folded, needs = [], [], []
     if len(first):
         headlines += _table1_verdict(analysis, first)
         details += _table1_gaps(first)
@@ -82,8 +84,8 @@ def _table1_verdict(analysis: Analysis, table: pd.DataFrame) -> Iterator[str]:
         exceptions = f", except for {counted(differing, 'number')}" * (differing > 0)
         yield (
             f"Table 1 is reproduced{exceptions}: "
-            f"{_so_many(len(gaps), count)} means are within {percent(gaps.max())} of the paper's, and "
-            f"{_so_many(len(ratios), count)} standard deviations are {ratios.min():.2f} to "
+            f"{_so_many(len(gaps), count)} means are within {percent(gaps.max())} of the paper's, "
+            f"and {_so_many(len(ratios), count)} standard deviations are {ratios.min():.2f} to "
             f"{ratios.max():.2f} times its values."
         )
     lead = "The exception is" if differing == 1 else "The largest gap is in"
@@ -117,8 +119,8 @@ def _table1_gaps(table: pd.DataFrame) -> Iterator[str]:
     if small:
         yield (
             f"In {small} of Table 1's {2 * len(table)} numbers, the gap is small but beyond Monte "
-            "Carlo error. The paper does not give its jump sizes, its opening quote or the units of "
-            "the spread, so ours may differ from them."
+            "Carlo error. The paper does not give its jump sizes, its opening quote or the units "
+            "of the spread, so ours may differ from them."
         )
 
 
@@ -132,11 +134,11 @@ def _table4_verdict(table: pd.DataFrame) -> str:
     agreeing = (
         f"for {listed(ratios.index[~differs])} only" if not differs.all() else "for no parameter"
     )
-    sizes = span(*(significant(ratio, 2) for ratio in ratios[differs].agg(["min", "max"])))
+    sizes = range_of(ratios[differs], lambda ratio: significant(ratio, 2))
     return (
         f"Table 4 gives standard errors that match our estimates' spread {agreeing}. For "
-        f"{counted(differs.sum(), 'parameter')} our spread is {sizes} times the paper's error, as a "
-        f"median over {counted(table['cell'].nunique(), 'day')}."
+        f"{counted(differs.sum(), 'parameter')} our spread is {sizes} times the paper's error, as "
+        f"a median over {counted(table['cell'].nunique(), 'day')}."
     )
 
 

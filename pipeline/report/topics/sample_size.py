@@ -1,18 +1,15 @@
 """How does the error fall as the sample grows?"""
 
-from collections.abc import Iterator
-
 import pandas as pd
 
 from hawkes_study.measures.verdicts import beyond_error
 from hawkes_study.report.analysis import Analysis
-from hawkes_study.report.document import MAX_ROWS, Picture, Section, first_rows
-from hawkes_study.report.entries import flagged, highest, quoted, titled, with_errors
+from hawkes_study.report.document import Picture, Section, capped
+from hawkes_study.report.entries import flagged, highest, quoted, range_of, titled, with_errors
 from hawkes_study.report.figures.curves import relative_errors
-from hawkes_study.report.formats import Table
 from hawkes_study.report.layout import by_parameter
 from hawkes_study.report.topics import Topic, most_of_all, place, relative_need
-from hawkes_study.report.wording import counted, level, percent, significant, span, verb
+from hawkes_study.report.wording import counted, level, significant, verb
 
 RMSE_TARGET = 0.02  # of itself
 GOOD_ENOUGH = 0.1  # a relative RMSE
@@ -26,23 +23,19 @@ def topic(analysis: Analysis) -> Topic | None:
     slopes = slopes.assign(
         is_off=beyond_error(slopes["slope"] + 0.5, slopes["slope_mcse"], slopes["n"])
     )
-    findings = [*_fall(analysis, table, size), _slope_verdict(analysis, slopes)]
+    findings = [_fall(analysis, table, size), _slope_verdict(analysis, slopes)]
     errors = by_parameter(analysis.label, table, titled(table, "relative_rmse"))
     entries = {"Slope": flagged(with_errors(slopes, "slope"), slopes["is_off"])}
     others = analysis.label.telling(slopes["cell"], analysis.cells.besides(size))
     by_series = by_parameter(analysis.label, slopes, entries, others)
     caption = (
-        "RMSE as a share of the true value, against the size of a path. A curve that is parallel to "
-        "the dotted line halves its error with four times the data."
+        "RMSE as a share of the true value, against the size of a path. A curve that is parallel "
+        "to the dotted line halves its error with four times the data."
     )
+    slope_note = "* marks one that differs from -0.5 beyond Monte Carlo error."
     tables = [
-        Table(errors.head(MAX_ROWS), "Relative RMSE", first_rows(len(errors))),
-        Table(
-            by_series.head(MAX_ROWS),
-            "The slope of log RMSE against log size",
-            first_rows(len(by_series))
-            + "* marks one that differs from -0.5 beyond Monte Carlo error.",
-        ),
+        capped(errors, "Relative RMSE"),
+        capped(by_series, "The slope of log RMSE against log size", slope_note),
     ]
     section = Section(
         "Sample size",
@@ -54,31 +47,28 @@ def topic(analysis: Analysis) -> Topic | None:
     return Topic(section, len(findings), relative_need("RMSEs", table, "rmse", RMSE_TARGET))
 
 
-def _fall(analysis: Analysis, table: pd.DataFrame, size: str) -> Iterator[str]:
-    by_size = table["relative_rmse"].groupby(table["cell"].map(analysis.cells.axes[size]))
-    ends = by_size.agg(["min", "max"])
-
-    def at(length: float) -> str:
-        return f"{span(*map(percent, ends.loc[length]))} at {analysis.label.phrase(size, length)}"
-
-    text = f"The typical error (RMSE), as a share of the true value, is {at(ends.index[0])}, and {at(ends.index[-1])}."
-    from_here_on = ends["max"][::-1].cummax()[::-1]
-    if len(enough := ends.index[from_here_on < GOOD_ENOUGH]) not in (0, len(ends)):
-        text += (
-            f" All are under {level(GOOD_ENOUGH)} from {analysis.label.phrase(size, enough[0])}."
-        )
-    yield text
+def _fall(analysis: Analysis, table: pd.DataFrame, size: str) -> str:
+    errors, sizes = table["relative_rmse"], table["cell"].map(analysis.cells.axes[size])
+    first, last = (
+        f"{range_of(errors[sizes == end])} at {analysis.label.phrase(size, end)}"
+        for end in (sizes.min(), sizes.max())
+    )
+    text = f"The typical error (RMSE), as a share of the true value, is {first}, and {last}."
+    if len(enough := sizes[sizes > sizes[errors >= GOOD_ENOUGH].max()]):
+        smallest = analysis.label.phrase(size, enough.min())
+        text += f" All are under {level(GOOD_ENOUGH)} from {smallest}."
+    return text
 
 
 def _slope_verdict(analysis: Analysis, slopes: pd.DataFrame) -> str:
-    values = span(*(f"{slope:.2f}" for slope in slopes["slope"].agg(["min", "max"])))
+    values = range_of(slopes["slope"], "{:.2f}".format)
     text = f"Theory gives log RMSE a slope of -0.5 against log size. Here it is {values}"
     text += f" (± up to {significant(slopes['slope_mcse'].max(), 1)})"
     if (off := slopes[slopes["is_off"]]).empty:
         return f"{text}, which agrees within Monte Carlo error."
     row = highest(off, (off["slope"] + 0.5).abs())
     return (
-        f"{text}. Of {counted(len(slopes), 'slope')}, {len(off):,} {verb(len(off), 'differ')} beyond "
-        f"Monte Carlo error{most_of_all(len(off))} {quoted(row, 'slope')} for {row['parameter']}"
-        f"{place(analysis, row, slopes)}."
+        f"{text}. Of {counted(len(slopes), 'slope')}, {len(off):,} {verb(len(off), 'differ')} "
+        f"beyond Monte Carlo error{most_of_all(len(off))} {quoted(row, 'slope')} for "
+        f"{row['parameter']}{place(analysis, row, slopes)}."
     )

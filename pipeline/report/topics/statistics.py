@@ -1,9 +1,8 @@
 """What do the user's own statistics come to?"""
 
 from hawkes_study.report.analysis import Analysis
-from hawkes_study.report.document import MAX_ROWS, Section, first_rows
+from hawkes_study.report.document import MAX_ROWS, Section, capped
 from hawkes_study.report.entries import highest, plain, quoted, titled
-from hawkes_study.report.formats import Table
 from hawkes_study.report.labels import STATISTIC
 from hawkes_study.report.layout import listing
 from hawkes_study.report.topics import Topic, place
@@ -25,6 +24,6 @@ def topic(analysis: Analysis) -> Topic | None:
     entries |= {"Values": plain(table, "n"), "Without a value": plain(table, "no_result")}
     keys = analysis.label.keys(table)
     keys.insert(0, STATISTIC, table["statistic"])
-    summary = Table(listing(analysis.label, keys, entries), "Statistics", first_rows(len(every)))
+    summary = capped(listing(analysis.label, keys, entries), "Statistics", total=len(every))
     section = Section("Your statistics", findings, tables=[summary], sources=["statistics.csv"])
     return Topic(section, len(findings))

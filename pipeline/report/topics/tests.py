@@ -7,16 +7,15 @@ import pandas as pd
 
 from hawkes_study.measures.inference import rejections
 from hawkes_study.measures.performance import error_if_unanimous
-from hawkes_study.measures.power import PowerCurve
 from hawkes_study.measures.verdicts import Duel, off_nominal
 from hawkes_study.report.analysis import Analysis
-from hawkes_study.report.document import MAX_ROWS, Picture, Section, first_rows
-from hawkes_study.report.entries import flagged, highest, quoted, records, with_errors
+from hawkes_study.report.document import Picture, Section, capped
+from hawkes_study.report.entries import flagged, highest, quoted, quoted_range, records, with_errors
 from hawkes_study.report.formats import Table
 from hawkes_study.report.labels import METHOD, METHODS
 from hawkes_study.report.layout import crossed, stacked
 from hawkes_study.report.topics import NOMINAL_TARGET, RATE_TARGET, Topic, need, place
-from hawkes_study.report.wording import exact, level, listed, percent, span, verb
+from hawkes_study.report.wording import exact, level, listed, span, verb
 
 GOOD_POWER = 0.8
 KIND = ":hypothesis is"
@@ -31,12 +30,8 @@ def topic(analysis: Analysis) -> Topic | None:
         is_size=is_size, is_power=is_power, is_off=off_nominal(sizes, table["n"], nominal)
     )
     tests = [rows for _, rows in table.groupby("test", sort=False)]
-    findings = [
-        text
-        for part in (_size, _power, _unknown)
-        for rows in tests
-        for text in part(analysis, rows)
-    ]
+    findings = [text for rows in tests for text in _size(analysis, rows)]
+    findings += [text for rows in tests for text in (*_power(analysis, rows), *_unknown(rows))]
     caption = (
         f"How often each test rejects, with {level(analysis.fits.confidence)} intervals. Where the "
         "hypothesis is true, it should meet the grey line."
@@ -59,13 +54,11 @@ def _pooled_sizes(analysis: Analysis, sizes: pd.DataFrame) -> pd.DataFrame:
     sizes = sizes[is_plain] if is_plain.any() else sizes
     paths = analysis.cells.paths[analysis.cells.positions(sizes["cell"])]
     rows = sizes.assign(paths=paths, hits=(sizes["rejection_rate"] * sizes["n"]).round())
-    table = (
-        rows.drop_duplicates(["method", "paths"]).groupby("method", sort=False)[["hits", "n"]].sum()
-    )
+    once = rows.drop_duplicates(["method", "paths"])
+    table = once.groupby("method", sort=False)[["hits", "n"]].sum()
     rates, nominal = table["hits"] / table["n"], analysis.fits.test_level
-    errors = np.where(
-        rates % 1 > 0, np.sqrt(rates * (1 - rates) / table["n"]), error_if_unanimous(table["n"])
-    )
+    errors = np.sqrt(rates * (1 - rates) / table["n"])
+    errors = errors.where(errors > 0, error_if_unanimous(table["n"]))
     sides = np.sign(rates - nominal) * off_nominal(rates, table["n"], nominal)
     return table.assign(rejection_rate=rates, rejection_rate_mcse=errors, side=sides).reset_index()
 
@@ -74,21 +67,27 @@ def _size(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
     if (table := every[every["is_size"]]).empty:
         return
     nominal, pooled, parts = analysis.fits.test_level, _pooled_sizes(analysis, table), []
-    verdicts = {0: "{hold} the {} level", 1: "{reject} more than {}", -1: "{reject} less than {}"}
-    for side, verdict in verdicts.items():
+    verdicts = [
+        (0, "hold", "the {} level"),
+        (1, "reject", "more than {}"),
+        (-1, "reject", "less than {}"),
+    ]
+    for side, action, words in verdicts:
         if len(rows := pooled[pooled["side"] == side]):
-            verbs = {word: verb(len(rows), word) for word in ("hold", "reject")}
-            rates = span(*map(percent, rows["rejection_rate"].agg(["min", "max"])))
+            methods, rates = (
+                listed(rows["method"].map(METHODS)),
+                quoted_range(rows, "rejection_rate"),
+            )
             parts.append(
-                f"{listed(rows['method'].map(METHODS))} {verdict.format(level(nominal), **verbs)} "
-                f"({rates} ± {percent(rows['rejection_rate_mcse'].max())})"
+                f"{methods} {verb(len(rows), action)} {words.format(level(nominal))} ({rates})"
             )
     text = f"Where {table['hypothesis'].iloc[0]} is true, {'; '.join(parts)}."
     if table["cell"].nunique() > 1 and len(off := table[table["is_off"]]):
         row = highest(off, (off["rejection_rate"] - nominal).abs())
         text += (
             f" Of {table['cell'].nunique():,} cells, the furthest off has "
-            f"{METHODS[row['method']]} at {quoted(row, 'rejection_rate')}{place(analysis, row, table)}."
+            f"{METHODS[row['method']]} at "
+            f"{quoted(row, 'rejection_rate')}{place(analysis, row, table)}."
         )
     yield text
 
@@ -118,9 +117,8 @@ def _power(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
 
 def _reach(analysis: Analysis, rows: pd.DataFrame) -> str:
     """Where on its one power curve the test has good power, or else the range of its power."""
-    curves: list[PowerCurve] = [
-        c for c in analysis.power_curves if c.hypothesis == rows["hypothesis"].iloc[0]
-    ]
+    hypothesis = rows["hypothesis"].iloc[0]
+    curves = [curve for curve in analysis.power_curves if curve.hypothesis == hypothesis]
     if len(curves) == 1:
         along = rows.assign(x=rows["cell"].map(analysis.cells.truths[curves[0].parameter]))
         if len(good := along[along["rejection_rate"] >= GOOD_POWER]) not in (0, len(along)):
@@ -132,27 +130,25 @@ def _reach(analysis: Analysis, rows: pd.DataFrame) -> str:
     return f"has a power of {span(rates[0], rates[-1])}"
 
 
-def _unknown(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
+def _unknown(every: pd.DataFrame) -> Iterator[str]:
     if len(table := every[~every["is_size"] & ~every["is_power"]]):
-        rates = span(*map(percent, table["rejection_rate"].agg(["min", "max"])))
-        yield (
-            f"Under a wrong model, the test of {table['hypothesis'].iloc[0]} rejects on {rates} of paths "
-            f"(± up to {percent(table['rejection_rate_mcse'].max())})."
-        )
+        hypothesis, rates = table["hypothesis"].iloc[0], quoted_range(table, "rejection_rate")
+        yield f"Under a wrong model, the test of {hypothesis} rejects on {rates} of paths."
 
 
 def _table(analysis: Analysis, table: pd.DataFrame) -> Table:
     keys = analysis.label.keys(table)
     kinds = np.select([table["is_size"], table["is_power"]], ["true", "false"], "undefined")
     entries = {"": flagged(with_errors(table, "rejection_rate"), table["is_off"])}
-    long = stacked(keys.assign(**{KIND: kinds, METHOD: table["method"]}), entries)
-    frame = crossed(analysis.label, long, [*keys.columns, KIND], [METHOD])
+    keys[KIND] = kinds
+    long = stacked(keys.assign(**{METHOD: table["method"]}), entries)
+    frame = crossed(analysis.label, long, list(keys.columns), [METHOD])
     nominal = level(analysis.fits.test_level)
     note = (
-        "The rate is the test's size where the hypothesis is true, and its power where it is false. "
-        f"* marks a size that differs from {nominal} beyond Monte Carlo error."
+        "The rate is the test's size where the hypothesis is true, and its power where it is "
+        f"false. * marks a size that differs from {nominal} beyond Monte Carlo error."
     )
     if silent := table["no_result"].sum():
         note += f" {silent:,} tests gave no p-value, and count as not rejecting."
     caption = f"Rejections of {table['hypothesis'].iloc[0]} at the {nominal} level"
-    return Table(frame.head(MAX_ROWS), caption, first_rows(len(frame)) + note)
+    return capped(frame, caption, note)

@@ -1,13 +1,12 @@
 """The measures, against rsimsum's published values, SciPy, and studies with known answers."""
 
-import json
 import os
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-import xarray as xr
+from invented import study
 from scipy import stats
 
 from hawkes_study import InputError
@@ -75,26 +74,6 @@ def test_an_estimate_without_a_standard_error_counts_except_in_intervals():
     assert (found["n"], found["n_intervals"]) == (4, 3)
     assert (found["bias"], found["coverage"]) == (1, 2 / 3)
     assert (found["median_bias"], found["mad"]) == (0, 1.5)
-
-
-def study(estimates, axes, paths=None, status=1, **variables):
-    """Results for one parameter whose true value is 1, from [cell, replication] arrays."""
-    shape, dims = np.shape(estimates), ("cell", "replication")
-    defaults = {"log_likelihood": 0.0, "max_log_likelihood": NAN, "seconds": 1.0, "status": status}
-    defaults |= {"evaluations": 1, "gradient_evaluations": 1}
-    data = {k: (dims, np.broadcast_to(v, shape)) for k, v in (defaults | variables).items()}
-    for name, values in [("estimate", np.array(estimates, float)), ("std_error", np.ones(shape))]:
-        data[name] = ((*dims, "parameter"), values[..., None])
-        data[f"derived_{name}"] = ((*dims, "quantity"), np.empty((*shape, 0)))
-    data["true"] = (("cell", "parameter"), np.ones((shape[0], 1)))
-    data["derived_true"] = (("cell", "quantity"), np.empty((shape[0], 0)))
-    spec = {"truth": {"theta": 1}, "model": {}, "fit_model": None, "start": {}}
-    specs = [json.dumps(spec | {"estimator": {"_target_": f"e{i}"}}) for i in range(shape[0])]
-    on_cell = axes | {"path_id": paths or ["a"] * shape[0], "spec": specs}
-    coords = {name: ("cell", values) for name, values in on_cell.items()}
-    coords |= {"cell": range(shape[0]), "parameter": ["theta"], "quantity": []}
-    settings = {"axes": list(axes), "success_threshold": 0.2, "confidence": 0.95}
-    return xr.Dataset(data, coords, {"study": json.dumps(settings)})
 
 
 def test_each_rate_has_its_own_denominator():

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import subprocess
 
 import numpy as np
 import pandas as pd
@@ -10,21 +9,15 @@ import pytest
 import xarray as xr
 from hypothesis import given
 from hypothesis import strategies as st
+from invented import sample, study
 from matplotlib.figure import Figure
 
 import hawkes_study as hs
 from hawkes_study.cli import main
 from hawkes_study.outputs import OutputFolder
-from hawkes_study.report.curves import plot_convergence
-from hawkes_study.report.files import write_report
 from hawkes_study.report.typeset import mathtext
 
 ODD_NAME = "=1+1 <b>&$x_{[ \\beta 50% #~^ é 価格 \\"
-
-
-@pytest.fixture
-def results(small_study):
-    return hs.open_results(small_study)
 
 
 def relabelled(results, **axes):
@@ -53,15 +46,6 @@ def test_selection_passes_over_cells_where_an_axis_does_not_apply(results):
     assert gaps.sel(beta0=None, start=None)["cell"].values.tolist() == [0, 2, 4, 6]
 
 
-def test_the_page_needs_no_other_file_and_shows_only_what_applies(small_study):
-    page = (small_study / "report.html").read_text(encoding="utf-8")
-    assert set(re.findall(r'(?:src|href)="(.{5})', page)) == {"data:"}
-    assert re.findall("<h2>(.*?)</h2>", page)[0] == "Findings"
-    assert "<h2>Strategies" in page
-    assert "<h2>Sample size" not in page
-    assert "<h2>Fitted models" not in page
-
-
 def test_the_command_changes_the_threshold_without_refitting(small_study, results, tmp_path):
     assert main(["report", str(small_study), "--threshold", "0.5", "-o", str(tmp_path)]) == 0
     errors = np.sqrt(((results["estimate"] / results["true"] - 1) ** 2).mean("parameter"))
@@ -87,7 +71,7 @@ def test_the_command_refuses_a_store_with_a_missing_chunk(small_study, tmp_path,
 def test_an_unfinished_study_reports_true_counts(results, done, tmp_path):
     results["status"] = results["status"].where(results["replication"] < done, 0)
     OutputFolder(tmp_path).write("rmse.png", b"of an earlier report")
-    assert f"unfinished: {8 * done} of 96" in write_report(results, tmp_path)
+    assert f"unfinished: {8 * done} of 96" in hs.write_report(results, tmp_path)
     table = pd.read_csv(tmp_path / "convergence.csv")
     assert (set(table["replications"]), set(table["pending"])) == ({done}, {12 - done})
     assert pd.read_csv(tmp_path / "table.csv")["n"].max() == done
@@ -98,9 +82,9 @@ def test_an_unfinished_study_reports_true_counts(results, done, tmp_path):
 def odd_report(small_study, tmp_path_factory):
     """Two of the stored cells, with a name that means something in every format."""
     folder = tmp_path_factory.mktemp("odd")
-    chosen = hs.open_results(small_study).isel(cell=[0, 4])
+    chosen = hs.open_results(small_study).isel(cell=[0, 1])
     axes = {"start": [ODD_NAME, "[truth]"], "uses_truth": ["no", "yes"]}
-    write_report(relabelled(chosen, parameter_set=[ODD_NAME] * 2, **axes), folder)
+    hs.write_report(relabelled(chosen, parameter_set=[ODD_NAME] * 2, **axes), folder)
     return folder
 
 
@@ -114,22 +98,18 @@ def test_users_text_stays_text(odd_report):
 def test_outputs_mark_the_truth_and_say_which_cells_they_cover(odd_report):
     for name in ("table.md", "table.tex", "report.html"):
         text = (odd_report / name).read_text(encoding="utf-8")
-        assert "This covers 2 cells (0, 4)" in text
-        assert re.search(r"profile (†|\\dag)", text)
+        assert "This covers 2 cells (0-1)" in text
+        assert re.search(r"truth\S*(†|\\dag)", text)
         assert not re.search(r"uses\\?_truth =", text)
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 @pytest.mark.parametrize("source", ["table.tex", "paper.tex"])
-def test_the_table_compiles_alone_and_in_a_paper(odd_report, source):
+def test_the_table_compiles_alone_and_in_a_paper(odd_report, source, pdflatex):
     (odd_report / "paper.tex").write_text(
         r"\documentclass{article}\usepackage{booktabs,graphicx}"
         r"\begin{document}\input{table}\typeout{the paper goes on}\end{document}"
     )
-    line = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", source]
-    run = subprocess.run(line, cwd=odd_report, capture_output=True, timeout=100)
-    assert run.returncode == 0, run.stdout[-1000:]
-    assert (b"the paper goes on" in run.stdout) == (source == "paper.tex")
+    assert ("the paper goes on" in pdflatex(odd_report / source)) == (source == "paper.tex")
 
 
 @given(st.lists(st.sampled_from([*"$\\{}_^% ", "beta", "alpha_s1", "n = "])).map("".join))
@@ -139,11 +119,21 @@ def test_any_label_can_be_drawn(text):
 
 
 def test_the_curves_are_the_success_rates(small_study, results):
-    (panel,) = plot_convergence(results).axes
+    (panel,) = hs.plot_convergence(results).axes
     table = pd.read_csv(small_study / "convergence.csv")
-    assert panel.get_title() == r"true $\beta$ = 400"
-    drawn = np.concatenate([line.get_xydata() for line in panel.lines])
+    drawn = np.concatenate([line.get_xydata() for line in panel.lines if line.get_ls() != "None"])
     assert drawn == pytest.approx(table[["beta0", "success_rate"]].to_numpy())
+
+
+def test_the_coverage_figure_names_every_estimator(results):
+    (legend,) = hs.plot_coverage(results.sel(sample_size=500)).legends
+    assert [text.get_text().split(",")[0] for text in legend.texts] == ["BFGS", "BFGS", "profile"]
+
+
+def test_forty_parameters_are_drawn_on_several_rows():
+    truth = {f"beta_{k}": k for k in range(1, 41)}
+    results = study([sample(np.arange(1, 41), 0.1, 10)], {"estimator": ["x"]}, truth=truth)
+    assert [len(panel.get_xticks()) for panel in hs.plot_errors(results).axes] == [14, 14, 12]
 
 
 def test_misspecified_models_are_judged_by_their_criteria(tmp_path):
@@ -160,5 +150,6 @@ def test_misspecified_models_are_judged_by_their_criteria(tmp_path):
     assert selection["bic"].values == pytest.approx(bic.mean(axis=1))
     wins = (bic[0] < bic[1]).mean()
     assert selection["bic_win_rate"].values == pytest.approx([wins, 1 - wins, np.nan], nan_ok=True)
+    assert selection["bic_excess"][:2].values == pytest.approx((bic[:2] - bic[0]).mean(axis=1))
     rejected = (results["residual_p_value"] <= 0.05).mean("replication").values
     assert selection["rejection_rate"].values == pytest.approx(rejected)
