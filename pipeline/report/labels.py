@@ -17,7 +17,7 @@ DAGGER_NOTE = f"{DAGGER} marks a start that uses the true parameters, which real
 CELL, PARAMETER, MEASURE, METHOD = ":cell", ":parameter", ":measure", ":method"
 TEST, STATISTIC = ":test", ":statistic"
 
-HEADINGS = {"sample_size": "n", "fit_model": "fitted model", MEASURE: ""}
+HEADINGS = {"parameter_set": "set", "sample_size": "n", "fit_model": "fitted model", MEASURE: ""}
 PHRASES = {
     **dict.fromkeys(["parameter_set", "estimator", PARAMETER, MEASURE, METHOD, TEST], "{}"),
     STATISTIC: "{}",

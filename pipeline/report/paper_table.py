@@ -19,10 +19,11 @@ from hawkes_study.report.formats import Table, as_latex, as_markdown, as_text
 from hawkes_study.report.labels import (
     DAGGER_NOTE,
     MEASURE,
+    PARAMETER,
 )
 from hawkes_study.report.layout import crossed, crossed_numbers, stacked
 from hawkes_study.report.table_plan import Plan, plan_table
-from hawkes_study.report.typeset import DAGGER
+from hawkes_study.report.typeset import DAGGER, spaced
 
 Names = str | Iterable[str]  # a list, or one text with commas
 
@@ -107,12 +108,23 @@ def make_table(
     plan = plan_table(analysis, *map(_names, [rows, columns, measures, parameters]))
     texts = {title(name): _entries(plan.values, name, digits, mcse) for name in plan.measures}
     entries = crossed(analysis.label, stacked(plan.keys, texts), plan.down, plan.across)
-    notes = unfinished(analysis)
+    return PaperTable(
+        _numbers(plan, digits, mcse), Table(entries, caption, _note(analysis, plan, mcse)), label
+    )
+
+
+def _note(analysis: Analysis, plan: Plan, mcse: bool) -> str:
+    """It names a measure or parameter that no heading does."""
+    notes = []
+    if MEASURE not in plan.down + plan.across:
+        notes.append(f"Measure: {title(plan.measures[0]).rstrip('.')}.")
+    if "parameter" in plan.values and PARAMETER not in plan.keys:
+        notes.append(f"Parameter: {spaced(plan.values['parameter'][0])}.")
     if mcse:
-        notes.insert(0, "Monte Carlo standard errors are in brackets.")
+        notes.append("Monte Carlo standard errors are in brackets.")
     if DAGGER in "".join(plan.keys.get("start", "")):
         notes.append(DAGGER_NOTE)
-    return PaperTable(_numbers(plan, digits, mcse), Table(entries, caption, " ".join(notes)), label)
+    return " ".join(notes + unfinished(analysis))
 
 
 def _numbers(plan: Plan, digits: int | None, mcse: bool) -> pd.DataFrame:

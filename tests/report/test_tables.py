@@ -1,5 +1,6 @@
 """`hawkes-study table` and `export`, against the stored estimates."""
 
+import csv
 import io
 
 import numpy as np
@@ -27,7 +28,7 @@ def two_sets(names=("set1", "set2"), count=2):
 
 def test_the_default_is_the_papers_layout():
     assert hs.make_table(two_sets()).to_markdown().splitlines() == [
-        "| parameter set |  | beta_1 | beta_2 |",
+        "| set |  | beta_1 | beta_2 |",
         "| --- | --- | --: | --: |",
         "| set1 | True | 1.000 | 2.000 |",
         "| set1 | Mean | 1.500 | 2.500 |",
@@ -135,9 +136,9 @@ def test_users_text_stays_text_in_markdown_and_csv():
 def test_csv_reads_back(rows):
     table = pd.DataFrame(rows, columns=["x", 'a "name", too'])
     for rounded, tolerance in [(False, 0), (True, 1e-11)]:
-        content = io.BytesIO(as_csv(table, rounded))
-        found = pd.read_csv(content, dtype={"x": float})
-        pd.testing.assert_frame_equal(found, table, check_exact=False, rtol=tolerance, atol=0)
+        header, *lines = csv.reader(io.StringIO(as_csv(table, rounded).decode()))
+        assert (header, [text for _, text in lines]) == (list(table), [text for _, text in rows])
+        np.testing.assert_allclose([float(x or "nan") for x, _ in lines], table["x"], tolerance)
 
 
 def test_each_estimate_has_a_row_with_its_axes(results):

@@ -57,10 +57,7 @@ def topic(analysis: Analysis, is_main: bool, needs_picture: bool) -> Topic | Non
     if analysis.intervals.empty:
         findings += _coverage(analysis, best)
     if findings and analysis.compares_methods:
-        method, *others = set(analysis.label.of_cells(cells, analysis.strategy_axes))
-        if others or not method:
-            method = "each scenario's best way of fitting"
-        findings = [f"With {method}, {text[0].lower()}{text[1:]}" for text in findings]
+        findings = [f"With {_method(analysis, best)}, {t[0].lower()}{t[1:]}" for t in findings]
     true = of_cells(every, analysis.well_specified)
     section = Section(
         TITLE,
@@ -74,6 +71,12 @@ def topic(analysis: Analysis, is_main: bool, needs_picture: bool) -> Topic | Non
     needs = need("relative biases", best, "relative_bias", BIAS_TARGET)
     needs += need("coverages", best, "coverage", NOMINAL_TARGET) * analysis.intervals.empty
     return Topic(section, len(findings) * is_main, needs)
+
+
+def _method(analysis: Analysis, best: pd.DataFrame) -> str:
+    """How the cells of this table are fitted."""
+    name, *others = set(analysis.label.of_cells(best["cell"].unique(), analysis.strategy_axes))
+    return "each scenario's best way of fitting" if others or not name else name
 
 
 def _pictures(
@@ -190,8 +193,9 @@ def _paper_tables(analysis: Analysis, every: pd.DataFrame) -> Iterator[Table]:
     if (table := of_cells(every, cells[:MAX_CELLS])).empty:
         return
     scope = f"These are {MAX_CELLS} of {len(cells):,} scenarios. " * (len(cells) > MAX_CELLS)
-    if len(cells) < len(np.intersect1d(analysis.distinct, analysis.well_specified)):
-        scope += "Each scenario has its best way of fitting. " * analysis.compares_methods
+    scenarios = analysis.cells.scenarios[analysis.cells.positions(cells)]
+    if analysis.compares_methods and len(set(scenarios)) == len(cells):
+        scope += f"The fits are by {_method(analysis, table)}. "
     fits = range_of(table["replications"] - table["failed"], exact)
     scope += f"Each entry is over {fits} converged fits."
     parameters = table[table["parameter"].isin(analysis.results["parameter"].values)]
