@@ -2,6 +2,7 @@
 
 import csv
 import io
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -165,7 +166,7 @@ def test_a_failed_fit_keeps_its_row_but_gives_no_estimate():
 @pytest.mark.parametrize(
     ("name", "read"),
     [
-        ("e.csv", pd.read_csv),
+        ("e.csv", partial(pd.read_csv, engine="pyarrow")),
         ("e.parquet", pd.read_parquet),
         ("e.dta", pd.read_stata),
     ],

@@ -143,7 +143,7 @@ def test_reaching_the_maximum_comes_first_and_a_shared_fit_counts_once(run, repo
     table = hs.strategy_table(results, over=["point"]).set_index("estimator")
     assert table["n_success"].to_dict() == {"profile": 60, "Bfgs": 120}
     assert table.loc["Bfgs", "success_rate"] > table.loc["profile", "success_rate"]
-    assert "profile (share at the maximum 100.0%" in hs.write_report(results, tmp_path)
+    assert "Recommended: profile, which beats" in hs.write_report(results, tmp_path)
 
 
 def test_a_coarse_clock_rounds_the_same_paths(run):
