@@ -130,7 +130,7 @@ def capped(
         kept: Which rows these are.
     """
     if (total := max(total, len(entries))) > MAX_ROWS:
-        note = f"These are the {kept} {MAX_ROWS:,} of {total:,} rows. {note}".strip()
+        caption += f": only the {kept} {MAX_ROWS:,} of {total:,} rows"
     return Table(entries.head(MAX_ROWS), caption, note)
 
 

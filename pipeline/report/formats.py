@@ -31,9 +31,10 @@ class Table:
     def header(self) -> list[list[tuple[str, int]]]:
         """For each line above the entries: each title, and how many columns it spans."""
         titles = [_labels(column) for column in self.entries.columns]
-        *depths, _ = range(1, self.entries.columns.nlevels + 1)
-        groups = [groupby(title[:depth] for title in titles) for depth in depths]
-        lines = [[(key[-1], len(list(same))) for key, same in line] for line in groups]
+        lines = [
+            [(key[-1], len(list(same))) for key, same in groupby(t[:depth] for t in titles)]
+            for depth in range(1, self.entries.columns.nlevels)
+        ]
         return [*lines, [(title[-1], 1) for title in titles]]
 
     @property

@@ -94,7 +94,7 @@ def figure4(shift):
 @pytest.mark.parametrize(
     ("shift", "verdict"),
     [
-        (0, "Figure 4 is reproduced: over 8 points"),
+        (0, "Figure 4 is reproduced within Monte Carlo error: over 8 points"),
         (np.eye(8)[4] * 0.2, "Figure 4 is reproduced closely, but not exactly"),
         (-0.2, "Figure 4 is not reproduced"),
     ],

@@ -75,7 +75,7 @@ def test_the_first_screen_has_the_design_the_answer_and_the_figure(visit, small_
 
 
 def test_a_column_sorts_as_numbers_both_ways(visit, small_study):
-    table = unfolded(visit(small_study / "report.html"), "Every cell and parameter")
+    table = unfolded(visit(small_study / "report.html"), "Each cell and parameter")
     before = column(table, "Bias")
     for is_reversed in (False, True):
         table.get_by_role("button", name="Bias", exact=False).first.click()
@@ -87,7 +87,7 @@ def test_a_column_sorts_as_numbers_both_ways(visit, small_study):
 
 
 def test_rows_filter_by_menu_and_by_typed_name(visit, small_study):
-    table = unfolded(visit(small_study / "report.html"), "Every cell and parameter")
+    table = unfolded(visit(small_study / "report.html"), "Each cell and parameter")
     table.get_by_label("estimator").select_option("BFGS")
     assert column(table, "estimator") == ["BFGS"] * 40
     table.get_by_label("Filter rows").fill("alpha_s1 500")

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from functools import partial
 
 import numpy as np
@@ -65,6 +66,13 @@ def test_the_chosen_layout_holds_each_cells_own_numbers(small_study, results, ca
         cell = results.sel(beta0=beta0, sample_size=size, estimator="bfgs")
         errors = cell["estimate"].sel(parameter="beta").values[cell["status"] == 1] - 400
         assert row.iloc[:2].tolist() == pytest.approx([errors.mean(), np.sqrt(np.mean(errors**2))])
+
+
+def test_each_line_of_a_deep_header_names_its_own_axis(results):
+    table = hs.make_table(results, "beta0", "sample_size,estimator", "bias,rmse", "mu").to_latex()
+    spans = re.findall(r"multicolumn\{(\d)\}\{c\}\{(.*?)\}", table)
+    assert spans == [("4", "$n$ = 300"), ("4", "$n$ = 500"), *[("2", "BFGS"), ("2", "profile")] * 2]
+    assert "Parameter: $\\mu$." in table
 
 
 def test_measures_of_fits_and_of_estimates_mix(results):

@@ -80,7 +80,7 @@ class Curves:
                 own.filter(["low", "high"]).to_numpy().T,
             )
             ink: dict[str, Any] = {"color": COLOURS[colour % len(COLOURS)], "clip_on": False}
-            dashes = (4 * colour, (3, 4)) if dash == 1 else DASHES[dash % len(DASHES)]
+            dashes = (4 * colour, (3, 5)) if dash == 1 else DASHES[dash % len(DASHES)]
             line: dict[str, Any] = {"ls": dashes, "lw": 1.1}
             marker: dict[str, Any] = {}
             panel.plot(x, y, **ink, **line)

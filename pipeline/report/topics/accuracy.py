@@ -202,23 +202,30 @@ def _paper_tables(analysis: Analysis, every: pd.DataFrame) -> Iterator[Table]:
     entries = titled(parameters, "true", "mean", "std", errors=False)
     frame = by_parameter(analysis.label, parameters, entries)
     yield Table(frame, "True values, and the estimates' mean and standard deviation", scope)
-    frame = by_parameter(analysis.label, table, _measures(analysis, table, errors=False))
+    frame = by_parameter(analysis.label, table, _measures(_judged(analysis, table), errors=False))
     yield Table(frame, "Bias, error and coverage", f"{BEYOND_ERROR} {scope}")
 
 
-def _measures(analysis: Analysis, table: pd.DataFrame, errors: bool) -> dict[str, list[str]]:
-    entries = titled(table, *(FULL if errors else BRIEF), errors=errors)
+def _judged(analysis: Analysis, table: pd.DataFrame) -> pd.DataFrame:
     is_off = off_nominal(table["coverage"], table["n_intervals"], analysis.fits.confidence)
+    return table.assign(is_biased=_is_biased(table), is_off=is_off)
+
+
+def _measures(table: pd.DataFrame, errors: bool) -> dict[str, list[str]]:
+    entries = titled(table, *(FULL if errors else BRIEF), errors=errors)
     return entries | {
-        "Bias": flagged(entries["Bias"], _is_biased(table)),
-        "Coverage": flagged(entries["Coverage"], is_off),
+        "Bias": flagged(entries["Bias"], table["is_biased"]),
+        "Coverage": flagged(entries["Coverage"], table["is_off"]),
     }
 
 
 def _full_table(analysis: Analysis, every: pd.DataFrame) -> Table:
-    table = every.head(MAX_ROWS)
-    entries = titled(table, "true", "mean", errors=False) | _measures(analysis, table, errors=True)
+    """Where it cannot hold every row, it keeps those that a reader would sort to the top."""
+    faults = [every["relative_bias"].abs(), (every["coverage"] - analysis.fits.confidence).abs()]
+    worst = pd.concat(faults, axis=1).rank(pct=True).max(axis=1).fillna(0).nlargest(MAX_ROWS)
+    table = _judged(analysis, every).loc[worst.index.sort_values()]
+    entries = titled(table, "true", "mean", errors=False) | _measures(table, errors=True)
     entries["Fits"] = plain(table, "n")
     keys = analysis.label.keys(table, analysis.label.telling(every["cell"]))
     frame = listing(analysis.label, keys.assign(**{PARAMETER: table["parameter"]}), entries)
-    return capped(frame, "Every cell and parameter", BEYOND_ERROR, len(every))
+    return capped(frame, "Each cell and parameter", BEYOND_ERROR, len(every), "least accurate")

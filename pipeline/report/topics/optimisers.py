@@ -46,15 +46,13 @@ def topic(analysis: Analysis) -> Topic | None:
     ranking = rank_strategies(analysis.fits, analysis.strategies, analysis.cells.guess_axes)
     headlines = [_recommendation(analysis, ranking)] if ranking else []
     headlines += _false_convergence(analysis, strategies if len(strategies) else cells)
-    details = [*_lowest_success(analysis, cells), *_above_maximum(analysis)]
-    if not ranking:  # so the range of success is the news
-        headlines, details = headlines + details, []
+    headlines += _lowest_success(analysis, cells)
     tables = [_strategy_table(analysis, strategies, ranking)] if len(strategies) else []
     if analysis.sweep and cells[rate].notna().any():
         tables.append(_sweep_table(analysis, analysis.sweep, rate))
     section = Section(
         "Starts and estimators",
-        headlines + details,
+        [*headlines, *_above_maximum(analysis)],
         pictures=_pictures(analysis, strategies, cells[rate].count() > 0),
         tables=tables,
         details=[_cell_table(analysis, cells), *_paired_tables(analysis)],
@@ -165,9 +163,11 @@ def _strategy_table(analysis: Analysis, table: pd.DataFrame, ranking: Ranking | 
     guesses = analysis.label.telling(analysis.distinct, analysis.cells.guess_axes)
     over = listed(["the scenarios", *guesses])
     note = (
-        f"Pooled over {over}. Lowest success is that of the worst cell. A blank start means that "
-        "the estimator needs none. Evaluations are of the log-likelihood, for each fit."
+        f"Pooled over {over}. Lowest success is that of the worst cell. Evaluations are of the "
+        "log-likelihood, for each fit."
     )
+    if "start" in analysis.strategy_axes and not analysis.cells.uses_start.all():
+        note += " A blank start means that the estimator needs none."
     keys = analysis.label.keys(table, analysis.strategy_axes)
     return Table(
         listing(analysis.label, keys, entries), "Ways of fitting, from the best down", note

@@ -172,7 +172,11 @@ def _figure4_verdict(analysis: Analysis, table: pd.DataFrame) -> str:
             f"Figure 4 cannot be judged from {counted(table['replications'].min(), 'fit')} a point."
         )
     else:
-        verdict = "is reproduced closely, but not exactly" if off else "is reproduced"
+        verdict = (
+            "is reproduced closely, but not exactly"
+            if off
+            else "is reproduced within Monte Carlo error"
+        )
     text = (
         f"Figure 4 {verdict}: over {counted(len(table), 'point')}, BFGS's success rate is "
         f"{100 * gap:.1f} percentage points from the paper's on average, where chance would give "
