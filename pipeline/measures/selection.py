@@ -58,10 +58,12 @@ def _contest(criterion: Floats, contests: list[np.ndarray]) -> tuple[Flags, Flag
 def _rejections(fits: Fits) -> dict[str, Floats]:
     p_values = np.where(fits.converged, fits.stored("residual_p_value"), np.nan)
     level, tested = fits.test_level, ~np.isnan(p_values)
-    rate_at = {step: share(p_values <= step * level, tested)[0] for step in (0.5, 1.5)}
+    # A window of levels around the test's. Few draws allow no p-value as low as its usual start.
+    start = np.clip(np.fmin.reduce(p_values, axis=1, keepdims=True), level / 2, level)
+    at_start, at_end = (share(p_values <= end, tested)[0] for end in (start, start + level))
     value, error = rate(p_values <= level, tested)
     # The critical value comes from as many draws, so the test's own level is uncertain too.
-    slope = np.maximum((rate_at[1.5] - rate_at[0.5]) / level, 0)
+    slope = (at_end - at_start) / level
     error = np.hypot(error, slope * np.sqrt(level * (1 - level) / np.maximum(count(p_values), 1)))
     error = np.minimum(error, 0.5)  # no rate varies more
     effective = np.where(value % 1 > 0, value * (1 - value) / error**2, count(p_values))

@@ -108,19 +108,19 @@ class Analysis:
     @cached_property
     def distinct(self) -> Integers:
         """Of the cells that have the very same fits, the first."""
-        return self.cells.numbers.take(np.unique(self.cells.fits, return_index=True)[1])
+        return np.asarray(self.cells.numbers[np.unique(self.cells.fits, return_index=True)[1]])
 
     @cached_property
     def leading(self) -> Integers:
         """Each scenario's best cell, where it has more than one estimate."""
         rows = leaders(self.fits)
-        return self.cells.numbers.take(rows[self.fits.converged[rows].sum(axis=1) > 1])
+        return np.asarray(self.cells.numbers[rows[self.fits.converged[rows].sum(axis=1) > 1]])
 
     @cached_property
     def well_specified(self) -> Integers:
         """The cells whose fitted model is the simulated one, with no false restriction."""
         is_simulated = np.array([not spec["fit_model"] for spec in self.cells.specs])
-        return self.cells.numbers[is_simulated & self.fits.has_truth]
+        return np.asarray(self.cells.numbers[is_simulated & self.fits.has_truth])
 
     @cached_property
     def compares_methods(self) -> bool:

@@ -180,6 +180,16 @@ def test_a_quantity_that_both_models_define_has_a_bias():
     assert "its true value is 1: a bias of 50.0% ± 0.7%." in answer(results)
 
 
+def test_the_residual_test_is_quoted_only_where_it_can_reject():
+    def rejected_always(replications):
+        results = rival_models(0).isel(replication=slice(replications))
+        results["residual_p_value"] = results["seconds"] / (replications + 1)
+        return answer(results)
+
+    assert "the rival model on 100.0% ± 4.0% of paths" in rejected_always(30)
+    assert "residual" not in rejected_always(18)
+
+
 def with_tests(**rejections):
     """By method: of 400 paths, those that reject where theta = 0 holds, and where it does not."""
     specs = [{"holds": {"t": holds}} for holds in (True, False)]

@@ -73,16 +73,14 @@ def _arranged(analysis: Analysis, points: pd.DataFrame, sweep: str) -> tuple[pd.
     """
     label, cells, shown = analysis.label, analysis.cells, points["cell"]
     varying = label.telling(shown, cells.besides(sweep))
-    strategy = label.of_cells(
-        shown, [a for a in varying if a in cells.strategy_axes] or ["estimator"]
-    )
+    of_strategy = [axis for axis in varying if axis in cells.strategy_axes]
     of_scenario = [axis for axis in varying if axis in cells.scenario_axes]
-    if len(set(strategy)) > 2:
+    strategy = label.of_cells(shown, of_strategy or ["estimator"])
+    if (count := len(set(strategy))) > 2:
         scenario = label.of_cells(shown, of_scenario)
-        points = points.assign(panel=strategy, curve=scenario, scenario=scenario, dash=0)
-        return points.assign(colour=pd.factorize(points["curve"])[0]), 4 if len(
-            set(strategy)
-        ) > 6 else 3
+        colour = pd.factorize(pd.Series(scenario))[0]
+        roles = {"panel": strategy, "curve": scenario, "scenario": scenario}
+        return points.assign(**roles, colour=colour, dash=0), 4 if count > 6 else 3
     sizes = [axis for axis in of_scenario if axis == cells.size_axis]
     size = label.of_cells(shown, sizes)
     panel = label.of_cells(shown, [axis for axis in of_scenario if axis not in sizes])

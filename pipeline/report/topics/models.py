@@ -32,7 +32,7 @@ from hawkes_study.report.misspecified import (
     of_wrong_models,
 )
 from hawkes_study.report.topics import BEYOND_ERROR, BIAS_TARGET, RATE_TARGET, Topic, need
-from hawkes_study.report.wording import exact, level, listed, significant
+from hawkes_study.report.wording import exact, level, listed
 
 MODEL_AXES = ("fit_model", "restriction")
 MAX_CONTESTS = 3  # with a sentence each
@@ -47,10 +47,11 @@ def topic(analysis: Analysis) -> Topic | None:
         *_misleading(analysis),
         *_residuals(analysis, best),
     ]
+    wrong = of_wrong_models(analysis, estimates_beside_simulated(analysis))
     details, pictures = [], []
     if not best["aic_win_rate"].equals(best["bic_win_rate"]):
         details = list(_choices(analysis, best, "aic"))
-    if len(best) > 1 and selection_columns(analysis)[1]:
+    if (len(best) > 1 or len(wrong)) and selection_columns(analysis)[1]:
         caption = (
             "What each fitted model makes of the paths. Lines are "
             f"{level(analysis.fits.confidence)} intervals of Monte Carlo error."
@@ -60,13 +61,12 @@ def topic(analysis: Analysis) -> Topic | None:
         "Fitted models",
         headlines + details,
         pictures=pictures,
-        tables=[_selection_table(analysis, table), *_estimate_tables(analysis)],
+        tables=[_selection_table(analysis, table), *_estimate_tables(analysis, wrong)],
         sources=["selection.csv", "table.csv"],
     )
     needs = need("shares chosen by BIC", best, "bic_win_rate", RATE_TARGET)
-    needs += need("rejection rates of the residual test", best, "rejection_rate", RATE_TARGET)
-    wrong = of_wrong_models(analysis, estimates_beside_simulated(analysis))
     needs += need("relative biases", wrong, "relative_bias", BIAS_TARGET)
+    needs += need("rejection rates of the residual test", best, "rejection_rate", RATE_TARGET)
     return Topic(section, len(headlines), needs)
 
 
@@ -168,7 +168,8 @@ def _simulated(analysis: Analysis, row: Row) -> str:
 
 
 def _residuals(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
-    if (table := every.dropna(subset="rejection_rate")).empty:
+    """Of the cells with enough replications for the test's p-value to reach its level."""
+    if (table := every[(every["n_rejection"] + 1) * analysis.fits.test_level >= 1]).empty:
         return
     models = table.groupby(np.array([_name(analysis, row) for row in records(table)]), sort=False)
     rates = listed(
@@ -197,13 +198,10 @@ def _selection_table(analysis: Analysis, every: pd.DataFrame) -> Table:
     return capped(frame, "Model selection", note, len(every))
 
 
-def _estimate_tables(analysis: Analysis) -> Iterator[Table]:
-    every = of_wrong_models(analysis, estimates_beside_simulated(analysis))
+def _estimate_tables(analysis: Analysis, every: pd.DataFrame) -> Iterator[Table]:
     if (table := every.sort_values("true", key=pd.Series.isna, kind="stable").head(MAX_ROWS)).empty:
         return
-    entries = {
-        "Simulated with": ["; ".join(significant(x, 4) for x in own) for own in table["simulated"]]
-    }
+    entries = {"Simulated with": ["; ".join(f"{x:.4g}" for x in own) for own in table["simulated"]]}
     entries |= titled(table, "mean") | titled(table, "std", errors=False)
     entries |= titled(table, "bias", "relative_bias", "coverage")
     is_biased = beyond_error(table["bias"], table["bias_mcse"], table["n"])
