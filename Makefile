@@ -28,7 +28,7 @@ benchmark: $(VENV)/test.installed
 	$(BIN)/python -m benchmarks
 
 SHIPPED = table1 figure4 figure4_eta0 initial_values sample_size ibm variants classical misspecified \
-	power coverage coarse_clock
+	power coverage coarse_clock two_scales wrong_scales
 shipped: $(VENV)/run.installed  ## remake results/shipped
 	rm -rf results/shipped
 	for study in $(SHIPPED); do \

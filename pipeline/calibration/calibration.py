@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from hawkes_study.calibration.day import MAIN, Day
+from hawkes_study.calibration.choice import ModelChoice
+from hawkes_study.calibration.day import Day
 from hawkes_study.calibration.dispatch import Dispatcher, default_cluster, named_cluster
-from hawkes_study.calibration.estimates import EXCITATIONS, reported_estimates
+from hawkes_study.calibration.estimates import reported_estimates
 from hawkes_study.calibration.finished import FinishedJobs
 from hawkes_study.calibration.handover import bootstrap_study, safe_names, write_study
 from hawkes_study.calibration.jumps import jump_table
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
 # The files that one calibration writes and the next may not.
 OCCASIONAL_FILES = re.compile(r"(study|estimates|rolling|residuals|jumps)([_.].*)")
+WIDEST_TABLE = 12  # parameters, in the summary
 
 
 def calibrate(
@@ -62,6 +64,7 @@ def calibrate(
         InputError: If no day could be fitted.
     """
     settings = Settings.of(options)
+    ModelChoice.of(settings)  # so that a wrong choice is reported before any file is read
     sources = sources_of(quotes)
     chosen = Connected(client) if client else named_cluster(cluster, cluster_options or {})
     if chosen and settings.workers:
@@ -110,8 +113,14 @@ class Calibration:
         for day in self.days:
             row: dict[str, object] = dict(day.labels)
             if day.fits:
-                row |= reported_estimates(day.fit, day.robust_errors, day.resolution)
-                row |= {"events": day.events, "duration": day.duration, **day.scores[MAIN]}
+                row |= reported_estimates(
+                    day.choice.main, day.fit, day.robust_errors, day.resolution
+                )
+                row |= {
+                    "events": day.events,
+                    "duration": day.duration,
+                    **day.scores[day.choice.name],
+                }
                 row |= {"residual_p_value": day.residual_p_value}
                 row |= {"residual_draws": day.residual_draws, "tick": day.tick}
                 row |= {"resolution": day.resolution}
@@ -123,7 +132,7 @@ class Calibration:
     def comparison(self) -> pd.DataFrame:
         """A row for each day and model. The day's best model has a `delta_aic` of 0."""
         table = pd.DataFrame(
-            {**day.labels, "model": name, "parameters": len(fit.params), **day.scores[name]}
+            {**day.labels, "model": name, "parameters": fit.free_parameters, **day.scores[name]}
             for day in self.days
             for name, fit in day.fits.items()
         )
@@ -158,8 +167,7 @@ class Calibration:
     def studies(self) -> dict[str, dict[str, Any]]:
         """By file name, the config of the bootstrap of each book that can be simulated."""
         studies = {
-            f"study{suffix}.yaml": bootstrap_study(days, self.settings.level_scale)
-            for suffix, days in self._books.items()
+            f"study{suffix}.yaml": bootstrap_study(days) for suffix, days in self._books.items()
         }
         return {name: study for name, study in studies.items() if study}
 
@@ -242,17 +250,22 @@ class Calibration:
         counts = self.preparation.set_axis(titles).drop(columns=list(fitted[0].labels))
         counts = counts.astype(float)
         yield "Rows that each rule touched", counts.loc[:, counts.any()], "{:.10g}"
-        betas = [
-            f">{1 / day.resolution:g}" if day.is_too_fast else beta
-            for day, beta in zip(self.days, shown["beta"], strict=True)
-        ]
-        yield "Estimates", shown[[*names, "events"]].assign(beta=betas), "{:.4g}"
+        estimates = shown[[*names, "events"]].astype(object)
+        for row, day in enumerate(self.days):
+            for rate in day.too_fast:
+                estimates.iat[row, names.index(rate)] = f">{1 / day.resolution:g}"
+        tables = [("Estimates", estimates.infer_objects(), "{:.4g}")]
         for prefix, kind in [("se", "Robust"), ("model_se", "Model-based")]:
             errors = shown[[f"{prefix}_{name}" for name in names]].set_axis(names, axis=1)
-            yield f"{kind} standard errors", errors, "{:.3g}"
-        if any(day.is_too_fast for day in fitted):
-            ratios = shown[[f"{name}_over_beta" for name in EXCITATIONS]]
-            yield "Ratios to beta", ratios.set_axis(list(EXCITATIONS), axis=1), "{:.3g}"
+            tables.append((f"{kind} standard errors", errors, "{:.3g}"))
+        if any(day.too_fast for day in fitted):
+            ratios = shown.filter(like="_over_").rename(columns=lambda n: n.replace("_over_", "/"))
+            tables.append(("Ratios to the decay rates", ratios, "{:.3g}"))
+        if len(titles) == 1 and len(names) > WIDEST_TABLE:  # which reads better down the screen
+            columns = {title: table.iloc[0][names] for title, table, _ in tables[:3]}
+            title = f"{titles[0]}, {fitted[0].events:,} events"
+            tables[:3] = [(title, pd.DataFrame(columns).infer_objects(), "{:.4g}")]
+        yield from tables
         aic = self.comparison["delta_aic"].to_numpy().reshape(len(fitted), -1)
         table = pd.DataFrame(aic, [self._title(day) for day in fitted], list(fitted[0].fits))
         yield "AIC above the best model's", table, "{:.1f}"

@@ -1,27 +1,35 @@
-"""What is reported of one fit of the bid-ask model."""
+"""What is reported of one fit."""
 
 import math
 
 from hawkes_study.estimators.fit import Fit
+from hawkes_study.models.hawkes import HawkesModel
 
 MIN_EVENTS = 20  # scored ones, for a fit
-EXCITATIONS = ("alpha_s1", "alpha_s2", "alpha_m", "alpha_w1", "alpha_w2", "xi")
 
 
-def is_too_fast(fit: Fit, resolution: float) -> bool:
-    """Whether excitation dies within one step of the clock, so that no time stamp can show it."""
-    return "beta" not in fit.unidentified and fit.params["beta"] * resolution > 1
+def too_fast(model: HawkesModel, fit: Fit, resolution: float) -> list[str]:
+    """The rates at which excitation dies within one step of the clock, unseen by any stamp."""
+    rates = [name for name in model.coefficients_by_rate if name not in fit.unidentified]
+    return [name for name in rates if fit.params[name] * resolution > 1]
 
 
 def reported_estimates(
-    fit: Fit, robust_errors: dict[str, float], resolution: float
+    model: HawkesModel, fit: Fit, robust_errors: dict[str, float], resolution: float
 ) -> dict[str, float]:
-    """Estimates, both kinds of standard error, and ratios to beta. What is unknown is NaN."""
+    """Estimates, both kinds of standard error, and ratios to the rates. What is unknown is NaN."""
     known = fit.params | dict.fromkeys(fit.unidentified, math.nan)
+    by_rate = model.coefficients_by_rate
     ratios = {
-        f"{name}_over_beta": known[name] / (known["beta"] or math.nan) for name in EXCITATIONS
+        f"{name}_over_{rate}": known[name] / (known[rate] or math.nan)
+        for rate, names in by_rate.items()
+        for name in names
     }
-    unmeasured = dict.fromkeys(["beta", *EXCITATIONS] * is_too_fast(fit, resolution), math.nan)
+    unmeasured = {
+        name: math.nan
+        for rate in too_fast(model, fit, resolution)
+        for name in (rate, *by_rate[rate])
+    }
     errors = {
         f"{prefix}_{name}": error
         for prefix, given in [("se", robust_errors), ("model_se", fit.std_errors)]

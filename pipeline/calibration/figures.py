@@ -20,10 +20,10 @@ Z_95 = 1.96
 DECAY = "decay rate, per second"
 # Each panel's label, and the names of the estimates that it shows.
 ROLLING_PANELS = {
-    "base rates, per second": r"(mu|eta)(_\d+)?",
-    DECAY: r"beta(_\d+)?",
+    "base rates, per second": r"(mu|eta)(_\d+)*",
+    DECAY: r"beta(_\d+)*",
     "branching ratio": "branching_ratio",
-    "narrowing excitation": r"(alpha_w\d|xi)(_\d+)?_over_beta(_\d+)?",
+    "narrowing excitation": r"(alpha_w\d|xi)(_\d+)*_over_beta(_\d+)*",
 }
 
 
@@ -142,9 +142,9 @@ def plot_estimates(estimates: pd.DataFrame) -> Figure:
     for i, name in enumerate(names):
         panel = figure.add_subplot(rows, 3, i + 1)
         values, spans, title = estimates[name], Z_95 * estimates[f"se_{name}"], name
-        ratios = estimates.get(f"{name}_over_beta")
-        if ratios is not None and ratios.count() > values.count():  # the clock hides beta
-            values, spans, title = ratios, spans * np.nan, f"{name} / beta"
+        for label, ratios in estimates.filter(regex=f"^{name}_over_").iloc[:, :1].items():
+            if ratios.count() > values.count():  # the clock hides its decay rate
+                values, spans, title = ratios, spans * np.nan, str(label).replace("_over_", " / ")
         panel.plot(places, values, "o-", color=COLOURS[0], ms=2.5, lw=0.8)
         panel.vlines(places, values - spans, values + spans, color=COLOURS[0], lw=0.8)
         panel.set_title(title, y=1)

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hawkes_study.calibration.choice import ModelChoice
 from hawkes_study.calibration.day import Day
 from hawkes_study.calibration.rolling import Rolling
 from hawkes_study.calibration.work import Job, Outcome
@@ -23,7 +24,14 @@ from hawkes_study.outputs import write_whole
 from hawkes_study.quotes.rows import DayKey
 
 FOLDER = ".finished"
-PACKAGES = ("calibration", "estimators", "inference", "models", "quotes")  # and the kernels
+PACKAGES = (
+    "calibration",
+    "estimators",
+    "inference",
+    "models",
+    "quotes",
+    "structure",
+)  # and the kernels
 
 Record = Mapping[str, Any]
 
@@ -66,7 +74,7 @@ def revision() -> str:
 def as_plain_data(value: object) -> object:
     """For what `json` cannot write itself. A day's path is left out."""
     match value:
-        case Day() | Fit() | Rolling():
+        case Day() | Fit() | ModelChoice() | Rolling():
             return {f.name: vars(value)[f.name] for f in fields(value) if f.name != "get_path"}
         case pd.DataFrame():
             return {"times": value.index.astype(str).tolist(), "data": value.to_dict("list")}
@@ -80,6 +88,7 @@ def as_plain_data(value: object) -> object:
 def day_from(record: Record) -> Day:
     restored = {
         "key": DayKey(*record["key"]),
+        "choice": ModelChoice(**record["choice"]),
         "opening": tuple(record["opening"]),
         "bare_fits": {name: fit_from(fit) for name, fit in record["bare_fits"].items()},
         "qq_curves": [np.array(curve, float) for curve in record["qq_curves"]],

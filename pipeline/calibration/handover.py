@@ -10,6 +10,7 @@ import yaml
 
 from hawkes_study.calibration.day import Day
 from hawkes_study.calibration.jumps import jump_table
+from hawkes_study.models.bid_ask import BidAskHawkes
 from hawkes_study.models.jumps import MAX_JUMP
 from hawkes_study.models.paths import EXACT_CLOCK
 from hawkes_study.models.quotes import EVENT_TYPES
@@ -17,25 +18,34 @@ from hawkes_study.models.quotes import EVENT_TYPES
 HEADER = "# A parametric bootstrap of a calibration: the fitted values are the true ones.\n"
 
 
-def bootstrap_study(days: Sequence[Day], level_scale: float) -> dict[str, Any] | None:
+def bootstrap_study(days: Sequence[Day]) -> dict[str, Any] | None:
     """A cell for each day of one book that can be simulated. The days share their jump sizes."""
     sound = [day for day in days if day.can_be_simulated]
     if not sound:
         return None
-    sets, cells = {}, {}
+    choice, sets, cells = sound[0].choice, {}, {}
+    has_prices = isinstance(choice.main, BidAskHawkes)
     for name, day in zip(safe_names([day.label for day in sound]), sound, strict=True):
-        bid, ask = day.opening
         sets[name] = day.fit.params
-        cells[name] = {"parameter_set": name, "sample_size": day.events, "bid": bid, "ask": ask}
-        if any(other.tick != day.tick for other in sound):
-            cells[name]["tick"] = day.tick
+        cells[name] = {"parameter_set": name, "sample_size": round(day.events / day.paths)}
+        if has_prices:
+            cells[name] |= dict(zip(("bid", "ask"), day.opening, strict=True))
+            if any(other.tick != day.tick for other in sound):
+                cells[name]["tick"] = day.tick
         if any(other.resolution > EXACT_CLOCK for other in sound):
             cells[name]["resolution"] = day.resolution
-    first = next(iter(cells.values()))
-    jumps = histograms(jump_table([day.jumps for day in days]))
-    model = {side: first[side] for side in ("bid", "ask")}
-    model |= {"level_scale": level_scale, "tick": sound[0].tick, "jumps": jumps}
+        if choice.equalities:
+            cells[name]["restriction"] = "as_fitted"
+    first, model = next(iter(cells.values())), choice.spec(choice.name)
+    if has_prices:
+        del model["_target_"]  # it is the default model, whose other keys can then be overridden
+        jumps = histograms(jump_table([day.jumps for day in days]))
+        model |= {"bid": first["bid"], "ask": first["ask"], "tick": sound[0].tick, "jumps": jumps}
+    if sound[0].paths > 1:
+        model["paths"] = sound[0].paths
     study = {"name": "bootstrap", "model": model, "parameter_sets": sets}
+    if choice.equalities:
+        study["restrictions"] = {"as_fitted": choice.equalities}
     if len(cells) > 1:
         return study | {"parts": cells}
     return study | {"grid": {axis: value for axis, value in first.items() if axis not in model}}

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from hawkes_study.calibration.choice import ModelChoice
 from hawkes_study.report.document import MAX_ROWS, Page, Picture, Section, Term, capped
 from hawkes_study.report.entries import range_of
 from hawkes_study.report.formats import Table
@@ -52,6 +53,8 @@ TERMS = [
         "absolute|constant",
     ),
     Term("classical", "A Hawkes process of the four types of move, which ignores the spread."),
+    Term("extended", "The paper's models I to V, which each free one part of Definition 1."),
+    Term("basic", "The classical model with one base rate for all four types."),
     Term("±", "One robust standard error, which allows for the model being wrong.", "±"),
     Term("event", "A move of the best bid or the best ask."),
     Term("tie", f"The models' AICs are less than {AIC_TIE} apart.", r"\bties?\b"),
@@ -66,6 +69,7 @@ def calibration_page(calibration: "Calibration", places: Mapping[str, Path]) -> 
     every = calibration.estimates
     fitted = every[[bool(day.fits) for day in calibration.days]]
     names = list(next(day for day in calibration.days if day.fits).fit.params)
+    model = _described(next(day for day in calibration.days if day.fits).choice)
     pictures = {kind: _pictures(kind, places) for kind in CAPTIONS}
     main = next(own.pop(0) for own in pictures.values() if own)
     warnings = [
@@ -75,14 +79,14 @@ def calibration_page(calibration: "Calibration", places: Mapping[str, Path]) -> 
     answer = [
         *_estimates(fitted, names),
         _choice(calibration.comparison),
-        *_residuals(calibration, fitted),
+        *_residuals(calibration, fitted, model),
     ]
     sections = [
         Section("Warnings and failures", messages=problems[:MAX_ROWS]) if problems else None,
         Section(
             "Estimates",
             pictures=pictures["rolling"] + pictures["estimates"],
-            tables=list(_estimate_tables(fitted, names)),
+            tables=list(_estimate_tables(fitted, names, model)),
             sources=["estimates.csv", "rolling.csv"],
         ),
         Section(
@@ -101,7 +105,7 @@ def calibration_page(calibration: "Calibration", places: Mapping[str, Path]) -> 
     ]
     return Page(
         f"Calibration: {listed(filter(None, fitted['symbol']), 4) or 'quotes'}",
-        _introduction(fitted),
+        _introduction(fitted, model),
         list(_alerts(calibration, warnings)),
         Section("Answer", answer, pictures=[main]),
         list(filter(None, sections)),
@@ -121,9 +125,20 @@ def _pictures(kind: str, places: Mapping[str, Path]) -> list[Picture]:
     ]
 
 
-def _introduction(fitted: pd.DataFrame) -> str:
+def _described(choice: ModelChoice) -> str:
+    """Such as "bid-ask model with 3 time scales"."""
+    options = [
+        f"{choice.scales} time scales" * (choice.scales > 1),
+        f"{choice.bins} time-of-day bins" * (choice.bins > 1),
+        *choice.equalities,
+    ]
+    text = listed(filter(None, options), len(options))
+    return f"{COMPONENTS.get(choice.name, choice.name)} model{' with ' * bool(text)}{text}"
+
+
+def _introduction(fitted: pd.DataFrame, model: str) -> str:
     days, books = sorted(set(fitted["day"])), len(fitted[["symbol", "exchange"]].drop_duplicates())
-    text = f"The bid-ask model is fitted to {counted(fitted['events'].sum(), 'event')}"
+    text = f"The {model} is fitted to {counted(fitted['events'].sum(), 'event')}"
     if len(fitted) == 1:
         return f"{text} ({days[0]})."
     of = f" of {books} books, each a symbol on one or all exchanges," * (books > 1)
@@ -181,12 +196,12 @@ def _choice(comparison: pd.DataFrame) -> str:
     return f"Of {counted(len(leaders), 'fit')}, AIC {listed(outcomes, 9)}."
 
 
-def _residuals(calibration: "Calibration", fitted: pd.DataFrame) -> Iterator[str]:
+def _residuals(calibration: "Calibration", fitted: pd.DataFrame, model: str) -> Iterator[str]:
     if (p_values := fitted["residual_p_value"].dropna()).empty:
         return
     cutoff = max(0.01, 1 / (calibration.settings.residual_draws + 1))  # no p-value is smaller
     rejected = int((p_values <= cutoff).sum())
-    text = f"the bid-ask model at the {100 * cutoff:.3g}% level"
+    text = f"the {model} at the {100 * cutoff:.3g}% level"
     if len(p_values) == 1:
         text += f" (p = {significant(p_values.iloc[0], 2)})"
     elif rejected:
@@ -217,12 +232,12 @@ def _by_day(
     return capped(frame, caption, note)
 
 
-def _estimate_tables(fitted: pd.DataFrame, names: Sequence[str]) -> Iterator[Table]:
+def _estimate_tables(fitted: pd.DataFrame, names: Sequence[str], model: str) -> Iterator[Table]:
     has_gaps = fitted[list(names)].isna().any(axis=None)
     entries = {spaced(name): _with_errors(fitted, name) for name in [*names, "branching_ratio"]}
     entries["events"] = list(map(exact, fitted["events"]))
     note = "Rates are per second." + " What the quotes cannot measure is left out." * bool(has_gaps)
-    yield _by_day(fitted, entries, "Estimates of the bid-ask model", note)
+    yield _by_day(fitted, entries, f"Estimates of the {model}", note)
     ratios = {
         str(name).replace("_over_", " / "): list(map(significant, column))
         for name, column in fitted.filter(like="_over_").items()
@@ -240,7 +255,7 @@ def _comparison_table(comparison: pd.DataFrame, fitted: pd.DataFrame) -> Table:
         significant(p_value, 2) for p_value in fitted["residual_p_value"]
     ]
     return _by_day(
-        fitted, entries, "AIC above the best model's", "The p-value is that of the bid-ask model."
+        fitted, entries, "AIC above the best model's", "The p-value is that of the first model."
     )
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from hawkes_study.calibration.choice import ModelChoice
 from hawkes_study.calibration.estimates import MIN_EVENTS, reported_estimates
 from hawkes_study.calibration.settings import Settings, nanoseconds_in
-from hawkes_study.models.hawkes import HawkesModel
 from hawkes_study.quotes.prepare import CleanQuotes
 from hawkes_study.quotes.rows import Rows
 from hawkes_study.quotes.times import time_text, wall_times
@@ -22,7 +22,7 @@ class Rolling:
 
 
 def fit_windows(
-    quotes: CleanQuotes, rows: Rows, model: HawkesModel, settings: Settings
+    quotes: CleanQuotes, rows: Rows, choice: ModelChoice, settings: Settings
 ) -> Rolling | None:
     """Fit each window that lies within one range of the day's. None if there is no such window."""
     if settings.rolling is None:
@@ -40,7 +40,7 @@ def fit_windows(
         return None
     table = [
         {"start": time_text(start, rows.zone), "end": time_text(start + length, rows.zone)}
-        | fit_window(quotes.between(start, start + length), model)
+        | fit_window(quotes.between(start, start + length), choice)
         for start in starts
     ]
     middles = wall_times(np.array(starts) + length // 2, rows.zone)
@@ -51,15 +51,15 @@ def fit_windows(
     return Rolling(pd.DataFrame(table, middles), pd.Series(mids, wall_times(times, rows.zone)))
 
 
-def fit_window(quotes: CleanQuotes, model: HawkesModel) -> dict[str, object]:
-    path = quotes.path()
+def fit_window(quotes: CleanQuotes, choice: ModelChoice) -> dict[str, object]:
+    path, model = quotes.path(), choice.main
     if path is None or model.count_observations(path) < MIN_EVENTS:
         return {"events": len(path or ())}
-    fit = model.fit(path)
+    fit = choice.fit(choice.name, path)
     return {
         "events": len(path),
         "duration": path.duration,
-        **reported_estimates(fit, fit.robust_std_errors, quotes.rule.resolution),
+        **reported_estimates(model, fit, fit.robust_std_errors, quotes.rule.resolution),
         "branching_ratio": model.branching_ratio(fit.params),
         "converged": fit.converged,
     }

@@ -14,6 +14,16 @@ DURATION_UNITS = {"s": SECOND, "min": 60 * SECOND, "h": 3600 * SECOND}
 
 @dataclass(frozen=True)
 class Settings(QuoteOptions):
+    model: str = option(
+        "bid_ask, its variants absolute and constant, or its extensions I to V; classical, basic, "
+        "or the classical model with a rate for each source, target or pair",
+        default="bid_ask",
+    )
+    scales: int = option("the number of time scales", int, 1)
+    bins: int = option("cut the window into so many bins, each with its own base rates", int, 1)
+    restrict: str | None = option("equalities to hold in the fit, such as 'beta_1=3000, xi_2=0'")
+    extended: bool = option("also compare the extensions I to V and the basic model", bool, False)
+    pool: bool = option("fit each book once, to all its days together", bool, False)
     rolling: str | None = option("also fit windows of this length within each day, such as 3min")
     step: str | None = option("between the rolling windows' starts; by default their length")
     level_scale: float = option("the model's level_scale", float, 100.0)
@@ -30,6 +40,12 @@ class Settings(QuoteOptions):
         super().__post_init__()
         positive("level_scale", self.level_scale)
         whole("residual_draws", self.residual_draws, low=0, high=100_000)
+        for name in ("scales", "bins"):
+            whole(name, vars(self)[name])
+        if self.bins > 1 and self.window == "all":
+            raise InputError("--bins needs a --window, such as 09:30-16:00, to cut into bins")
+        if self.pool and self.rolling:
+            raise InputError("--rolling fits within each day, so it cannot go with --pool")
         if self.workers is not None:
             whole("workers", self.workers)
         if self.step is not None and self.rolling is None:

@@ -1,14 +1,16 @@
 """The work of a calibration, cut into jobs that share nothing and give small results."""
 
 import copy
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import groupby
 
-from hawkes_study.calibration.day import Day, fit_day
+from hawkes_study.calibration.day import Day
+from hawkes_study.calibration.fitting import fit_day, observed, paths_of
 from hawkes_study.calibration.settings import Settings
 from hawkes_study.checks import InputError, unknown
-from hawkes_study.models.quotes import QuotePath
+from hawkes_study.models.paths import Observed
 from hawkes_study.quotes.prepare import prepare
 from hawkes_study.quotes.read import read_days
 from hawkes_study.quotes.rows import DayKey, Rows, joined
@@ -17,7 +19,7 @@ from hawkes_study.quotes.sources import Source
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """One source, or the several that some days are split over."""
+    """One source, or the several that some days are split over, or all whose days are pooled."""
 
     sources: tuple[Source, ...]
     settings: Settings
@@ -60,10 +62,11 @@ def fit_sources(
         done = run(jobs)
         return [replace(done[j], days=[with_path(day, j) for day in done[j].days]) for j in jobs]
 
-    outcomes = outcomes_of([job((source,)) for source in sources])
+    groups = [tuple(sources)] if settings.pool else [(source,) for source in sources]
+    outcomes = outcomes_of(list(map(job, groups)))
     # Only now is it known which days run on from one source to another. They are fitted again.
     holders: dict[DayKey, tuple[Source, ...]] = {}
-    for source, outcome in zip(sources, outcomes, strict=True):
+    for (source, *_), outcome in zip(groups, outcomes, strict=True):
         for day in outcome.days:
             holders[day.key] = (*holders.get(day.key, ()), source)
     split: dict[tuple[Source, ...], set[DayKey]] = {}
@@ -86,7 +89,10 @@ def run_job(job: Job) -> Outcome:
     """Read and fit. The job and its outcome can be pickled, and a fault raises nothing."""
     try:
         pieces, met = read_pieces(job)
-        days = [day_of(key, pieces.pop(key), job) for key in list(pieces)]
+        days = [
+            day_of(key, [pieces.pop(date) for date in dates], job)
+            for key, dates in fitted_together(pieces, job.settings).items()
+        ]
     except InputError as error:
         return Outcome(failure=str(error))
     except Exception as error:  # such as a MemoryError, which must not cost the other files
@@ -94,9 +100,19 @@ def run_job(job: Job) -> Outcome:
     return Outcome(days, {role: sorted(names) for role, names in met.items()})
 
 
-def day_of(key: DayKey, pieces: list[Rows], job: Job) -> Day:
+def fitted_together(keys: Iterable[DayKey], settings: Settings) -> dict[DayKey, list[DayKey]]:
+    """The days of each fit, by its key."""
+    groups = groupby(sorted(keys), lambda key: key.book if settings.pool else key)
+    return {
+        own[0]._replace(date=" to ".join({own[0].date: 0, own[-1].date: 0})): own
+        for own in (list(group) for _, group in groups)
+    }
+
+
+def day_of(key: DayKey, pieces: list[list[Rows]], job: Job) -> Day:
+    """`pieces` has those of each day."""
     try:
-        day, path = fit_day(key, joined(pieces), job.settings)
+        day, path = fit_day(key, list(map(joined, pieces)), job.settings)
     except InputError as error:
         return Day(key, warnings=[f"not fitted: {error}"], failure=str(error))
     return replace(day, get_path=partial(kept_path, path)) if job.keep_paths else day
@@ -106,8 +122,8 @@ def with_path(day: Day, job: Job) -> Day:
     """A day that has not kept its path reads it again when asked."""
     if day.get_path or day.failure:
         return day
-    only_this = replace(job, only=frozenset([day.key]))
-    return replace(day, get_path=partial(read_path, only_this, day.events))
+    only_this = job if job.settings.pool else replace(job, only=frozenset([day.key]))
+    return replace(day, get_path=partial(read_path, only_this, day.key, day.events))
 
 
 def read_pieces(job: Job) -> tuple[dict[DayKey, list[Rows]], dict[str, set[str]]]:
@@ -119,18 +135,20 @@ def read_pieces(job: Job) -> tuple[dict[DayKey, list[Rows]], dict[str, set[str]]
             met.setdefault(role, set()).update(names[role])
         for key, rows in days.items():
             if job.only is None:
-                pieces[key] = [rows]
+                pieces.setdefault(key, []).append(rows)
             elif key in job.only:  # a copy, which lets the rest of the source go
                 pieces.setdefault(key, []).append(copy.deepcopy(rows))
     return pieces, met
 
 
-def kept_path(path: QuotePath | None) -> QuotePath | None:
+def kept_path(path: Observed | None) -> Observed | None:
     return path
 
 
-def read_path(job: Job, events: int) -> QuotePath | None:
-    found = [prepare(joined(rows), job.settings)[0].path() for rows in read_pieces(job)[0].values()]
-    if not found or len(found[0] or ()) != events:
+def read_path(job: Job, key: DayKey, events: int) -> Observed | None:
+    pieces = read_pieces(job)[0]
+    days = [joined(pieces[date]) for date in fitted_together(pieces, job.settings).get(key, ())]
+    paths = paths_of([prepare(rows, job.settings)[0] for rows in days], days)
+    if not days or sum(map(len, paths)) != events:
         raise InputError(f"{job} has changed since it was calibrated")
-    return found[0]
+    return observed(paths)

@@ -6,6 +6,7 @@ examples:
   hawkes-study calibrate AMZN_*_message_1.csv AMZN_*_orderbook_1.csv --output DIR
   hawkes-study calibrate mbp-1.parquet --timezone America/New_York --output DIR
   hawkes-study calibrate quotes.csv --rolling 3min --step 1min --output DIR
+  hawkes-study calibrate quotes.csv --scales 3 --bins 11 --extended --output DIR
   hawkes-study calibrate no_header.csv --columns time,bid,,ask --blank-side unchanged --output DIR
   hawkes-study calibrate taq/*.csv.gz cluster=slurm cluster.jobs=20 --output DIR
 

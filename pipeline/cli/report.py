@@ -10,8 +10,6 @@ examples:
 import argparse
 from pathlib import Path
 
-from hawkes_study.cli.run import collect_garbage_rarely
-
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
@@ -45,7 +43,6 @@ def settings_of(options: argparse.Namespace) -> dict[str, float | None]:
 
 
 def main(options: argparse.Namespace) -> int:
-    collect_garbage_rarely()
     from hawkes_study.folder import take_over_version1
     from hawkes_study.report.files import write_report
     from hawkes_study.store.read import open_results, store_in

@@ -12,6 +12,7 @@ examples:
 
 import argparse
 from pathlib import Path
+from typing import cast
 
 from hawkes_study.checks import InputError, whole
 from hawkes_study.cli.run import TRUST_HELP, split_file
@@ -53,18 +54,27 @@ def main(options: argparse.Namespace) -> int:
     from hawkes_study.calibration.synthetic import write_quotes
     from hawkes_study.models.bid_ask import BidAskHawkes
     from hawkes_study.models.model import SimulationError
+    from hawkes_study.models.paths import each_path
+    from hawkes_study.models.quotes import QuotePath
     from hawkes_study.study.targets import build_cached
 
     model = build_cached("model", scenario.model)
     if not isinstance(model, BidAskHawkes):
         raise InputError(f"{type(model).__name__} has no prices: quotes need the bid-ask model")
     try:
-        paths = [model.simulate(scenario.truth, size, seed, duration=duration) for seed in seeds]
+        drawn = (model.simulate(scenario.truth, size, seed, duration=duration) for seed in seeds)
+        paths = [cast(QuotePath, path) for own in drawn for path in each_path(own)]
     except SimulationError as error:
         raise InputError(f"the simulation failed: {error}") from error
     needed = write_quotes(paths, options.output)
-    if model.level_scale != BidAskHawkes.level_scale:
-        needed += ["--level-scale", str(model.level_scale)]
+    settings = {
+        "--model": (model.extension or model.variant, "relative"),
+        "--scales": (model.scales, 1),
+        "--bins": (1 if "--window" in needed else model.bins, 1),
+        "--level-scale": (model.level_scale, BidAskHawkes.level_scale),
+    }
+    for flag, (value, default) in settings.items():
+        needed += [flag, str(value)] * (value != default)
     truth = ", ".join(f"{name} = {value:g}" for name, value in scenario.truth.items())
     print(f"Wrote {sum(map(len, paths)):,} events with {truth}. To fit them, run:")
     print(command_line("calibrate", options.output, *needed, "--output", "calibration"))

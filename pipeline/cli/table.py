@@ -16,7 +16,6 @@ from typing import TYPE_CHECKING
 
 from hawkes_study.checks import InputError, one_of
 from hawkes_study.cli.report import add_settings, settings_of
-from hawkes_study.cli.run import collect_garbage_rarely
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -53,7 +52,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> int:
-    collect_garbage_rarely()
     from hawkes_study.report.paper_table import make_table
 
     table = make_table(

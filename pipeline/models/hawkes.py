@@ -171,9 +171,8 @@ class HawkesModel(HawkesProcess):
         return likelihood.scores(self.point(fit.params), cuts)
 
     def _unidentified_at(self, fixed: Params) -> Sequence[str]:
-        names, terms = self.parameters, self._structure.sum_terms
-        excited = {names[term.rate] for term in terms if fixed.get(names[term.coefficient]) != 0}
-        return [name for name in self._structure.rate_names if name not in excited]
+        by_rate = self.coefficients_by_rate.items()
+        return [rate for rate, names in by_rate if all(fixed.get(name) == 0 for name in names)]
 
     def _compile_fit(self, estimator: Estimator | Own, restriction: Restriction | None) -> None:
         """Run the shipped estimator that this one stands on, or else the likelihood alone."""

@@ -81,6 +81,15 @@ class HawkesProcess(PointProcess):
         return self._structure.event_types
 
     @cached_property
+    def coefficients_by_rate(self) -> dict[str, list[str]]:
+        """For each decay rate, the coefficients of the sums that decay at it."""
+        names, pairs = self.parameters, {(t.rate, t.coefficient) for t in self._structure.sum_terms}
+        found: dict[str, list[str]] = {}
+        for rate, coefficient in sorted(pairs):
+            found.setdefault(names[rate], []).append(names[coefficient])
+        return found
+
+    @cached_property
     def _structure(self) -> Structure:
         if not isinstance(self.table, Table):
             raise InputError(f"{contract.member(self, 'table')} must be an hs.Table")

@@ -41,15 +41,23 @@ class CleanQuotes:
         starts, ends = np.maximum(self.starts[rows], start), np.minimum(self.ends[rows], end)
         return CleanQuotes(starts, ends, self.bids[rows], self.asks[rows], self.tick, self.rule)
 
-    def path(self) -> QuotePath | None:
-        """In seconds on a clock that runs only while a quote stands. None if no move is seen."""
+    def path(self, opening: int | None = None) -> QuotePath | None:
+        """In seconds on a clock that runs only while a quote stands. None if no move is seen.
+
+        Its pauses are the time that is cut out, from any given `opening` on.
+        """
         clock = np.append(0, np.cumsum(self.ends - self.starts)) / SECOND
         seen = np.append(True, self.starts[1:] == self.ends[:-1])
         if not clock[-1] or not (seen & differs(self.bids, self.asks))[1:].any():
             return None
-        return QuotePath.from_ticks(
+        path = QuotePath.from_ticks(
             clock[:-1], self.bids, self.asks, self.tick, clock[-1], self.rule, seen
         )
+        waits = self.starts - np.append(
+            self.starts[0] if opening is None else opening, self.ends[:-1]
+        )
+        path.pauses = np.column_stack([clock[:-1], waits / SECOND])[waits > 0].tolist()
+        return path
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,8 @@ METHODS = {
 }
 COMPONENTS = {
     "bid_ask": "bid-ask",
+    **{name: f"extended {name}" for name in ("I", "II", "III", "IV", "V")},
+    **{name: f"rate-by-{name}" for name in ("source", "target", "pair")},
     "log_uniform": "log-uniform",
     "bfgs": "BFGS",
     "lbfgsb": "L-BFGS-B",

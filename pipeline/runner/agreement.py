@@ -31,7 +31,8 @@ def differences(stored: Values, computed: Values, exactly: bool = False) -> list
         elif name.endswith("log_likelihood"):
             relative, absolute = 1e-10, np.array(slack / 100)
         else:
-            relative, absolute = slack * 10, np.zeros(())
+            # The information is taken before the search's last step, which is not 0.
+            relative, absolute = max(slack * 10, 1e-3 * name.endswith("std_error")), np.zeros(())
         if not np.allclose(new, old, relative, absolute, equal_nan=True):
             differing.append(name)
     return differing

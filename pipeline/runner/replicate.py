@@ -12,7 +12,7 @@ from hawkes_study.estimators import fit_from_each
 from hawkes_study.estimators.fit import Fit
 from hawkes_study.models import for_study
 from hawkes_study.models.model import Params, SimulationError
-from hawkes_study.models.paths import EventPath
+from hawkes_study.models.paths import EventPath, Paths
 from hawkes_study.runner import streams
 from hawkes_study.runner.methods import Fitting, Fittings
 from hawkes_study.runner.records import Failure, Record, fit_record, statistic_record
@@ -52,7 +52,7 @@ class Replicator:
         users = [(role, spec) for role, spec in components if runs_user_code(spec)]
         self.has_user_code = bool(users)
         self.shares_paths = len(self.batches) > 1 or bool(sections)
-        self.rounded: dict[float, EventPath] = {}  # the present path, by resolution
+        self.rounded: dict[float, EventPath | Paths] = {}  # the present path, by resolution
         self.streams = streams.Streams(scenario.stream, users)
         self.replication = self.step = 0
 
@@ -130,7 +130,10 @@ class Replicator:
 
     def _record(self, fitting: Fitting, path: object, fit: Fit, seconds: float) -> Record:
         record = fit_record(fit, fitting, self.setup)
-        record["observations"] = self.task.scenario.sample_size or len(cast(Sized, path))
+        record["observations"] = sum(
+            self.task.scenario.sample_size or len(cast(Sized, one))
+            for one in (path if isinstance(path, Paths) else [path])
+        )
         record["seconds"] = seconds
         return record
 
@@ -154,9 +157,9 @@ class Replicator:
 
     def _data(self, fitting: Fitting, path: object) -> object:
         """The path on the fitting's clock, or a copy where a user's code could change it."""
-        if fitting.resolution and not isinstance(path, EventPath):
+        if fitting.resolution and not isinstance(path, EventPath | Paths):
             raise InputError(f"grid.resolution needs an EventPath, not {type(path).__name__}")
-        if isinstance(path, EventPath):  # which is frozen
+        if isinstance(path, EventPath | Paths):  # which is frozen
             if (step := fitting.resolution) and step not in self.rounded:
                 self.rounded[step] = path.rounded(step)
             return self.rounded.get(step, path)
