@@ -4,7 +4,6 @@ import numpy as np
 
 import hawkes_study as hs
 from benchmarks.timing import heading, race, row
-from hawkes_study import kernels
 
 SIZES = (100, 10_000, 1_000_000)
 BETAS = (5, 500, 50_000)
@@ -19,7 +18,7 @@ MODELS = {
 
 
 def main():
-    columns = ("events", "beta", "simulate", "likelihood", "gradient", "`profile`", "its kernel")
+    columns = ("events", "beta", "simulate", "likelihood", "gradient", "`profile`")
     heading("By size and decay rate, in ns per event", "model", *columns, "`bfgs`")
     for name, model in MODELS.items():
         for events in SIZES:
@@ -30,9 +29,11 @@ def main():
 
 def drawn(model, beta):
     rng = np.random.default_rng(7)
-    width = len(model.blocks[0])
-    params = {name: beta * rng.uniform(0.3, 0.9) / (width - 1) for name in model.parameters}
-    return params | {block[0]: rng.uniform(0.1, 0.3) for block in model.blocks} | {"beta": beta}
+    sums_read = model.table.intensities[model.event_types[0]].count("+")
+    params = {name: beta * rng.uniform(0.3, 0.9) / sums_read for name in model.parameters}
+    return (
+        params | {name: rng.uniform(0.1, 0.3) for name in model.table.base_rates} | {"beta": beta}
+    )
 
 
 def measure(model, params, events):
@@ -53,7 +54,6 @@ def measure(model, params, events):
         lambda: likelihood.value(point),
         lambda: likelihood.value_and_gradient(point),
         fit_afresh,
-        lambda: kernels.profile.maximise(likelihood.design, likelihood.buffer(2)),
         lambda: model.fit(path, params, "bfgs"),
     ]
     return [race(contender, budget=0.1)[0] for contender in contenders]
