@@ -18,7 +18,7 @@ def carve(shapes: Sequence[tuple[int, ...]]) -> list[Floats]:
     """Unset arrays, one after another from the beginning of a cache line."""
     sizes = list(map(math.prod, shapes))
     memory, arrays = np.empty(sum(sizes) + CACHE_LINE), []
-    begin = -memory.__array_interface__["data"][0] // memory.itemsize % CACHE_LINE
+    begin = -memory.ctypes.data // memory.itemsize % CACHE_LINE
     for shape, size in zip(shapes, sizes, strict=True):
         arrays.append(np.ndarray(shape, float, memory, begin * 8))
         begin += size

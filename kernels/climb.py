@@ -42,7 +42,7 @@ def climb(
     profile = Profile(
         np.zeros(free), np.zeros((free, free)), np.zeros((free, size)), np.zeros(size)
     )
-    trial, step, gradient = np.empty(size), np.zeros(free), np.empty((1, size))
+    trial, step, gradient = np.empty(size), np.zeros(free), np.empty((1, size + 1))
     information, trial_information = np.zeros((size, size)), np.empty((size, size))
     room = np.empty((2, free))
     value, radius, is_predicted, settling = -math.inf, FIRST_RADIUS, False, 0.0

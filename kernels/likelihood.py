@@ -27,7 +27,8 @@ def log_likelihood(
 ) -> float:
     """The value, which is -inf unless every scored event's intensity is positive.
 
-    From order 1 it adds the gradient to `gradients`, which has one row, or one for each chunk.
+    `gradients` has one row, or one for each chunk. Its last column receives the value, and from
+    order 1 the others receive the gradient.
     At order 2 it adds to `information`.
     """
     return evaluate(
@@ -48,7 +49,7 @@ def evaluate(
     """As `log_likelihood`, for other kernels."""
     value, floored = 0.0, has_base_rates(rules, point)
     for chunk in range(len(design.cuts)):
-        gradient, first_term = gradients[min(chunk, len(gradients) - 1)], 0
+        gradient, first_term, before = gradients[min(chunk, len(gradients) - 1)], 0, value
         for bundle in range(BASES, len(rules.rates)):
             rate = 0.0 if bundle == BASES else point[rules.rates[bundle]]
             sweep(rules, design, work, chunk, bundle, rate, order, floored, work.rows)
@@ -72,6 +73,7 @@ def evaluate(
                     _add_block(
                         rules, work, block, point, order, begin, count, gradient, information
                     )
+        gradient[-1] += value - before
     return value
 
 

@@ -32,27 +32,31 @@ class Workspace(NamedTuple):
 
 
 def workspace_for(rules: Rules, design: Design, parameters: int, stores: bool) -> Workspace:
-    """One block of memory, in which every row of lanes begins on a cache line."""
+    """Every long row of lanes begins on a cache line. Only with `stores` is there `stored`."""
     width, bundles, largest = rules.terms.shape[1], len(rules.rates), rules.largest_group
     # An odd number of cache lines keeps the rows from competing for the same part of the cache.
     columns, all_columns = design.widest_chunk | WIDTH, len(design.places) | WIDTH
-    lanes = -(-design.base_integrals.shape[1] // WIDTH) * WIDTH
-    shapes = [
-        (bundles, ORDERS * WIDTH),
-        ((ORDERS * WIDTH + 3) * TILE,),
-        (ORDERS, lanes),
-        (ORDERS * width, columns),
-        (columns,),
-        (2 * width, columns),
-        (width * stores, all_columns),
-        (bundles + 1, lanes),
-        (bundles + 1,),
-        (parameters,),
-        (5, parameters),
-        (3, largest, largest),
-        (2 * width,),
-    ]
-    *arrays, indices = carve(shapes)
-    work = Workspace._make([*arrays, indices.view(np.int64)])
-    work.swept_at.fill(np.nan)
-    return work
+    lanes = max(design.base_integrals.shape[1], WIDTH)
+    history, rows, scores, stored = carve(
+        [
+            ((ORDERS * WIDTH + 3) * TILE,),
+            (ORDERS * width, columns),
+            (2 * width + 1, columns),
+            (width * stores, all_columns),
+        ]
+    )
+    return Workspace(
+        np.empty((bundles, ORDERS * WIDTH)),
+        history,
+        np.empty((ORDERS, lanes)),
+        rows,
+        scores[-1],
+        scores,
+        stored,
+        np.empty((bundles + 1, lanes)),
+        np.array([np.nan] * (bundles + 1)),
+        np.empty(parameters),
+        np.empty((5, parameters)),
+        np.empty((3, largest, largest)),
+        np.empty(2 * width, np.int64),
+    )

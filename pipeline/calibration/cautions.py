@@ -21,6 +21,8 @@ def fit_warnings(model: HawkesModel, fit: Fit, resolution: float) -> Iterator[st
         yield f"the fit is unstable: its branching ratio is {branching_ratio:.3g}, not below 1"
     if fit.unidentified:
         yield f"the quotes do not determine {', '.join(fit.unidentified)}"
+    if fit.rival:
+        yield fit.rival_note
     if fit.on_boundary:
         yield (
             f"on the boundary at 0: {', '.join(fit.on_boundary)}. Neither standard errors nor a "

@@ -42,14 +42,18 @@ class HawkesLikelihood(Likelihood):
 
     def value_and_gradient(self, point: Floats) -> tuple[float, Floats]:
         value, gradients, _ = self._evaluate(self.design, point, 1, 1)
-        return value, gradients[0]
+        return value, gradients[0, :-1]
 
     def hessian(self, point: Floats) -> Floats:
         return -self._evaluate(self.design, point, 2, 1)[2]
 
-    def scores(self, point: Floats, cuts: Integers) -> Floats:
-        """[stretch, parameter]: the gradient over the intervals from each cut to the next."""
-        return self._evaluate(self._design(cuts), point, 1, len(cuts) - 1)[1]
+    def by_stretch(self, point: Floats) -> tuple[Floats, Floats]:
+        """The values and gradients over about sqrt(n) stretches of events, and the waits before."""
+        waits = len(self.intervals.gaps) - 1  # the last stretch also has the rest of the window
+        stretches = round(math.sqrt(waits))
+        cuts = np.append(np.arange(stretches) * waits // stretches, waits + 1)
+        sums = self._evaluate(self._design(cuts), point, 1, stretches)[1]
+        return sums[:, -1], sums[:, :-1]
 
     def relabelled(self, fit: Fit, restriction: Restriction | None) -> Fit:
         """With the fastest scale first. If that breaks the restriction, the fit has failed."""
@@ -92,7 +96,10 @@ class HawkesLikelihood(Likelihood):
         own = np.array(point, float)[:size]  # a subclass may have further parameters
         if own.shape != (size,):
             raise InputError(f"a point must have {size} entries, not the shape {own.shape}")
-        gradients, information = np.zeros((stretches, size)), np.zeros((size * (order == 2), size))
+        gradients, information = (
+            np.zeros((stretches, size + 1)),
+            np.zeros((size * (order == 2), size)),
+        )
         work = kernels.workspace.workspace_for(rules, design, size, stores=False)
         value = kernels.likelihood.log_likelihood(
             rules, design, work, own, order, gradients, information

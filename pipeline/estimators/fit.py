@@ -67,7 +67,8 @@ def _unpickled_origin(parts: bytes) -> Origin:
 class Fit:
     """Estimates by name. A standard error is NaN where there is none.
 
-    The value of an unidentified parameter is one of many that fit equally well. A fit from
+    The value of an unidentified parameter is one of many that fit equally well. `rival` has the
+    decay rates and `log_likelihood` of another peak that comes close, if one was met. A fit from
     `model.fit` keeps its model and data in `origin`, which the methods below need.
     docs/inference.md has their formulas.
     """
@@ -82,12 +83,25 @@ class Fit:
     gradient_evaluations: int = 0
     covariance: Floats | None = field(default=None, repr=False, compare=False)
     origin: Origin | None = field(default=None, repr=False, compare=False)
+    rival: dict[str, float] | None = field(default=None, repr=False)
 
     @property
     def free_parameters(self) -> int:
         """The number of parameters, less that of the restriction's equalities."""
         restriction = self.origin and self.origin.restriction
         return len(self.params) - (restriction.count if restriction else 0)
+
+    @property
+    def rival_note(self) -> str:
+        """The rival peak in words, or "" if there is none."""
+        if not self.rival:
+            return ""
+        *rates, (_, value) = self.rival.items()
+        where = ", ".join(f"{name} = {rate:.4g}" for name, rate in rates)
+        return (
+            f"another peak, at {where}, is only {self.log_likelihood - value:.3g} lower in "
+            "log-likelihood. No standard error allows for it"
+        )
 
     @property
     def observations(self) -> int:

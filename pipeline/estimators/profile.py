@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
 
 from hawkes_study.estimators.compiled import HawkesLikelihood, compiled
 from hawkes_study.estimators.equalities import involves
-from hawkes_study.estimators.fit import Fit
+from hawkes_study.estimators.fit import Fit, by_name
 from hawkes_study.estimators.likelihood import Likelihood
 from hawkes_study.estimators.peak import NEGLIGIBLE
 from hawkes_study.estimators.restricted import RestrictedLikelihood
@@ -29,6 +29,7 @@ from hawkes_study.kernels.arrays import Floats
 from hawkes_study.structure.rules import parts_of
 
 TOLERANCE = 1e-9  # to which the kernel meets a tie, relative to its terms
+CLEAR_LEAD = 1.96  # standard errors
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,9 @@ class Profile:
         hawkes, effort = compiled(likelihood, "profile"), Effort()
         if isinstance(likelihood, RestrictedLikelihood):
             peak = _maximum(hawkes, likelihood.restriction, effort)
-            return _restricted_fit(likelihood, peak, effort)
+            return _with_rival(_restricted_fit(likelihood, peak, effort), peak, hawkes)
         peak = _maximum(hawkes, None, effort)
-        return hawkes.fit_at(
+        fit = hawkes.fit_at(
             peak.point,
             peak.value,
             peak.converged,
@@ -56,6 +57,25 @@ class Profile:
             on_boundary=peak.on_boundary,
             unidentified=peak.unidentified,
         )
+        return _with_rival(fit, peak, hawkes)
+
+
+def _with_rival(fit: Fit, peak: Peak, hawkes: HawkesLikelihood) -> Fit:
+    """If Vuong's test cannot tell it from the maximum. An unidentified rate has rivals anywhere."""
+    rates = hawkes.structure.rate_names
+    if peak.rival is None or not set(rates).isdisjoint(fit.unidentified):
+        return fit
+    own, gap = peak.rival
+    point = peak.point.copy()
+    for part in parts_of(hawkes.structure):  # the others stay at their maximum
+        if own[part.rates].any():
+            point[part.parameters] = own[part.parameters]
+    leads = hawkes.by_stretch(peak.point)[0] - hawkes.by_stretch(point)[0]
+    if not gap < CLEAR_LEAD * leads.std() * math.sqrt(len(leads)):
+        return fit
+    params = by_name(hawkes.parameters, point[hawkes.structure.fastest_first(point)])
+    rival = {name: params[name] for name in rates}
+    return replace(fit, rival=rival | {"log_likelihood": fit.log_likelihood - gap})
 
 
 def _maximum(hawkes: HawkesLikelihood, restriction: Restriction | None, effort: Effort) -> Peak:
@@ -68,7 +88,8 @@ def _maximum(hawkes: HawkesLikelihood, restriction: Restriction | None, effort: 
             continue
         size, rates = len(hawkes.parameters), (part.rates.item(),)
         constraints = constraints_of(part, own) if own else unconstrained(size, rates)
-        peaks.append(peaks_of_one_rate(Terrain(part.rules, hawkes.design, constraints, effort))[0])
+        best, *others = peaks_of_one_rate(Terrain(part.rules, hawkes.design, constraints, effort))
+        peaks.append(best.with_rival(others, part.rates))
     return peaks[0] if len(peaks) == 1 else _together(peaks)
 
 
@@ -81,6 +102,7 @@ def _together(peaks: Sequence[Peak]) -> Peak:
         np.any([peak.on_boundary for peak in peaks], axis=0),
         np.any([peak.unidentified for peak in peaks], axis=0),
         all(peak.converged for peak in peaks),
+        min((peak.rival for peak in peaks if peak.rival), key=lambda rival: rival[1], default=None),
     )
 
 

@@ -52,3 +52,5 @@ def _notes(fitted: Fitted) -> Iterator[str]:
     ]:
         if names:
             yield f"{label}: {', '.join(names)}"
+    if fitted.fit.rival:
+        yield f"Note: {fitted.fit.rival_note}"

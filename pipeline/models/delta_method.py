@@ -21,12 +21,13 @@ def estimates(
     names, covariance = list(fit.params), np.asarray(fit.covariance)
     results, errors = dict(values), {}
     for quantity, slopes in zip(values, jacobian, strict=True):
-        involved = [j for j, slope in enumerate(slopes.tolist()) if slope]
-        if fit.unidentified and any(names[j] in fit.unidentified for j in involved):
-            results[quantity] = math.nan
-        free = np.array([j for j in involved if names[j] not in fit.on_boundary], np.intp)
-        gradient = slopes[free]
-        variance = gradient.dot(covariance.take(free, 0).take(free, 1)).dot(gradient)
+        variance = slopes.dot(covariance).dot(slopes)
+        if math.isnan(variance) or fit.unidentified or fit.on_boundary:
+            involved = [j for j, slope in enumerate(slopes.tolist()) if slope]
+            if any(names[j] in fit.unidentified for j in involved):
+                results[quantity] = math.nan
+            free = np.array([j for j in involved if names[j] not in fit.on_boundary], np.intp)
+            variance = slopes[free].dot(covariance.take(free, 0).take(free, 1)).dot(slopes[free])
         errors[quantity] = math.sqrt(variance) if variance > 0 else math.nan
     return results, errors
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -161,14 +160,9 @@ class HawkesModel(HawkesProcess):
         return super()._has_scores or not overrides(self, "log_likelihood", "parameters")
 
     def _scores(self, fit: Fit, path: Observed) -> Floats:
-        """Summed over each of about sqrt(n) stretches of events, with the wait before each."""
         if super()._has_scores:
             return super()._scores(fit, path)
-        likelihood = self._compiled(path)
-        waits = len(likelihood.intervals.gaps) - 1  # the last stretch also has the window's rest
-        stretches = round(math.sqrt(waits))
-        cuts = np.append(np.arange(stretches) * waits // stretches, waits + 1)
-        return likelihood.scores(self.point(fit.params), cuts)
+        return self._compiled(path).by_stretch(self.point(fit.params))[1]
 
     def _unidentified_at(self, fixed: Params) -> Sequence[str]:
         by_rate = self.coefficients_by_rate.items()

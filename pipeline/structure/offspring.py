@@ -42,7 +42,10 @@ class Offspring:
     def branching_ratio(self, point: Floats) -> float:
         """The spectral radius."""
         if self.common_sum is not None:
-            return float(sum(w * point[j] / point[r] for (j, r), w in self.common_sum.items()))
+            ratio = 0.0
+            for (j, rate), weight in self.common_sum.items():
+                ratio += weight * point[j] / point[rate]
+            return float(ratio)
         matrix = self._matrix(point)
         return float(abs(np.linalg.eigvals(matrix)).max() if np.isfinite(matrix).all() else np.nan)
 

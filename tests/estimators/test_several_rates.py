@@ -75,6 +75,20 @@ def test_a_scale_that_the_data_do_not_support_is_unidentified():
     assert {"beta_1", "beta_2"} <= {*regular.unidentified}
 
 
+def test_one_scale_names_the_rival_peak_where_two_weigh_alike():
+    source, rates = hs.ClassicalHawkes(scales=2), np.array([1e4, 1.0])
+    truth = {"mu": 0.02, "alpha": [0.3, 0.6] * rates, "beta": rates}
+    fits = [hs.ClassicalHawkes().fit(source.simulate(truth, 2000, seed)) for seed in range(20)]
+    rivalled = [fit for fit in fits if fit.rival]
+    assert {fit.params["beta"] > 100 for fit in rivalled} == {True, False}
+    for fit in rivalled:
+        at_rival = fit.origin.model.fit(fit.origin.data, restrict=f"beta = {fit.rival['beta']}")
+        assert at_rival.log_likelihood == pytest.approx(fit.rival["log_likelihood"], abs=1e-6)
+        assert (fit.rival["beta"] > 100) != (fit.params["beta"] > 100)
+        assert "another peak, at beta = " in str(fit.summary())
+    assert FIT.rival is None
+
+
 @pytest.mark.parametrize(
     "restriction",
     [

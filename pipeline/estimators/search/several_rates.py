@@ -56,7 +56,7 @@ def _free_maximum(part: Part, design: kernels.design.Design, effort: Effort) -> 
         values.append(peaks[0].value)
     peak = search.summit()
     peak.unidentified[unsupported_rates(part, search.terrain, peak, values)] = True
-    return _in_order(part, peak)
+    return _in_order(part, peak.with_rival(peaks[1:], rates))
 
 
 def _search_from(search: GridSearch, peaks: Sequence[Peak], scale: int) -> None:

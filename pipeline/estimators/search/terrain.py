@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -11,9 +12,10 @@ import numpy as np
 
 from hawkes_study import kernels
 from hawkes_study.estimators.search.constraints import Constraints
-from hawkes_study.kernels.arrays import Flags, Floats
+from hawkes_study.kernels.arrays import Flags, Floats, Integers
 
 SLOWEST = 1e-10  # of a rate times the duration
+ELSEWHERE = 0.5  # in some log rate
 FLAT = 1e-9  # the log-likelihood left to gain where there is no peak to home in on
 
 
@@ -27,6 +29,15 @@ class Peak(NamedTuple):
     on_boundary: Flags
     unidentified: Flags
     converged: bool
+    rival: tuple[Floats, float] | None = None  # the next peak's point, and how far it falls short
+
+    def with_rival(self, others: Sequence[Peak], rates: Integers) -> Peak:
+        """With the first of these that lies elsewhere."""
+        for other in others:
+            ratios = np.sort(other.point[rates], 0) / np.sort(self.point[rates], 0)
+            if abs(np.log(ratios)).max() > ELSEWHERE:
+                return self._replace(rival=(other.point, self.value - other.value))
+        return self
 
 
 @dataclass
