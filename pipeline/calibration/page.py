@@ -71,7 +71,8 @@ def calibration_page(calibration: "Calibration", places: Mapping[str, Path]) -> 
     names = list(next(day for day in calibration.days if day.fits).fit.params)
     model = _described(next(day for day in calibration.days if day.fits).choice)
     pictures = {kind: _pictures(kind, places) for kind in CAPTIONS}
-    main = next(own.pop(0) for own in pictures.values() if own)
+    first = next(filter(None, pictures.values()), [])
+    main, first[:1] = first[:1], []
     warnings = [
         f"{day.key}: {text}" for day in calibration.days if not day.failure for text in day.warnings
     ]
@@ -107,7 +108,7 @@ def calibration_page(calibration: "Calibration", places: Mapping[str, Path]) -> 
         f"Calibration: {listed(filter(None, fitted['symbol']), 4) or 'quotes'}",
         _introduction(fitted, model),
         list(_alerts(calibration, warnings)),
-        Section("Answer", answer, pictures=[main]),
+        Section("Answer", answer, pictures=main),
         list(filter(None, sections)),
         TERMS,
     )
