@@ -44,15 +44,14 @@ def sum_log_intensities(
         coefficients[j] = point[rules.terms[block, j].coefficient]
     # One log serves all events: multiply their mantissas, and add their exponents.
     product, exponents = repeat(1.0), repeat(0.0)
-    for column in range(0, count, WIDTH):
-        store(weights, column, repeat(0.0))
-    store(weights, count, repeat(1.0))  # the columns past the last event get the intensity 1
-    for j in range(0, width, 2):
+    for j in range(0, width, 2):  # two terms at a time, summed in `weights`
         other = min(j + 1, width - 1)
         first, second = coefficients[j], coefficients[other] * (other > j)
         for column in range(0, count, WIDTH):
-            intensity = fma(load(rows, (j, begin + column)), first, load(weights, column))
-            store(weights, column, fma(load(rows, (other, begin + column)), second, intensity))
+            so_far = load(weights, column) if j else repeat(0.0)
+            so_far = fma(load(rows, (j, begin + column)), first, so_far)
+            store(weights, column, fma(load(rows, (other, begin + column)), second, so_far))
+    store(weights, count, repeat(1.0))  # the columns past the last event get the intensity 1
     for column in range(0, count, WIDTH):
         intensity = load(weights, column)
         product *= intensity

@@ -17,7 +17,6 @@ from hawkes_study.kernels.workspace import Workspace
 MAX_STEPS = 200
 LAST_STEP, LAST_GAIN = 1e-4, 1e-5  # in a log rate and in log-likelihood
 SHORT_STEP = 0.15  # after which the coefficients are predicted well enough, and need no search
-ROUGHLY = 0.01  # in log-likelihood: what a search for the coefficients leaves to Newton's step
 FIRST_RADIUS, LARGEST_RADIUS = 1.0, 4.0
 NO_DECAY = 1e-5  # a rate times the duration: a climb that ends below it was heading for 0
 
@@ -45,13 +44,15 @@ def climb(
     trial, step, gradient = np.empty(size), np.zeros(free), np.empty((1, size + 1))
     information, trial_information = np.zeros((size, size)), np.empty((size, size))
     room = np.empty((2, free))
+    # What a search for the coefficients may leave to Newton's step, in log-likelihood.
+    roughly = max(0.01, 1e-4 * len(design.intervals.gaps))
     value, radius, is_predicted, settling = -math.inf, FIRST_RADIUS, False, 0.0
     for steps in range(1, MAX_STEPS + 1):  # noqa: B007
         reached, height = -math.inf, value - rounding(design)
         if predict(freedom, profile, point, step, trial) and (
             is_predicted
-            or maximise_coefficients(rules, design, work, equalities, shares, trial, value, ROUGHLY)
-            > height - ROUGHLY
+            or maximise_coefficients(rules, design, work, equalities, shares, trial, value, roughly)
+            > height - roughly
         ):
             _clear(gradient)
             _clear(trial_information)

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hawkes_study.kernels.arrays import Floats, Integers
-from hawkes_study.kernels.jit import kernel
+from hawkes_study.kernels.jit import kernel, unrolled
 from hawkes_study.kernels.lanes import WIDTH
 
 TILE = 256  # intervals that are swept at once, so that their history stays in the first-level cache
@@ -82,6 +82,7 @@ class Design(NamedTuple):
 
 
 @kernel
+@unrolled
 def arrange(
     intervals: Intervals, chunks: Integers, types: int, bins: int
 ) -> tuple[Integers, Integers, Floats, Integers, int]:

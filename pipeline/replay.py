@@ -15,7 +15,7 @@ from hawkes_study.checks import whole
 from hawkes_study.models.paths import EventPath
 from hawkes_study.models.quotes import QuotePath
 from hawkes_study.outputs import OutputFolder
-from hawkes_study.runner.agreement import COUNTS, Values, differences
+from hawkes_study.runner.agreement import Values, differences
 from hawkes_study.runner.records import Failure, block_of
 from hawkes_study.runner.replicate import Replicator
 from hawkes_study.runner.tasks import Assignment, Setup, Task
@@ -122,7 +122,7 @@ def _confirm(stored: Mapping[str, Values], replayed: Mapping[str, Values]) -> bo
             for label in differences(values, replayed[section], exactly)
         ]
 
-    if wrong := [name for name in differing(exactly=False) if name not in COUNTS]:
+    if wrong := differing(exactly=False):
         print(f"NOT confirmed: the store has other values of {', '.join(wrong)}")
     elif inexact := differing(exactly=True):
         print(

@@ -17,13 +17,13 @@ from hawkes_study.report.style import COLOURS, STYLE
 
 LARGEST_JUMP = 15  # with a bar of its own
 Z_95 = 1.96
-DECAY = "decay rate, per second"
+DECAY, NARROWING = "decay rate, per second", "narrowing excitation"
 # Each panel's label, and the names of the estimates that it shows.
 ROLLING_PANELS = {
     "base rates, per second": r"(mu|eta)(_\d+)*",
     DECAY: r"beta(_\d+)*",
     "branching ratio": "branching_ratio",
-    "narrowing excitation": r"(alpha_w\d|xi)(_\d+)*_over_beta(_\d+)*",
+    NARROWING: r"(alpha_w\d|xi)(_\d+)*_over_beta(_\d+)*",
 }
 
 
@@ -53,6 +53,10 @@ def plot_rolling(rolling: Rolling, title: str) -> Figure:
     price.ticklabel_format(axis="y", useOffset=False)
     for panel, (label, pattern) in zip(panels, ROLLING_PANELS.items(), strict=True):
         lines = rolling.estimates.filter(regex=f"^(?:{pattern})$")
+        if label == NARROWING and lines.shape[1] > len(COLOURS):  # so add up the scales
+            totals = lines.columns.str.replace(r"_\d+(?=_over_|$)", "", regex=True)
+            lines = lines.T.groupby(totals, sort=False).sum(min_count=1).T
+            label += ",\nover all scales"
         names = list(lines.columns[: len(COLOURS)])
         for name, colour in zip(names, COLOURS, strict=False):
             shown = name.replace("_over_", " / ")
@@ -62,7 +66,7 @@ def plot_rolling(rolling: Rolling, title: str) -> Figure:
             panel.set_yscale("log")
             panel.yaxis.set_major_formatter(LogFormatter())
             panel.yaxis.set_minor_formatter(LogFormatter())
-        draw_bands(panel, rolling.estimates, names)
+        draw_bands(panel, rolling.estimates.combine_first(lines), names)
         if len(names) > 1:
             panel.legend(loc="lower right", bbox_to_anchor=(1, 0.9), ncols=min(len(names), 4))
     panels[-1].xaxis.set_major_formatter(DateFormatter("%H:%M"))  # type: ignore[no-untyped-call]

@@ -17,13 +17,14 @@ SAME_ROUTE, OTHER_ROUTE = 1e-5, 1e-2
 
 
 def differences(stored: Values, computed: Values, exactly: bool = False) -> list[str]:
-    """The variables that differ, timings aside."""
+    """The variables that differ. Timings never count, and an optimiser's counts only `exactly`."""
     same_route = all(stored[name] == computed[name] for name in COUNTS if name in stored)
     slack = SAME_ROUTE if same_route else OTHER_ROUTE
     differing = []
-    for name in sorted((stored.keys() | computed.keys()) - {"seconds", *VERSION1_VARIABLES}):
+    ignored = {"seconds", *VERSION1_VARIABLES, *COUNTS * (not exactly)}
+    for name in sorted((stored.keys() | computed.keys()) - ignored):
         old, new = (np.asarray(values.get(name, np.nan), float) for values in (stored, computed))
-        if exactly or name in ("status", "on_boundary", "observations", *COUNTS):
+        if exactly or name in ("status", "on_boundary", "observations"):
             relative, absolute = 0.0, np.zeros(())
         elif name.endswith("estimate"):
             errors = stored.get(name.replace("estimate", "std_error"), np.zeros(()))

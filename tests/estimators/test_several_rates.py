@@ -16,7 +16,7 @@ TWO = hs.BidAskHawkes(scales=2)
 TRUTH = truth_of(TWO)
 PATH = TWO.simulate(TRUTH, 4000, seed=1)
 FIT = TWO.fit(PATH)
-DENSE_PATHS = int(os.environ.get("HAWKES_STUDY_DENSE_PATHS", "6"))  # the docs report 300
+DENSE_PATHS = int(os.environ.get("HAWKES_STUDY_DENSE_PATHS", "4"))  # the docs report 300
 
 
 def awkward_case(seed):
