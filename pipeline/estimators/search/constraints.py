@@ -23,7 +23,7 @@ class Constraints(NamedTuple):
 
     def with_rates(self, point: Floats, free: Floats) -> Floats:
         """[row, parameter]: the point with each row of free rates, and those that follow them."""
-        points = np.tile(point, (len(free), 1))
+        points = point[None].repeat(len(free), axis=0)
         points[:, self.freedom.rates] = self.freedom.offset + free @ self.freedom.basis.T
         return points
 

@@ -30,7 +30,7 @@ class GridSearch:
             math.log(SLOWEST_ON_GRID / terrain.design.duration),
             math.log(terrain.fastest_peak),
         )
-        self._visited = np.empty((0, len(self.free)))
+        self._visited: list[Floats] = []
 
     def climb_from(self, point: Floats, shares: Floats) -> None:
         """Unless an earlier climb began or ended about there."""
@@ -50,7 +50,7 @@ class GridSearch:
             lowest = values[values > -np.inf].min(initial=np.inf)
             if values.max(initial=-np.inf) > lowest + DECISIVE:
                 break
-        around = np.r_[-np.inf, values, -np.inf]
+        around = np.concatenate([[-np.inf], values, [-np.inf]])
         (tops,) = ((values > around[:-2]) & (values >= around[2:])).nonzero()
         if spacing == FINE:  # a scale may do better as two, but only once both have moved apart
             tops = np.union1d(tops, self._splitting(points))
@@ -80,18 +80,20 @@ class GridSearch:
         for family in self.part.families if len(order) else ():
             columns = np.isin(self.free, family.rates[:, 0])
             logs[:, columns] = -np.sort(-logs[:, columns])
-        points = constraints.with_rates(point, np.exp(logs.clip(*self.limits)))
+        logs = np.minimum(np.maximum(logs, self.limits[0]), self.limits[1])
+        points = constraints.with_rates(point, np.exp(logs))
         in_order = points[:, order[:, 0]] >= points[:, order[:, 1]] * (1 - 1e-12)
         positive = points[:, constraints.freedom.rates] > 0
         return np.asarray(points[in_order.all(axis=1) & positive.all(axis=1)])
 
     def _line(self, start: Peak, moving: Integers, spacing: float) -> Floats:
         """The start with the moving rates at each place of the grid, and where they are now."""
-        present, is_moving = np.log(start.point[self.free]), np.isin(self.free, moving)
-        grid, others = np.arange(*self._span, spacing), present[~is_moving]
-        beside = np.r_[others - BESIDE, others + BESIDE] if len(self.part.rates) > 1 else []
-        line = np.unique(np.concatenate([grid, beside, present[is_moving]]))
-        return self.allowed_points(start.point, np.where(is_moving, line[:, None], present))
+        present, is_moving = np.log(start.point[self.free]), (self.free[:, None] == moving).any(1)
+        line = {*np.arange(*self._span, spacing).tolist(), *present[is_moving].tolist()}
+        for other in present[~is_moving].tolist() if len(self.part.rates) > 1 else ():
+            line |= {other - BESIDE, other + BESIDE}
+        logs = np.where(is_moving, np.array(sorted(line))[:, None], present)
+        return self.allowed_points(start.point, logs)
 
     def _splitting(self, points: Floats) -> Integers:
         """The points at which two rates of a family lie beside each other."""
@@ -112,7 +114,7 @@ class GridSearch:
     def _visit(self, point: Floats) -> bool:
         """Note the place, and say whether it is new."""
         place = self._place(point)
-        if len(self._visited) and abs(self._visited - place).max(axis=1).min() < SAME_PLACE:
+        if any(abs(place - other).max() < SAME_PLACE for other in self._visited):
             return False
-        self._visited = np.vstack([*self._visited, place])
+        self._visited.append(place)
         return True
