@@ -22,6 +22,7 @@ from hawkes_study.kernels.workspace import Workspace
 MAX_PASSES, MAX_RESTARTS = 100, 2
 # Of the distance to a rival that is out of reach. Under a tie, Newton's step promises too little.
 CLOSE_ENOUGH, CLOSE_ENOUGH_TIED = 0.05, 0.01
+FAR = 10.0  # times as many events explained as expected
 MISSED = 1e-6  # a tie that is missed by this much of its terms cannot be met at these rates
 
 
@@ -70,8 +71,10 @@ def maximise_coefficients(
             if gains[group] > tolerance / groups:
                 trial = _sum_group(rules, design, work, group, point)
                 if trial > -math.inf and trial >= values[group] - rounding(design):
-                    _pose_newton(rules, design, work, equalities, step, point)
+                    is_near = _pose_newton(rules, design, work, equalities, step, point)
                     values[group], gains[group] = trial, solve(work, equalities, step)
+                    if not is_near:  # so the step says little of what there is to gain
+                        gains[group] = math.inf
                     _take(step, point, moves)
                 elif values[group] > -math.inf:
                     for j in step.members:
@@ -83,7 +86,8 @@ def maximise_coefficients(
             break
     for j in rules.members:
         shares[j] = point[j] * work.exposures[j]
-    return value + gain if _meets_ties(design, work, equalities, point) else -math.inf
+    value += gain if gain < math.inf else 0.0
+    return value if _meets_ties(design, work, equalities, point) else -math.inf
 
 
 @inlined
@@ -147,14 +151,14 @@ def _sum_group(rules: Rules, design: Design, work: Workspace, group: int, point:
 @inlined
 def _pose_newton(
     rules: Rules, design: Design, work: Workspace, equalities: Equalities, step: Step, point: Floats
-) -> None:
-    """Turn the group's information into its slope and curvature.
+) -> bool:
+    """Turn the group's information into its slope and curvature; say if the maximum is near.
 
     Each curvature is divided by the ratio of events explained to events expected, which is 1 at
     the maximum unless a tie holds it away. Far from it, the step is then EM's where regressors do
     not overlap, and exact; Newton's own would only double a coefficient that is too small.
     """
-    size, scales = len(step.members), step.move
+    size, scales, is_near = len(step.members), step.move, True
     for slot, j in enumerate(step.members):
         step.least_curvature[slot] = least_curvature(rules, design, work, equalities, point, j)
         step.room[slot], step.slope[slot], scales[slot] = point[j], 0.0, 0.0
@@ -165,10 +169,12 @@ def _pose_newton(
             step.slope[slot] = explained - work.exposures[j]
             ratio = 1.0 if is_tied(equalities, j) else explained / work.exposures[j]
             scales[slot] = 1 / math.sqrt(max(ratio, 1e-100))
+            is_near &= ratio < FAR or step.least_curvature[slot] == 0
     for slot in range(size):
         for other in range(size):
             work.matrices[0, slot, other] *= scales[slot] * scales[other]
     set_lacking(equalities, point, step)
+    return is_near
 
 
 @subroutine

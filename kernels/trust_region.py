@@ -25,7 +25,7 @@ def step_within(
         is_blocked = abs(room[int(slope[a] > 0), a]) < AT_LIMIT
         moves[a] = not (is_blocked or slope[a] == curvature[a, a] == 0)
         for b in range(size):
-            enough += moves[a] * (abs(curvature[a, b]) + abs(slope[a]) / radius)
+            enough += 2 * moves[a] * (abs(curvature[a, b]) + abs(slope[a]) / radius)
     is_newtons = _solve(slope, curvature, moves, 0.0, radius, factor, step)
     if not is_newtons:
         too_little = 1e-14 * enough

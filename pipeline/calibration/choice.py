@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from hawkes_study.calibration.settings import Settings
-from hawkes_study.checks import InputError, one_of
+from hawkes_study.checks import one_of
 from hawkes_study.components import Spec, build
 from hawkes_study.estimators.fit import Fit
 from hawkes_study.estimators.restrictions import Restriction, as_restriction
@@ -46,15 +46,14 @@ class ModelChoice:
         by_lower_case = {name.lower(): name for name in MODELS}
         window = parse_window(settings.window)
         name = by_lower_case.get(str(settings.model).lower(), settings.model)
-        if not isinstance(settings.restrict, str | None):
-            raise InputError(f"restrict must be one text, with commas, not {settings.restrict!r}")
+        given = settings.restrict or []
         choice = cls(
             one_of("model", name, MODELS),
             int(settings.scales),
             int(settings.bins),
             (window[-1][1] - window[0][0]) / SECOND,
             settings.level_scale,
-            settings.restrict or "",
+            ", ".join(map(str, given)) if isinstance(given, list | tuple) else str(given),
             settings.extended,
         )
         for own in (choice, *[choice.within_the_day()] * bool(settings.rolling)):

@@ -1,7 +1,7 @@
 """The options of a calibration: those for its quotes, and those for its fits."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -21,7 +21,9 @@ class Settings(QuoteOptions):
     )
     scales: int = option("the number of time scales", int, 1)
     bins: int = option("cut the window into so many bins, each with its own base rates", int, 1)
-    restrict: str | None = option("equalities to hold in the fit, such as 'beta_1=3000, xi_2=0'")
+    restrict: str | Sequence[str] | None = option(
+        "equalities to hold in the fit, such as 'beta_1=3000, xi_2=0'"
+    )
     extended: bool = option("also compare the extensions I to V and the basic model", bool, False)
     pool: bool = option("fit each book once, to all its days together", bool, False)
     rolling: str | None = option("also fit windows of this length within each day, such as 3min")

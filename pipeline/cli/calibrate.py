@@ -42,6 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default = "" if option.default is None else f" (default: {option.default})"
         add(
             flag,
+            action="append" if option.name == "restrict" else "store",
             type=option.metadata["type"],
             default=option.default,
             metavar=option.name.rpartition("_")[2].upper(),

@@ -63,9 +63,11 @@ class Likelihood(ABC):
         hessian = self.hessian(point) if hessian is None else hessian
         if unidentified is None and self.flat_means_idle:
             unidentified = self._without_effect(point, hessian)
-        if unidentified is not None:
-            fixed = unidentified if fixed is None else fixed | unidentified
-        covariance, flat = self._covariance(hessian, fixed)
+        if unidentified is not None and any(unidentified.tolist()):
+            covariance, flat = self.covariance_despite(hessian, unidentified, fixed)
+            covariance[unidentified] = covariance[:, unidentified] = np.nan
+        else:
+            covariance, flat = self._covariance(hessian, fixed)
         if unidentified is not None and flat is not None:
             unidentified = unidentified | flat
         return Fit(
@@ -79,6 +81,19 @@ class Likelihood(ABC):
             int(gradient_evaluations),
             covariance,
         )
+
+    def covariance_despite(
+        self, hessian: Floats, unidentified: Flags, fixed: Flags | None = None
+    ) -> tuple[Floats, Flags | None]:
+        """Unidentified decay rates are held fixed, but their coefficients only if they must be.
+
+        Holding those would make the other parameters look more precise than they are.
+        """
+        fixed = np.zeros(len(hessian), bool) if fixed is None else fixed
+        covariance, flat = self._covariance(hessian, fixed | (unidentified & self.must_be_positive))
+        if np.isfinite(covariance.diagonal()[~(fixed | unidentified)]).all():
+            return covariance, flat
+        return self._covariance(hessian, fixed | unidentified)
 
     def relabelled(self, fit: Fit, restriction: Restriction | None) -> Fit:
         """The fit under the model's own labels, where swapping some leaves the likelihood alone."""

@@ -8,7 +8,6 @@ import numpy as np
 
 from hawkes_study.estimators import Own
 from hawkes_study.estimators.covariance import (
-    covariance_of,
     known_covariance,
     standard_errors,
     transformed,
@@ -46,10 +45,12 @@ def wald_covariance(fitted: Fitted, robust: bool) -> Floats:
         return given
     covariance = given[restriction.free[:, None], restriction.free]
     is_users = isinstance(fitted.origin.estimator, Own) and overrides(fitted.model, "fit")
-    if fit.on_boundary or fit.covariance is None or is_users:
+    if fit.on_boundary or fit.unidentified or fit.covariance is None or is_users:
         covariance = _inverse_full_information(fitted, covariance)
     if robust:
         covariance = _sandwich(fitted, covariance)
+    idle = fitted.flags(fit.unidentified)[restriction.free]
+    covariance[idle] = covariance[:, idle] = np.nan
     return transformed(covariance, restriction.basis)
 
 
@@ -81,7 +82,7 @@ def _inverse_full_information(fitted: Fitted, given: Floats) -> Floats:
     point, idle = fitted.point[free], fitted.flags(fitted.fit.unidentified)[free]
     held: Flags = fitted.flags(fitted.fit.on_boundary)[free]
     hessian = likelihood.hessian(point)
-    covariance = covariance_of(hessian, idle)[0]
+    covariance = likelihood.covariance_despite(hessian, idle)[0]
     if np.isfinite(covariance.diagonal()[~idle]).all() or not held.any():
         return covariance
     slopes = likelihood.value_and_gradient(point)[1][held]
@@ -99,5 +100,6 @@ def _sandwich(fitted: Fitted, inverse: Floats) -> Floats:
     known = np.isfinite(inverse.diagonal())
     influences = scores[:, known] @ inverse[np.ix_(known, known)]
     covariance = np.full_like(inverse, np.nan)
-    covariance[np.ix_(known, known)] = influences.T @ influences
+    with np.errstate(over="ignore"):  # a tiny path may leave a variance infinite
+        covariance[np.ix_(known, known)] = influences.T @ influences
     return covariance

@@ -53,8 +53,9 @@ def checked_null(
     elif method != "wald" and not model.has_likelihood:
         raise contract.lacks(model, f"log_likelihood(params, data) for the {method} test")
     null = _null(hypothesis, restriction or parse_restriction([], model))
-    fixed = {name: null.joint.offset[model.parameters.index(name)] for name in null.joint.fixed}
-    if idle := [name for name in model._unidentified_at(fixed) if name not in fixed]:
+    if idle := [
+        name for name in model._unidentified_under(null.joint) if name not in null.joint.fixed
+    ]:
         flaw = f"leaves {', '.join(idle)} unidentified"
     else:
         flaw = f"puts {null.on_bounds} parameters on their bounds" if null.on_bounds > 1 else ""

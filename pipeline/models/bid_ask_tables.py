@@ -68,12 +68,21 @@ def bid_ask_table(extension: str | None, resets_always: bool) -> Table:
 
 
 def check_quote_table(table: Table) -> None:
-    """Raise `InputError` unless nothing can narrow the minimum spread."""
+    """Raise `InputError` unless nothing narrows the minimum spread, and stability is known."""
     if tuple(table.intensities) != EVENT_TYPES:
         raise InputError(
             f"a model of quotes needs the intensities {', '.join(EVENT_TYPES)}, in order"
         )
     for event_type, coefficient, regressor in table.products:
+        if (
+            event_type not in NARROWING
+            and regressor in table.sums
+            and table.sums[regressor].adds_level
+        ):
+            raise InputError(
+                f"{event_type} may not read {regressor}, which adds the level: no branching ratio "
+                "would show whether the spread then explodes"
+            )
         if event_type not in NARROWING or regressor == LEVEL:
             continue
         one = None if regressor == CONSTANT else table.sums[regressor]

@@ -99,6 +99,8 @@ class HawkesModel(HawkesProcess):
 
     def intensities(self, params: Params, path: EventPath, times: Floats) -> Floats:
         """[time, type]: the intensities just before each of these times in the path's window."""
+        if not isinstance(path, EventPath):
+            raise InputError(f"intensities takes one path, not a {type(path).__name__}")
         moments, places = np.unique(np.asarray(times, float), return_inverse=True)
         # An event's own time must not round to the other side of it.
         events = np.minimum(path.times.searchsorted(moments), len(path) - 1)
@@ -115,7 +117,7 @@ class HawkesModel(HawkesProcess):
         known = data.likelihoods if isinstance(data, EventPath | Paths) else {}
         if self not in known:
             paths, structure = each_path(data), self._structure
-            pieces = [intervals_of(p, self._events(p), structure, self._bin_length) for p in paths]
+            pieces = [intervals_of(p, self._events(p), structure, self.day_length) for p in paths]
             duration = max(path.duration for path in paths)
             known[self] = HawkesLikelihood(structure, in_a_row(pieces), duration)
         likelihood: HawkesLikelihood = known[self]
@@ -164,9 +166,19 @@ class HawkesModel(HawkesProcess):
             return super()._scores(fit, path)
         return self._compiled(path).by_stretch(self.point(fit.params))[1]
 
-    def _unidentified_at(self, fixed: Params) -> Sequence[str]:
-        by_rate = self.coefficients_by_rate.items()
-        return [rate for rate, names in by_rate if all(fixed.get(name) == 0 for name in names)]
+    def _unidentified_under(self, restriction: Restriction) -> Sequence[str]:
+        """A rate with no excitation, and the coefficients of two scales that share their rate."""
+        names, fixed = self.parameters, restriction.is_fixed
+        zero = {names[j] for j in np.flatnonzero(fixed & (restriction.offset == 0)).tolist()}
+        idle = [rate for rate, own in self.coefficients_by_rate.items() if zero.issuperset(own)]
+        forms = np.column_stack([restriction.offset, restriction.basis])  # of each parameter
+        first: dict[tuple[object, ...], int] = {}  # the coefficient of each distinct regressor
+        for term in self._structure.sum_terms:
+            if not fixed[j := term.coefficient]:
+                other = first.setdefault((term.event_type, term.sum, *forms[term.rate]), j)
+                if (forms[other] != forms[j]).any():
+                    idle += [names[other], names[j]]
+        return list(dict.fromkeys(idle))
 
     def _compile_fit(self, estimator: Estimator | Own, restriction: Restriction | None) -> None:
         """Run the shipped estimator that this one stands on, or else the likelihood alone."""

@@ -26,7 +26,7 @@ class Events(NamedTuple):
 
 
 def intervals_of(
-    path: EventPath, events: Events, structure: Structure, bin_length: float
+    path: EventPath, events: Events, structure: Structure, day_length: float
 ) -> kernels.design.Intervals:
     count, kinds = len(path), events.kinds
     no_event = len(structure.event_types)
@@ -41,7 +41,9 @@ def intervals_of(
     intervals = kernels.design.Intervals(kinds, events.levels, bins, gaps, closers)
     if structure.bins == 1:
         return intervals
-    split, is_edge = split_at(_bin_edges(path, bin_length), path, intervals, structure)
+    split, is_edge = split_at(
+        _bin_edges(path, day_length, structure.bins), path, intervals, structure
+    )
     bins = np.append(0, is_edge[:-1].cumsum()) % structure.bins
     return split._replace(bins=bins.astype(np.uint8))
 
@@ -75,17 +77,17 @@ def in_a_row(pieces: Sequence[kernels.design.Intervals]) -> kernels.design.Inter
     return kernels.design.Intervals._make(map(np.concatenate, zip(*pieces, strict=True)))
 
 
-def _bin_edges(path: EventPath, bin_length: float) -> Floats:
+def _bin_edges(path: EventPath, day_length: float, bins: int) -> Floats:
     """On the path's own clock, which stands still in its pauses."""
     stops, lengths = np.array([(0.0, 0.0), *path.pauses]).T
-    paused = lengths.cumsum()
+    paused, bin_length = lengths.cumsum(), day_length / bins
     count = math.ceil((path.duration + paused[-1]) / bin_length) - 1
     if count > MAX_BIN_EDGES:
         raise InputError(
             f"a path of {path.duration:g} crosses more than {MAX_BIN_EDGES:,} bins of "
             f"{bin_length:g}: give day_length in the unit of the times"
         )
-    edges = bin_length * np.arange(1, count + 1)
+    edges = day_length * np.arange(1, count + 1) / bins  # 3 / 10 is 0.3, and 3 * 0.1 is not
     so_far = np.column_stack([paused - lengths, paused]).ravel()  # as each pause begins and ends
     on_clock = edges - np.interp(edges, stops.repeat(2) + so_far, so_far)
     return np.maximum.accumulate(on_clock[on_clock < path.duration])

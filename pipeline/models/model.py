@@ -16,7 +16,7 @@ from hawkes_study.estimators.fit import Fit, Origin, by_name
 from hawkes_study.estimators.likelihood import Likelihood
 from hawkes_study.estimators.numerical import Gradient, NumericalLikelihood, Value
 from hawkes_study.estimators.own import Own
-from hawkes_study.estimators.restrictions import Hypotheses, as_restriction
+from hawkes_study.estimators.restrictions import Hypotheses, Restriction, as_restriction
 from hawkes_study.inheritance import overrides
 from hawkes_study.kernels.arrays import Floats
 from hawkes_study.models import contract, delta_method, sizes, subclassing
@@ -273,8 +273,8 @@ class Model(ABC):
         """The larger it is, the worse the model fits."""
         return -math.log(max(self.residual_p_value(params, data), math.ulp(0)))
 
-    def _unidentified_at(self, fixed: Params) -> Sequence[str]:
-        """The parameters that have no effect while these others are fixed at these values."""
+    def _unidentified_under(self, restriction: Restriction) -> Sequence[str]:
+        """The parameters that no data could determine while it holds."""
         return ()
 
     def _derived_jacobian(self, fit: Fit) -> Floats:

@@ -118,7 +118,7 @@ class HawkesProcess(PointProcess):
             number(names[lowest], point[lowest], low=0)
         self._require_decay(point)
         for faster, slower in structure.order:
-            if point[faster] < point[slower]:
+            if point[faster] < point[slower] * (1 - 1e-9):  # equal rates may differ by rounding
                 raise InputError(
                     f"scales run from fast to slow, so {names[faster]} = {point[faster]:g} must "
                     f"not be below {names[slower]} = {point[slower]:g}"

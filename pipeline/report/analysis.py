@@ -84,8 +84,8 @@ class Analysis:
 
     @cached_property
     def selection(self) -> pd.DataFrame:
-        is_restricted = any(spec.get("restriction") for spec in self.cells.specs)
-        has_rivals = "fit_model" in self.cells.axes or is_restricted
+        restrictions = {tuple(spec.get("restriction") or ()) for spec in self.cells.specs}
+        has_rivals = "fit_model" in self.cells.axes or len(restrictions) > 1
         return selection_table(self.fits) if has_rivals else pd.DataFrame()
 
     @cached_property

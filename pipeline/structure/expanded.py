@@ -1,12 +1,13 @@
 """A table with its time scales and time-of-day bins, in numbers in place of names."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from hawkes_study.checks import whole
+from hawkes_study.checks import InputError, whole
 from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.structure.table import LEVEL, Sum, Table
 
@@ -52,6 +53,15 @@ class Structure:
         self.event_types = tuple(table.intensities)
         self.copies = {name: self._copies(name) for name in table.parameters}
         self.parameters = tuple(name for names in self.copies.values() for name in names)
+        taken = [
+            *self.parameters,
+            *(n for n, own in self.copies.items() if own != [n]),
+            "branching_ratio",
+        ]
+        if twice := [name for name, count in Counter(taken).items() if count > 1]:
+            raise InputError(
+                f"{twice[0]} would name two things in this model: rename that parameter"
+            )
         whole("the number of decay rates", scales * len(table.rates), high=MAX_RATES)
         whole("the number of parameters", len(self.parameters), high=MAX_PARAMETERS)
         position = {name: j for j, name in enumerate(self.parameters)}

@@ -60,7 +60,7 @@ class Table:
     def __post_init__(self) -> None:
         for name, given, kind in [("sums", self.sums, Sum), ("intensities", self.intensities, str)]:
             if not isinstance(given, Mapping) or not all(
-                isinstance(v, kind) for v in given.values()
+                isinstance(key, str) and isinstance(value, kind) for key, value in given.items()
             ):
                 raise InputError(f"{name} must map names to {kind.__name__}, not {given!r}")
         whole("the number of event types", len(self.intensities), high=MAX_TYPES)
@@ -113,7 +113,8 @@ class Table:
     def _read_intensity(self, event_type: str) -> Iterator[Product]:
         for text in self.intensities[event_type].split("+"):
             factors = [factor.strip() for factor in text.split("*")]
-            if len(factors) > 2 or not all(map(str.isidentifier, factors)):
+            is_bare = set(factors) <= {*self.sums, LEVEL}
+            if is_bare or len(factors) > 2 or not all(map(str.isidentifier, factors)):
                 raise InputError(
                     f"cannot read {text.strip()!r} in the intensity of {event_type}: a term is "
                     "'parameter' or 'parameter * sum'"
@@ -127,8 +128,8 @@ class Table:
         if not (isinstance(one.rate, str) and one.rate.isidentifier()):
             raise InputError(f"the rate of the sum {name} must be a name, not {one.rate!r}")
         for event_types in (one.counts, one.adds_level, one.reset_by):
-            if isinstance(event_types, str):
-                raise InputError(f"the sum {name} needs a list of event types: ['{event_types}']")
+            if not isinstance(event_types, list | tuple):
+                raise InputError(f"the sum {name} needs a list of event types, not {event_types!r}")
             for event_type in event_types:
                 one_of(f"event type in the sum {name}", event_type, self.intensities)
         if not (one.counts or one.adds_level):

@@ -90,6 +90,7 @@ def test_only_the_scale_that_the_clock_hides_is_left_out():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
+        ({"restrict": ["xi = 0", "xi = 1"]}, "contradict each other"),
         ({"model": "VI"}, "unknown model 'VI'"),
         ({"scales": 9}, "scales must be at most 8"),
         ({"scales": 2, "restrict": "beta = 3"}, "unknown parameter 'beta'"),

@@ -149,3 +149,55 @@ def test_tests_and_intervals_agree_with_each_other():
     with pytest.raises(hs.InputError, match="leaves beta_2 unidentified"):
         fit.test("alpha_0_0_2 = 0", "lr")
     assert fit.test("alpha_0_0_2 = 0", "bootstrap", draws=19, seed=1).p_value == 0.05
+
+
+def test_equal_rates_can_be_tested_only_by_the_bootstrap():
+    """The two scales' coefficients then trade off, so chi-square would reject nearly always."""
+    for method in ("wald", "lr"):
+        with pytest.raises(hs.InputError, match="use the method bootstrap"):
+            FIT.test("beta_1 = beta_2", method)
+    assert FIT.test("beta_1 = beta_2", "bootstrap", draws=4, seed=1).p_value == 0.2
+    with pytest.raises(hs.InputError, match="slower scale's rate above"):
+        FIT.test("beta_2 = 2 * beta_1", "lr")
+
+
+CLASSICAL = (
+    hs.ClassicalHawkes(2, scales=2),
+    {"mu": 0.3, "alpha": [[[80, 3]] * 2] * 2, "beta": [500, 20]},
+)
+ALPHAS = dict.fromkeys(["alpha_s1", "alpha_s2", "alpha_m", "alpha_w1", "alpha_w2"], (50, 2))
+BID_ASK = TWO, {"mu": 0.08, "eta": 0.1, "beta": [500, 20], "xi": [10, 0.4]} | ALPHAS
+
+
+@pytest.mark.parametrize(
+    ("model", "source", "size", "seed", "restriction", "better"),
+    [
+        (
+            MODELS["source"],
+            CLASSICAL,
+            600,
+            511,
+            ["beta_1 + beta_0 = 300", "alpha_0_1 = 0"],
+            "beta_0 = 35",
+        ),
+        (MODELS["target"], CLASSICAL, 30, 1, ["beta_1 = 10 * beta_0"], "beta_0 = 23.6"),
+        (MODELS["extension II"], BID_ASK, 30, 81, ["alpha_m = 0.2 * beta"], "beta = 500"),
+    ],
+)
+def test_a_restricted_search_does_not_stop_short(model, source, size, seed, restriction, better):
+    path = source[0].simulate(source[1], size, seed)
+    at_a_better_rate = model.fit(path, restrict=[*restriction, better]).log_likelihood
+    assert model.fit(path, restrict=restriction).log_likelihood >= at_a_better_rate - 1e-6
+
+
+def test_an_unsupported_scale_has_no_errors_and_widens_the_others():
+    model = hs.ClassicalHawkes(scales=2)
+    truth = {"mu": 1, "alpha": [100, 0.25], "beta": [400, 4]}
+    fits = (model.fit(model.simulate(truth, 1000, seed)) for seed in range(30))
+    fit = next(f for f in fits if f.unidentified == ("alpha_0_0_2", "beta_2"))
+    assert fit.conf_int().loc["alpha_0_0_2"].tolist() == [0, np.inf]
+    at_that_rate = model.fit(fit.origin.data, restrict=f"beta_2 = {fit.params['beta_2']}")
+    assert fit.std_errors["mu_0"] == pytest.approx(at_that_rate.std_errors["mu_0"], rel=1e-3)
+    assert fit.robust_std_errors["mu_0"] == pytest.approx(
+        at_that_rate.robust_std_errors["mu_0"], rel=1e-3
+    )

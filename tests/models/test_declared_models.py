@@ -223,6 +223,12 @@ def declared(base=hs.HawkesModel, sums=None, **intensities):
             lambda: hs.ClassicalHawkes(bins=2, day_length=1e-9).fit(hs.EventPath([1, 2, 3])),
             "give day_length in the unit of the times",
         ),
+        (lambda: declared(a="mu + s"), "cannot read 's'"),
+        (
+            lambda: declared(a="branching_ratio + alpha * s"),
+            "branching_ratio would name two things",
+        ),
+        (lambda: type(declared(a="b_1 + b * s"))(scales=2), "b_1 would name two things"),
         (lambda: ONE.fit([]), "a path must be an EventPath or QuotePath, not list"),
     ],
 )

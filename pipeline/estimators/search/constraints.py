@@ -96,7 +96,9 @@ def _ordered_ranges(restriction: Restriction, order: Integers) -> Floats:
         ranges[1, slower] = min(ranges[1, slower], ranges[1, faster])
     for faster, slower in order[::-1]:
         ranges[0, faster] = max(ranges[0, faster], ranges[0, slower])
-    if (ranges[0] > ranges[1]).any():
+    forms = np.column_stack([restriction.offset, restriction.basis])
+    leads = forms[order[:, 0]] - forms[order[:, 1]]  # of a faster rate, in positive parameters
+    if (ranges[0] > ranges[1]).any() or ((leads <= 0).all(axis=1) & leads.any(axis=1)).any():
         raise InputError(f"{restriction.text!r} puts a slower scale's rate above a faster one's")
     return ranges
 

@@ -28,7 +28,7 @@ class GridSearch:
         self.free, self.limits = terrain.constraints.freedom.free, terrain.widest_limits()
         self._span = (
             math.log(SLOWEST_ON_GRID / terrain.design.duration),
-            math.log(terrain.fastest_peak),
+            math.log(terrain.fastest_free_rate),
         )
         self._visited: list[Floats] = []
 
@@ -41,8 +41,8 @@ class GridSearch:
                 self._visit(peak.point)
                 self.peaks = sorted([*self.peaks, peak], key=lambda peak: -peak.value)
 
-    def move(self, start: Peak, moving: Integers) -> None:
-        """Give these rates each value of the grid, and climb from each promising top."""
+    def move(self, start: Peak, moving: Integers, climbs_all: bool = False) -> None:
+        """Give these rates each value of the grid, and climb from each promising top, or all."""
         for spacing in (COARSE, FINE):
             points = self._line(start, moving, spacing)
             best = max(peak.value for peak in [start, *self.peaks])
@@ -56,7 +56,7 @@ class GridSearch:
             tops = np.union1d(tops, self._splitting(points))
         for top in tops[np.argsort(-values[tops])]:
             best = max(peak.value for peak in [start, *self.peaks])
-            margin = max(MARGIN, SHARE * (best - lowest))
+            margin = math.inf if climbs_all else max(MARGIN, SHARE * (best - lowest))
             if values[top] > max(best - margin, lowest + CLIMB_TOLERANCE):
                 self.climb_from(points[top], shares[top])
 

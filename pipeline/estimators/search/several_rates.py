@@ -15,7 +15,7 @@ from hawkes_study.estimators.restrictions import Restriction
 from hawkes_study.estimators.search.constraints import constraints_of, unconstrained
 from hawkes_study.estimators.search.grid import MARGIN, GridSearch
 from hawkes_study.estimators.search.one_rate import peaks_of_one_rate
-from hawkes_study.estimators.search.support import unsupported_rates
+from hawkes_study.estimators.search.support import flag_unsupported
 from hawkes_study.estimators.search.terrain import Effort, Peak, Terrain
 from hawkes_study.structure.rules import Part
 
@@ -32,12 +32,8 @@ def maximum_of_several_rates(
     free = _free_maximum(part, design, effort)
     if not (restriction and constraints):
         return free
-    peak = _restricted_maximum(
-        part, Terrain(part.rules, design, constraints, effort), restriction, free
-    )
-    # What the path cannot tell without the restriction, it can only through a fixed rate.
-    doubtful = np.isin(np.arange(len(peak.point)), constraints.freedom.free) & free.unidentified
-    return peak._replace(unidentified=peak.unidentified | doubtful)
+    terrain = Terrain(part.rules, design, constraints, effort)
+    return _restricted_maximum(part, terrain, restriction, free)
 
 
 def _free_maximum(part: Part, design: kernels.design.Design, effort: Effort) -> Peak:
@@ -55,7 +51,7 @@ def _free_maximum(part: Part, design: kernels.design.Design, effort: Effort) -> 
             peaks = search.peaks
         values.append(peaks[0].value)
     peak = search.summit()
-    peak.unidentified[unsupported_rates(part, search.terrain, peak, values)] = True
+    flag_unsupported(part, search.terrain, peak, values)
     return _in_order(part, peak.with_rival(peaks[1:], rates))
 
 
@@ -74,10 +70,22 @@ def _search_from(search: GridSearch, peaks: Sequence[Peak], scale: int) -> None:
 
 def _restricted_maximum(part: Part, terrain: Terrain, restriction: Restriction, free: Peak) -> Peak:
     search = GridSearch(terrain, part)
-    starts = search.allowed_points(free.point, np.log(free.point[None, search.free]))
-    search.climb_from(starts[0] if len(starts) else free.point, free.shares)
+    # Besides the free maximum, start with each scale's rates at their median.
+    logs = np.log(np.maximum(free.point, np.finfo(float).tiny))
+    levelled = logs.copy()
+    levelled[part.rates] = np.median(logs[part.rates], axis=1, keepdims=True)
+    starts = search.allowed_points(free.point, np.array([logs, levelled])[:, search.free])
+    for start in starts if len(starts) else [free.point]:
+        search.climb_from(start, free.shares)
+    # The restricted maximum may lie far from the free one, where no single rate's move leads.
+    for together in dict.fromkeys(
+        tuple(np.intersect1d(r, search.free)) for r in [part.rates, *part.rates]
+    ):
+        if len(together) > 1:
+            search.move(search.peaks[0], np.array(together), climbs_all=True)
     search.move_each_rate()
     peak = search.summit()
+    flag_unsupported(part, terrain, peak, [peak.value])
     # A climb stalls where two scales would have to change places, so from there they go together.
     for faster, slower in terrain.constraints.freedom.order:
         if {faster, slower} <= {*search.free} and peak.point[faster] < MERGED * peak.point[slower]:

@@ -15,11 +15,15 @@ from hawkes_study.structure.rules import Part
 LEVEL = 0.01  # of the test
 
 
-def unsupported_rates(
-    part: Part, terrain: Terrain, peak: Peak, values: Sequence[float]
-) -> list[int]:
-    """`values` are the maxima with one scale, with two, and so on."""
-    return [*_of_spare_scales(part, peak, values), *_each_spare_alone(part, terrain, peak)]
+def flag_unsupported(part: Part, terrain: Terrain, peak: Peak, values: Sequence[float]) -> None:
+    """Mark those rates as unidentified, and their positive coefficients, whose size follows them.
+
+    `values` are the maxima with one scale, with two, and so on, as far as they are known.
+    """
+    rates = {*_of_spare_scales(part, peak, values), *_each_spare_alone(part, terrain, peak)}
+    terms = [term for term in part.sum_terms if peak.point[term.coefficient] > 0]
+    supported = {term.coefficient for term in terms if term.rate not in rates}
+    peak.unidentified[[*rates, *({term.coefficient for term in terms} - supported)]] = True
 
 
 def _of_spare_scales(part: Part, peak: Peak, values: Sequence[float]) -> list[int]:
@@ -38,8 +42,9 @@ def _of_spare_scales(part: Part, peak: Peak, values: Sequence[float]) -> list[in
 
 
 def _each_spare_alone(part: Part, terrain: Terrain, peak: Peak) -> list[int]:
-    """The rates whose excitation the others can take over where they are, as after a merger."""
-    rates = part.rates.ravel()
+    """The untied rates whose excitation others can take over where they are, as after a merger."""
+    freedom = terrain.constraints.freedom
+    rates = freedom.free[(freedom.basis != 0).sum(axis=0) == 1]
     points = np.tile(peak.point, (len(rates), 1))
     points[np.arange(len(rates)), rates] = 1e3 * terrain.fastest_peak  # which no event can feel
     without, _ = terrain.probe(points, peak.shares, peak.value, PROBE_TOLERANCE)

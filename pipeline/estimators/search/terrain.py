@@ -94,9 +94,15 @@ class Terrain:
         gaps = self.design.intervals.gaps
         return float(2 / gaps[gaps > 0].min())
 
+    @property
+    def fastest_free_rate(self) -> float:
+        """A free rate may pass `fastest_peak` while a slower one that is tied to it has not."""
+        basis = self.constraints.freedom.basis
+        return self.fastest_peak / float(basis[basis > 0].min(initial=1))
+
     def widest_limits(self) -> Floats:
         """For a climb that may go anywhere."""
-        fastest = max(self.fastest_peak, self.forced_excitation() / kernels.scan.NEGLIGIBLE)
+        fastest = max(self.fastest_free_rate, self.forced_excitation() / kernels.scan.NEGLIGIBLE)
         lowest, highest = self.constraints.ranges
         low = np.minimum(np.maximum(lowest, SLOWEST / self.design.duration), highest)
         return np.log([low, np.maximum(np.minimum(highest, fastest), low)])
