@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: run test lint benchmark shipped
+.PHONY: run test quick lint benchmark shipped
 
 run: $(VENV)/run.installed  ## install, and run the laptop study
 	$(BIN)/hawkes-study run
 
 test: $(VENV)/test.installed
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
+
+quick: $(VENV)/test.installed  ## the tests that are not marked slow
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not slow'
 
 # mypy and import-linter cannot follow the mapping from folders to packages, so they read the wheel.
 lint: $(VENV)/lint.installed wheel
