@@ -10,9 +10,9 @@ import numpy as np
 
 from hawkes_study.kernels.arrays import Floats, Integers, carve
 from hawkes_study.kernels.design import Design
-from hawkes_study.kernels.jit import cpu_features
+from hawkes_study.kernels.lanes import NATIVE_WIDTH
 
-POINTS = 8 if "+avx512f" in cpu_features() else 4  # as many as fill a register
+POINTS = NATIVE_WIDTH
 
 TILE = 64  # intervals between two checks for an impossible point
 

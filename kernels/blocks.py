@@ -4,14 +4,17 @@ import math
 
 from hawkes_study.kernels.arrays import Floats
 from hawkes_study.kernels.design import Rules
-from hawkes_study.kernels.jit import subroutine
+from hawkes_study.kernels.jit import inlined, subroutine, unrolled
 from hawkes_study.kernels.lanes import (
+    NATIVE_WIDTH,
     WIDTH,
+    Lanes,
     exponent,
     fma,
     if_greater,
     load,
     mantissa,
+    of_width,
     repeat,
     store,
     total,
@@ -19,52 +22,41 @@ from hawkes_study.kernels.lanes import (
 from hawkes_study.kernels.workspace import Workspace
 
 SMALLEST_INTENSITY = 1e-300
+PANEL = 4  # rows that are read side by side: all their products fit in the registers
+
+load_native, repeat_native, native_registers = of_width(NATIVE_WIDTH)
 
 
 @subroutine
 def sum_log_intensities(
-    rules: Rules,
-    work: Workspace,
-    block: int,
-    point: Floats,
-    rows: Floats,
-    begin: int,
-    count: int,
-    with_scores: bool,
+    rules: Rules, work: Workspace, block: int, point: Floats, rows: Floats, begin: int, count: int
 ) -> float:
     """Of `count` events from the column `begin`; -inf unless all intensities are positive.
 
-    It leaves their `weights`, and the `scores` of the block's coefficients, in the workspace.
+    It leaves their `weights` in the workspace.
     """
-    width = rules.widths[block]
-    coefficients = work.history
-    weights = work.weights
-    scores = work.scores
-    for j in range(width):
-        coefficients[j] = point[rules.terms[block, j].coefficient]
+    width, weights, coefficients = rules.widths[block], work.weights, work.history
+    for j in range(width + PANEL):
+        coefficients[j] = point[rules.terms[block, j].coefficient] if j < width else 0.0
+    for j in range(0, width, PANEL):  # the intensities are summed in `weights`
+        b, c, d = min(j + 1, width - 1), min(j + 2, width - 1), min(j + 3, width - 1)
+        first, second = coefficients[j], coefficients[j + 1]
+        third, fourth = coefficients[j + 2], coefficients[j + 3]
+        for column in range(0, count, WIDTH):
+            so_far, at = load(weights, column) if j else repeat(0.0), begin + column
+            so_far = fma(load(rows, (b, at)), second, fma(load(rows, (j, at)), first, so_far))
+            so_far = fma(load(rows, (d, at)), fourth, fma(load(rows, (c, at)), third, so_far))
+            store(weights, column, so_far)
+    store(weights, count, repeat(1.0))  # the columns past the last event get the intensity 1
+
     # One log serves all events: multiply their mantissas, and add their exponents.
     product, exponents = repeat(1.0), repeat(0.0)
-    for j in range(0, width, 2):  # two terms at a time, summed in `weights`
-        other = min(j + 1, width - 1)
-        first, second = coefficients[j], coefficients[other] * (other > j)
-        for column in range(0, count, WIDTH):
-            so_far = load(weights, column) if j else repeat(0.0)
-            so_far = fma(load(rows, (j, begin + column)), first, so_far)
-            store(weights, column, fma(load(rows, (other, begin + column)), second, so_far))
-    store(weights, count, repeat(1.0))  # the columns past the last event get the intensity 1
     for column in range(0, count, WIDTH):
         intensity = load(weights, column)
         product *= intensity
         exponents += if_greater(intensity, SMALLEST_INTENSITY, exponent(product), -math.inf)
         product = mantissa(product)
         store(weights, column, 1.0 / intensity)
-    for j in range(0, width if with_scores else 0, 2):
-        other = min(j + 1, width - 1)
-        for column in range(0, count, WIDTH):
-            weight = load(weights, column)
-            store(scores, (j, column), load(rows, (j, begin + column)) * weight)
-            store(scores, (other, column), load(rows, (other, begin + column)) * weight)
-
     store(work.history, 0, product)
     mantissas = 1.0
     for lane in range(WIDTH):
@@ -73,26 +65,64 @@ def sum_log_intensities(
 
 
 @subroutine
-def add_score_products(work: Workspace, size: int, count: int, information: Floats) -> None:
-    """Add the products of each pair of the first `size` scores, summed over `count` events.
+@unrolled
+def add_score_products(
+    work: Workspace, rows: Floats, size: int, begin: int, count: int, information: Floats
+) -> None:
+    """Add the products of each pair of scores, summed over `count` events from the column `begin`.
 
-    Two rows meet two others at a time, which halves the loads.
+    A score is one of the first `size` rows, times the weights.
     """
-    scores, indices = work.scores, work.indices
-    for j in range(0, size, 2):
-        j_next = min(j + 1, size - 1)
-        for k in range(0, j + 1, 2):
-            k_next = min(k + 1, size - 1)
-            sum_00 = sum_01 = sum_10 = sum_11 = repeat(0.0)
-            for column in range(0, count, WIDTH):
-                left_0, left_1 = load(scores, (j, column)), load(scores, (j_next, column))
-                right_0, right_1 = load(scores, (k, column)), load(scores, (k_next, column))
-                sum_00, sum_01 = fma(left_0, right_0, sum_00), fma(left_0, right_1, sum_01)
-                sum_10, sum_11 = fma(left_1, right_0, sum_10), fma(left_1, right_1, sum_11)
-            products = total(sum_00), total(sum_01), total(sum_10), total(sum_11)
-            for n in range(4):
-                row, other = j + n // 2, k + n % 2
-                if other <= row < size:
-                    information[indices[row], indices[other]] += products[n]
-                    if other < row:
-                        information[indices[other], indices[row]] += products[n]
+    registers = native_registers(PANEL), native_registers(PANEL * PANEL)
+    for k in range(0, size, PANEL):
+        _add_panel(work, rows, size, begin, count, k, k, PANEL, registers, information)
+        for j in range(k + PANEL, size, 2):
+            _add_panel(work, rows, size, begin, count, j, k, 2, registers, information)
+
+
+@inlined
+@unrolled
+def _add_panel(
+    work: Workspace,
+    rows: Floats,
+    size: int,
+    begin: int,
+    count: int,
+    j: int,
+    k: int,
+    height: int,
+    registers: tuple[Lanes, Lanes],
+    information: Floats,
+) -> None:
+    """Of `height` rows from j with PANEL rows from k. At full height these are the same rows."""
+    (scores, sums), weights, partial_sums = registers, work.weights, work.history
+    is_square, last = height == PANEL, size - 1
+    for lane in range(0, WIDTH, NATIVE_WIDTH):  # so each sum has the same order on every CPU
+        for n in range(PANEL * PANEL):
+            sums[n] = repeat_native(0.0)
+        for column in range(lane, count + lane, WIDTH):
+            weight = load_native(weights, column)
+            for b in range(PANEL):
+                scores[b] = load_native(rows, (min(k + b, last), begin + column)) * weight
+            for a in range(height):
+                left = scores[a]
+                if not is_square:
+                    left = load_native(rows, (min(j + a, last), begin + column)) * weight
+                for b in range(PANEL):
+                    if b <= a or not is_square:
+                        sums[a * PANEL + b] = fma(left, scores[b], sums[a * PANEL + b])
+        for n in range(height * PANEL):
+            store(partial_sums, n * WIDTH + lane, sums[n])
+    _add_totals(work, size, j, k, height, information)
+
+
+@subroutine
+def _add_totals(
+    work: Workspace, size: int, j: int, k: int, height: int, information: Floats
+) -> None:
+    for row in range(j, min(j + height, size)):
+        for other in range(k, min(k + PANEL, row + 1)):
+            product = total(load(work.history, ((row - j) * PANEL + other - k) * WIDTH))
+            information[work.indices[row], work.indices[other]] += product
+            if other < row:
+                information[work.indices[other], work.indices[row]] += product

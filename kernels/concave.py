@@ -129,10 +129,11 @@ def _pose_start(
 def _sum_group(rules: Rules, design: Design, work: Workspace, group: int, point: Floats) -> float:
     """The group's part of the log-likelihood. Its information goes to the workspace's curvature."""
     members, value = rules.members[rules.edges[group] : rules.edges[group + 1]], 0.0
+    rows, curvature = work.stored[0], work.matrices[0]
     for slot, j in enumerate(members):
         value -= point[j] * work.exposures[j]
         for other in range(len(members)):
-            work.matrices[0, slot, other] = 0.0
+            curvature[slot, other] = 0.0
     for block in range(len(rules.terms)):
         if rules.groups[block] == group:
             for j in range(rules.widths[block]):
@@ -141,10 +142,8 @@ def _sum_group(rules: Rules, design: Design, work: Workspace, group: int, point:
                 begin = design.cuts[chunk, 0, block]
                 count = design.cuts[chunk, -1, block] - begin
                 if count:
-                    value += sum_log_intensities(
-                        rules, work, block, point, work.stored, begin, count, True
-                    )
-                    add_score_products(work, rules.widths[block], count, work.matrices[0])
+                    value += sum_log_intensities(rules, work, block, point, rows, begin, count)
+                    add_score_products(work, rows, rules.widths[block], begin, count, curvature)
     return value
 
 

@@ -15,7 +15,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from hawkes_study.kernels.jit import cpu_features
+
 WIDTH = 8  # of lanes that are summed in the end: the order of a sum must not depend on the CPU
+NATIVE_WIDTH = 8 if "+avx512f" in cpu_features() else 4  # as many as fill a register
 Lanes = Any  # exists in compiled code only
 
 _FRACTION_BITS = 52
@@ -133,7 +136,7 @@ def of_width(width: int) -> tuple[Callable[..., Lanes], ...]:
     return load, repeat, registers
 
 
-load, repeat, _ = of_width(WIDTH)
+load, repeat, registers = of_width(WIDTH)
 _, repeat_in_half, _ = of_width(WIDTH // 2)
 
 
@@ -160,24 +163,24 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
 
 
 @_compiled
-def gather(_: Any, array: Any, step: Any, places: Any, first: Any) -> Any:
-    """array[step * place] for each of the WIDTH places from `first`."""
-    lanes = _LanesType(WIDTH)
+def transpose(_: Any, square: Any) -> Any:
+    """Swap rows and lanes in WIDTH `registers`."""
 
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        items = context.make_array(array)(context, builder, values[0]).data
-        indices = context.make_array(places)(context, builder, values[2]).data
-        result = _vector(lanes)(None)
-        for lane in range(WIDTH):
-            place = builder.load(
-                builder.gep(indices, [builder.add(values[3], values[3].type(lane))])
-            )
-            index = builder.mul(builder.zext(place, values[1].type), values[1])
-            item = builder.load(builder.gep(items, [index]))
-            result = builder.insert_element(result, item, ir.IntType(32)(lane))
-        return result
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        places = [builder.gep(values[0], [ir.IntType(32)(row)]) for row in range(WIDTH)]
+        rows, order = list(map(builder.load, places)), ir.VectorType(ir.IntType(32), WIDTH)
+        for bit in (1, 2, 4):  # each round swaps this bit of the row's number with the lane's
+            firsts = [WIDTH + lane - bit if lane & bit else lane for lane in range(WIDTH)]
+            rows = [
+                builder.shuffle_vector(
+                    rows[row & ~bit], rows[row | bit], order([i + (row & bit) for i in firsts])
+                )
+                for row in range(WIDTH)
+            ]
+        for row, place in zip(rows, places, strict=True):
+            builder.store(row, place)
 
-    return lanes(array, types.intp, places, types.intp), lower
+    return types.void(square), lower
 
 
 @_compiled

@@ -66,9 +66,7 @@ def evaluate(
             begin = design.cuts[chunk, 0, block] - design.cuts[chunk, 0, 0]
             count = design.cuts[chunk, -1, block] - design.cuts[chunk, 0, block]
             if count and rules.widths[block]:
-                value += sum_log_intensities(
-                    rules, work, block, point, work.rows, begin, count, order == 2
-                )
+                value += sum_log_intensities(rules, work, block, point, work.rows[0], begin, count)
                 if order >= 1:
                     _add_block(
                         rules, work, block, point, order, begin, count, gradient, information
@@ -89,31 +87,30 @@ def _add_block(
     gradient: Floats,
     information: Floats,
 ) -> None:
-    """Add the derivatives of a block's log-intensities. Its rates get scores after its terms'."""
-    rows, weights, scores = work.rows, work.weights, work.scores
-    stride, size, sums = rules.terms.shape[1], rules.widths[block], work.history
+    """Add the derivatives of a block's log-intensities. Its rates get rows after its terms'."""
+    rows, weights, size, sums = work.rows, work.weights, rules.widths[block], work.history
     for j in range(rules.widths[block]):
         term = rules.terms[block, j]
         work.indices[j] = term.coefficient
-        orders = 1 if term.bundle == BASES else order + 1
-        for k in range(orders):
-            weighted = repeat(0.0)
-            for column in range(0, count, WIDTH):
-                row = load(rows, (k * stride + j, begin + column))
-                weighted = fma(row, load(weights, column), weighted)
-            sums[k] = total(weighted)
+        highest = 0 if term.bundle == BASES else order
+        plain = aged = aged_twice = repeat(0.0)  # side by side, three sums take the time of one
+        for column in range(0, count, WIDTH):
+            weight, at = load(weights, column), begin + column
+            plain = fma(load(rows, (0, j, at)), weight, plain)
+            aged = fma(load(rows, (min(highest, 1), j, at)), weight, aged)
+            aged_twice = fma(load(rows, (highest, j, at)), weight, aged_twice)
+        sums[0], sums[1], sums[2] = total(plain), total(aged), total(aged_twice)
         _add_term(rules, term, point, order, 1.0, sums, gradient, information)
-        if orders == 3:
+        if highest == 2:
             rate = rules.rates[term.bundle]
             is_new = size == rules.widths[block] or work.indices[size - 1] != rate
             size += is_new
             work.indices[size - 1], factor = rate, -point[term.coefficient]
-            for column in range(0, count, WIDTH):
-                aged = load(rows, (stride + j, begin + column)) * load(weights, column)
-                so_far = repeat(0.0) if is_new else load(scores, (size - 1, column))
-                store(scores, (size - 1, column), fma(aged, factor, so_far))
+            for at in range(begin, begin + count, WIDTH):
+                so_far = repeat(0.0) if is_new else load(rows, (0, size - 1, at))
+                store(rows, (0, size - 1, at), fma(load(rows, (1, j, at)), factor, so_far))
     if order == 2:
-        add_score_products(work, size, count, information)
+        add_score_products(work, rows[0], size, begin, count, information)
 
 
 @inlined

@@ -1,5 +1,7 @@
 """The regressors of every scored event, with their derivatives and integrals."""
 
+import numpy as np
+
 from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.kernels.design import (
     BASES,
@@ -7,14 +9,16 @@ from hawkes_study.kernels.design import (
     Design,
     Rules,
 )
-from hawkes_study.kernels.jit import inlined, subroutine
+from hawkes_study.kernels.jit import inlined, subroutine, unrolled
 from hawkes_study.kernels.lanes import (
     WIDTH,
+    Lanes,
     fma,
-    gather,
     load,
+    registers,
     repeat,
     store,
+    transpose,
 )
 from hawkes_study.kernels.sums import run_bundle
 from hawkes_study.kernels.workspace import ORDERS, Workspace
@@ -80,9 +84,11 @@ def sweep(
         first = design.chunks[chunk] + tile * TILE
         size = min(TILE, design.chunks[chunk + 1] - first)
         if size > 0:
-            if bundle != BASES:
+            if bundle == BASES:
+                _record_bases(rules, design, chunk, tile, rows[0], shift)
+            else:
                 run_bundle(rules, design, work, bundle, rate, first, size, order, floored)
-            _record(rules, design, work, chunk, tile, bundle, order, rows, shift)
+                _record_sums(rules, design, work, chunk, tile, bundle, order, rows, shift)
     if bundle == BASES:
         for lane in range(design.base_integrals.shape[1]):
             work.integrals[0, lane] = design.base_integrals[chunk, lane]
@@ -96,7 +102,25 @@ def sweep(
 
 
 @inlined
-def _record(
+def _record_bases(
+    rules: Rules, design: Design, chunk: int, tile: int, rows: Floats, shift: int
+) -> None:
+    """Write the 1 or the level that each event of the tile reads, and zeros after the last."""
+    levels, places = design.intervals.levels[design.chunks[chunk] + tile * TILE :], design.places
+    for block in range(len(rules.terms)):
+        begin, end = design.cuts[chunk, tile, block], design.cuts[chunk, tile + 1, block]
+        for j in range(_first_term(rules, block, BASES + 1) if begin < end else 0):
+            if rules.terms[block, j].lane % 2:
+                for column in range(np.uint64(begin), np.uint64(end)):
+                    rows[np.uint64(j), column - np.uint64(shift)] = levels[places[column]]
+            else:
+                for column in range(begin, end, WIDTH):
+                    store(rows, (j, column - shift), repeat(1.0))
+            store(rows, (j, end - shift), repeat(0.0))
+
+
+@subroutine
+def _record_sums(
     rules: Rules,
     design: Design,
     work: Workspace,
@@ -107,31 +131,35 @@ def _record(
     rows: Floats,
     shift: int,
 ) -> None:
-    """Copy what each event of the tile reads into its column, and zeros after the last."""
-    stride, places, history = rules.terms.shape[1], design.places, work.history
-    levels = design.intervals.levels[design.chunks[chunk] + tile * TILE :]
+    """Copy the sums that each event of the tile reads into its column, and zeros after the last."""
+    square, places = registers(WIDTH), design.places
     for block in range(len(rules.terms)):
         begin, end = design.cuts[chunk, tile, block], design.cuts[chunk, tile + 1, block]
-        for j in range(rules.widths[block] if begin < end else 0):
-            term = rules.terms[block, j]
-            if term.bundle != bundle:
-                continue
-            for k in range(1 if bundle == BASES else order + 1):
-                row = rows[k * stride + j]
-                if bundle != BASES:
-                    sums = history[k * TILE * WIDTH + term.lane :]
-                    _gather(sums, WIDTH, places, begin, end, row, shift)
-                elif term.lane % 2:
-                    _gather(levels, 1, places, begin, end, row, shift)
-                else:
-                    for column in range(begin, end, WIDTH):
-                        store(row, column - shift, repeat(1.0))
-                store(row, end - shift, repeat(0.0))
+        first, last = _first_term(rules, block, bundle), _first_term(rules, block, bundle + 1)
+        terms = rules.terms[block]
+        for k in range(order + 1 if begin < end and first < last else 0):
+            history, target = work.history[k * TILE * WIDTH :], rows[k]
+            for column in range(begin, end, WIDTH):
+                _load_by_sum(history, places, column, square)
+                for j in range(first, last):
+                    store(target, (j, column - shift), square[terms[np.uint64(j)].lane])
+            for j in range(first, last):
+                store(target, (j, end - shift), repeat(0.0))
 
 
 @inlined
-def _gather(
-    source: Floats, step: int, places: Integers, begin: int, end: int, row: Floats, shift: int
-) -> None:
-    for column in range(begin, end, WIDTH):
-        store(row, column - shift, gather(source, step, places, column))
+@unrolled
+def _load_by_sum(history: Floats, places: Integers, column: int, square: Lanes) -> None:
+    """Fill square[sum] with that sum at each of WIDTH events. The history has an event a row."""
+    for event in range(WIDTH):
+        square[event] = load(history, places[np.uint64(column + event)] * WIDTH)
+    transpose(square)
+
+
+@inlined
+def _first_term(rules: Rules, block: int, bundle: int) -> int:
+    """Of those in this bundle or a later one."""
+    j = 0
+    while j < rules.widths[block] and rules.terms[block, j].bundle < bundle:
+        j += 1
+    return j

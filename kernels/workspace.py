@@ -17,18 +17,17 @@ class Workspace(NamedTuple):
     history: Floats  # flat [order, interval of the tile, lane], and then the tile's decays
     integrals: Floats  # [order, lane]: over the chunk
     # One chunk
-    rows: Floats  # [order * width + term, column]
+    rows: Floats  # [order, term, column]; at order 0 the intensity's derivatives in rates follow
     weights: Floats  # [column]: 1 / intensity
-    scores: Floats  # [k, column]: the derivative of the log-intensity in parameter `indices[k]`
     # The whole path, for many passes at the same rates
-    stored: Floats  # [term, column]
+    stored: Floats  # [0, term, column]
     totals: Floats  # [bundle, and last the bases; lane]: each regressor's integral
     swept_at: Floats  # [bundle, and last the bases]: the rate of what is stored, or NaN
     exposures: Floats  # [parameter]: the integral of all that a coefficient multiplies
     # Newton's step for one group of coefficients
     vectors: Floats
     matrices: Floats  # its curvature, and two more
-    indices: Integers
+    indices: Integers  # [row]: its place in the information
 
 
 def workspace_for(rules: Rules, design: Design, parameters: int, stores: bool) -> Workspace:
@@ -37,12 +36,12 @@ def workspace_for(rules: Rules, design: Design, parameters: int, stores: bool) -
     # An odd number of cache lines keeps the rows from competing for the same part of the cache.
     columns, all_columns = design.widest_chunk | WIDTH, len(design.places) | WIDTH
     lanes = max(design.base_integrals.shape[1], WIDTH)
-    history, rows, scores, stored = carve(
+    history, rows, weights, stored = carve(
         [
             ((ORDERS * WIDTH + 3) * TILE,),
-            (ORDERS * width, columns),
-            (2 * width + 1, columns),
-            (width * stores, all_columns),
+            (ORDERS, 2 * width, columns),
+            (columns,),
+            (int(stores), width, all_columns),
         ]
     )
     return Workspace(
@@ -50,8 +49,7 @@ def workspace_for(rules: Rules, design: Design, parameters: int, stores: bool) -
         history,
         np.empty((ORDERS, lanes)),
         rows,
-        scores[-1],
-        scores,
+        weights,
         stored,
         np.empty((bundles + 1, lanes)),
         np.array([np.nan] * (bundles + 1)),
