@@ -15,6 +15,7 @@ from . import likelihood as likelihood
 from . import profile as profile
 from . import scan as scan
 from . import seeding as seeding
+from . import search as search
 from . import simulation as simulation
 from . import ties as ties
 from . import workspace as workspace

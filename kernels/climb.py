@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from hawkes_study.kernels.arrays import Flags, Floats
-from hawkes_study.kernels.concave import Problem, is_exposed, maximise_coefficients
+from hawkes_study.kernels.concave import is_exposed, maximise_coefficients
 from hawkes_study.kernels.design import BASES, Design, Rules
-from hawkes_study.kernels.jit import inlined, kernel
+from hawkes_study.kernels.jit import allocating, inlined
 from hawkes_study.kernels.likelihood import evaluate, rounding
 from hawkes_study.kernels.profile import Freedom, Profile, expand, predict
-from hawkes_study.kernels.references import refer_to
+from hawkes_study.kernels.ties import Equalities
 from hawkes_study.kernels.trust_region import step_within
 from hawkes_study.kernels.workspace import Workspace
 
@@ -21,23 +21,28 @@ FIRST_RADIUS, LARGEST_RADIUS = 1.0, 4.0
 NO_DECAY = 1e-5  # a rate times the duration: a climb that ends below it was heading for 0
 
 
-@kernel
+# The point, its shares, the value, the information, which parameters are on their boundary and
+# which are unidentified, and whether the climb converged.
+Summit = tuple[Floats, Floats, float, Floats, Flags, Flags, bool]
+
+
+@allocating
 def climb(
-    problem: Problem,
+    rules: Rules,
+    design: Design,
+    work: Workspace,
+    equalities: Equalities,
     freedom: Freedom,
     limits: Floats,
-    point: Floats,
-    shares: Floats,
+    start: Floats,
+    start_shares: Floats,
     tolerance: float,
-) -> tuple[float, Floats, Flags, Flags, int]:
-    """Move `point` and its `shares` to a peak, keeping the log rates within `limits`.
-
-    Returns the value, the information, which parameters are on their boundary and which are
-    unidentified, and the number of steps, which is MAX_STEPS if it did not converge.
-    """
-    size, free = len(point), len(freedom.free)
-    rules, design = refer_to(problem.rules), refer_to(problem.design)
-    work, equalities = refer_to(problem.work), refer_to(problem.equalities)
+) -> tuple[Summit, int]:
+    """The peak above the start's rates with log rates within `limits`, and the steps taken."""
+    size, free = len(start), len(freedom.free)
+    point, shares = np.empty(size), np.empty(size)
+    for j in range(size):
+        point[j], shares[j] = start[j], start_shares[j]
     profile = Profile(
         np.zeros(free), np.zeros((free, free)), np.zeros((free, size)), np.zeros(size)
     )
@@ -89,7 +94,8 @@ def climb(
 
     on_boundary, unidentified = np.zeros(size, np.bool_), np.zeros(size, np.bool_)
     _flag(rules, design, work, point, on_boundary, unidentified)
-    return value, information, on_boundary, unidentified, steps
+    converged = steps < MAX_STEPS and value > -math.inf
+    return (point, shares, value, information, on_boundary, unidentified, converged), steps
 
 
 @inlined

@@ -5,7 +5,6 @@ explains. Shares change little with the rates, so one maximum's shares start the
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -24,15 +23,6 @@ MAX_PASSES, MAX_RESTARTS = 100, 2
 CLOSE_ENOUGH, CLOSE_ENOUGH_TIED = 0.05, 0.01
 FAR = 10.0  # times as many events explained as expected
 MISSED = 1e-6  # a tie that is missed by this much of its terms cannot be met at these rates
-
-
-class Problem(NamedTuple):
-    """What the kernels of a search share."""
-
-    rules: Rules
-    design: Design
-    work: Workspace
-    equalities: Equalities
 
 
 @subroutine

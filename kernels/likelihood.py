@@ -10,16 +10,15 @@ from hawkes_study.kernels.blocks import add_score_products, sum_log_intensities
 from hawkes_study.kernels.design import BASES, Design, Rules
 from hawkes_study.kernels.jit import inlined, kernel, subroutine
 from hawkes_study.kernels.lanes import WIDTH, fma, load, repeat, store, total
-from hawkes_study.kernels.references import refer_to
+from hawkes_study.kernels.references import keep_alive, refer_to
 from hawkes_study.kernels.regressors import has_base_rates, sweep
-from hawkes_study.kernels.workspace import Workspace
+from hawkes_study.kernels.workspace import Workspace, workspace_for
 
 
 @kernel
 def log_likelihood(
     rules: Rules,
     design: Design,
-    work: Workspace,
     point: Floats,
     order: int,
     gradients: Floats,
@@ -31,9 +30,11 @@ def log_likelihood(
     order 1 the others receive the gradient.
     At order 2 it adds to `information`.
     """
-    return evaluate(
-        refer_to(rules), refer_to(design), refer_to(work), point, order, gradients, information
-    )
+    rules, design = refer_to(rules), refer_to(design)
+    work = workspace_for(rules, design, len(point), None)
+    value = evaluate(rules, design, refer_to(work), point, order, gradients, information)
+    keep_alive(work)
+    return value
 
 
 @subroutine

@@ -60,5 +60,12 @@ def _refer_to(_: Any, fields: Any) -> Any:
     return _Reference(fields)(fields), lower
 
 
-# For a kernel's own arguments only, which Python keeps alive until the kernel returns.
+@intrinsic  # type: ignore[untyped-decorator]
+def _keep_alive(_: Any, fields: Any) -> Any:
+    return types.void(fields), lambda context, builder, signature, values: None
+
+
+# A reference owns nothing. Python keeps a kernel's arguments alive until it returns, but numba
+# frees a tuple that the kernel has made at its last use. That use must be `keep_alive`.
 refer_to: Callable[[Fields], Fields] = _refer_to
+keep_alive: Callable[[object], None] = _keep_alive

@@ -14,10 +14,11 @@ from typing import NamedTuple
 import numpy as np
 
 from hawkes_study.kernels.arrays import Floats, Integers
-from hawkes_study.kernels.concave import Problem, maximise_coefficients
-from hawkes_study.kernels.design import Design
-from hawkes_study.kernels.jit import allocating, inlined, kernel, subroutine
-from hawkes_study.kernels.references import refer_to
+from hawkes_study.kernels.concave import maximise_coefficients
+from hawkes_study.kernels.design import Design, Rules
+from hawkes_study.kernels.jit import allocating, inlined, subroutine
+from hawkes_study.kernels.ties import Equalities
+from hawkes_study.kernels.workspace import Workspace
 
 # A gap narrower than NARROW * sqrt(deficit), in log beta and within these limits, is left to the
 # climb. Peaks that lie close together come from noise, and differ little in height.
@@ -37,10 +38,12 @@ class Probes(NamedTuple):
     forced: float  # at most forced / beta events are due to excitation that cannot scale with beta
 
 
-@kernel
+@allocating
 def scan(
-    problem: Problem,
-    start: Floats,
+    rules: Rules,
+    design: Design,
+    work: Workspace,
+    equalities: Equalities,
     slowest: float,
     fastest: float,
     forced: float,
@@ -49,10 +52,8 @@ def scan(
 
     Returns the places, values and shares of the probes, and those that may lead to the maximum.
     """
-    size = len(start)
+    size = len(equalities.fixed)
     point = np.zeros(size)
-    rules, design = refer_to(problem.rules), refer_to(problem.design)
-    work, equalities = refer_to(problem.work), refer_to(problem.equalities)
     shorter, high = _count_gaps(design)
     high = min(max(high, math.log(forced / NEGLIGIBLE)), math.log(fastest))
     low = max(min(math.log(SLOWEST_PROBE / design.duration), high - 1), math.log(slowest))
@@ -63,7 +64,9 @@ def scan(
     probes = Probes(places, values, shorter, forced)
     places[0], places[1], values[0], values[1] = low, high, -math.inf, -math.inf
     for j in range(size):
-        shares[0, j] = shares[1, j] = start[j]
+        shares[0, j] = shares[1, j] = 0.0
+    for j in rules.members:  # at first, every coefficient explains as many events
+        shares[0, j] = shares[1, j] = len(design.places) / size
 
     count, best = 2, -math.inf
     gap, place = 0, (low + high) / 2
@@ -86,29 +89,9 @@ def scan(
     for i in range(1, count - 1):
         peaks[found] = i
         found += may_lead_to_maximum(probes, i, best)
+    if not found:  # no probe gave the path a likelihood
+        peaks[0], found = 1, 1
     return places[:count], values[:count], shares[:count], peaks[:found]
-
-
-@kernel
-def probe(
-    problem: Problem,
-    points: Floats,
-    start: Floats,
-    rival: float,
-    tolerance: float,
-) -> tuple[Floats, Floats]:
-    """The profile, and its shares, at each point's rates. Each search starts from the last."""
-    rules, design = refer_to(problem.rules), refer_to(problem.design)
-    work, equalities = refer_to(problem.work), refer_to(problem.equalities)
-    values, shares = np.empty(len(points)), np.empty(points.shape)
-    for i in range(len(points)):
-        for j in range(len(start)):
-            shares[i, j] = shares[i - 1, j] if i else start[j]
-        values[i] = maximise_coefficients(
-            rules, design, work, equalities, shares[i], points[i], rival, tolerance
-        )
-        rival = max(rival, values[i])
-    return values, shares
 
 
 @allocating

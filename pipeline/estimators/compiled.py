@@ -100,10 +100,7 @@ class HawkesLikelihood(Likelihood):
             np.zeros((stretches, size + 1)),
             np.zeros((size * (order == 2), size)),
         )
-        work = kernels.workspace.workspace_for(rules, design, size, stores=False)
-        value = kernels.likelihood.log_likelihood(
-            rules, design, work, own, order, gradients, information
-        )
+        value = kernels.likelihood.log_likelihood(rules, design, own, order, gradients, information)
         return value, gradients, information
 
 

@@ -22,7 +22,6 @@ from hawkes_study.estimators.search.constraints import (
     ties_in,
     unconstrained,
 )
-from hawkes_study.estimators.search.one_rate import peaks_of_one_rate
 from hawkes_study.estimators.search.several_rates import maximum_of_several_rates
 from hawkes_study.estimators.search.terrain import Effort, Peak, Terrain
 from hawkes_study.kernels.arrays import Floats
@@ -88,7 +87,7 @@ def _maximum(hawkes: HawkesLikelihood, restriction: Restriction | None, effort: 
             continue
         size, rates = len(hawkes.parameters), (part.rates.item(),)
         constraints = constraints_of(part, own) if own else unconstrained(size, rates)
-        best, *others = peaks_of_one_rate(Terrain(part.rules, hawkes.design, constraints, effort))
+        best, *others = Terrain(part.rules, hawkes.design, constraints, effort).peaks_of_one_rate()
         peaks.append(best.with_rival(others, part.rates))
     return peaks[0] if len(peaks) == 1 else _together(peaks)
 

@@ -14,7 +14,6 @@ from hawkes_study import kernels
 from hawkes_study.estimators.restrictions import Restriction
 from hawkes_study.estimators.search.constraints import constraints_of, unconstrained
 from hawkes_study.estimators.search.grid import MARGIN, GridSearch
-from hawkes_study.estimators.search.one_rate import peaks_of_one_rate
 from hawkes_study.estimators.search.support import flag_unsupported
 from hawkes_study.estimators.search.terrain import Effort, Peak, Terrain
 from hawkes_study.structure.rules import Part
@@ -39,7 +38,7 @@ def maximum_of_several_rates(
 def _free_maximum(part: Part, design: kernels.design.Design, effort: Effort) -> Peak:
     size, rates = len(part.structure.parameters), part.rates
     one_rate = unconstrained(size, (rates[0, 0],))
-    peaks = peaks_of_one_rate(Terrain(part.rules_with_one_rate, design, one_rate, effort))
+    peaks = Terrain(part.rules_with_one_rate, design, one_rate, effort).peaks_of_one_rate()
     for peak in peaks:
         peak.point[rates] = peak.point[rates[0, 0]]
     values = []  # of the maximum with one scale, with two, and so on

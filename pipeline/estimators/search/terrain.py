@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,9 +13,8 @@ from hawkes_study import kernels
 from hawkes_study.estimators.search.constraints import Constraints
 from hawkes_study.kernels.arrays import Flags, Floats, Integers
 
-SLOWEST = 1e-10  # of a rate times the duration
 ELSEWHERE = 0.5  # in some log rate
-FLAT = 1e-9  # the log-likelihood left to gain where there is no peak to home in on
+NO_EXCITATION = 1e-4  # events
 
 
 class Peak(NamedTuple):
@@ -55,38 +53,50 @@ class Terrain:
         effort: Effort,
     ) -> None:
         self.rules, self.design, self.constraints, self.effort = rules, design, constraints, effort
-        size = len(constraints.equalities.fixed)
-        work = kernels.workspace.workspace_for(rules, design, size, stores=True)
-        self.problem = kernels.concave.Problem(rules, design, work, constraints.equalities)
+        stored = kernels.workspace.stored_for(rules, design)
+        self.problem = kernels.search.Problem(rules, design, stored, constraints.equalities)
 
-    def equal_shares(self) -> Floats:
-        """A start, at which every coefficient explains as many events."""
-        size = len(self.constraints.equalities.fixed)
-        shares = np.zeros(size)
-        shares[self.rules.members] = len(self.design.places) / size
-        return shares
+    def peaks_of_one_rate(self) -> list[Peak]:
+        """Those that could have been the global maximum, from the highest down."""
+        freedom = self.constraints.freedom
+        if not len(freedom.free):
+            return [self.at_fixed_rates()]
+        ((slowest,), (fastest,)), forced = self.constraints.ranges.tolist(), self.forced_excitation()
+        summits, probes, steps = kernels.search.peaks_of_one_rate(
+            self.problem, freedom, slowest, fastest, forced
+        )
+        self.effort.evaluations += probes + steps
+        self.effort.gradient_evaluations += steps
+        peaks = [Peak(*summit) for summit in summits]
+        # Forced excitation that the path does not bear out drives the rate to infinity.
+        for peak in peaks if forced else ():
+            peak.unidentified[freedom.free] |= forced < NO_EXCITATION * peak.point[freedom.free]
+        return sorted(peaks, key=lambda peak: -peak.value)
 
     def probe(
         self, points: Floats, shares: Floats, rival: float, tolerance: float
     ) -> tuple[Floats, Floats]:
         """The profile and its shares at each point's rates. Far below `rival` they are rough."""
         self.effort.evaluations += len(points)
-        return kernels.scan.probe(self.problem, points, shares, rival, tolerance)
+        return kernels.search.probe(self.problem, points, shares, rival, tolerance)
 
-    def climb(self, point: Floats, shares: Floats, limits: Floats, tolerance: float = FLAT) -> Peak:
+    def climb(
+        self, point: Floats, shares: Floats, limits: Floats, tolerance: float | None = None
+    ) -> Peak:
         """The peak above the point's rates. `limits` is [low or high, free rate], in logs."""
-        point, shares = point.copy(), shares.copy()
-        value, information, on_boundary, unidentified, steps = kernels.climb.climb(
-            self.problem, self.constraints.freedom, limits, point, shares, tolerance
+        freedom, tolerance = self.constraints.freedom, tolerance or kernels.search.FLAT
+        summit, steps = kernels.search.climb_from(
+            self.problem, freedom, limits, point, shares, tolerance
         )
         self.effort.evaluations += steps
         self.effort.gradient_evaluations += steps
-        converged = steps < kernels.climb.MAX_STEPS and value > -math.inf
-        return Peak(point, shares, value, information, on_boundary, unidentified, converged)
+        return Peak(*summit)
 
     def at_fixed_rates(self) -> Peak:
-        shares = self.equal_shares()
-        return self.climb(np.zeros(len(shares)), shares, np.empty((2, 0)))
+        size = len(self.constraints.equalities.fixed)
+        shares = np.zeros(size)
+        shares[self.rules.members] = len(self.design.places) / size
+        return self.climb(np.zeros(size), shares, np.empty((2, 0)))
 
     @cached_property
     def fastest_peak(self) -> float:
@@ -103,8 +113,9 @@ class Terrain:
     def widest_limits(self) -> Floats:
         """For a climb that may go anywhere."""
         fastest = max(self.fastest_free_rate, self.forced_excitation() / kernels.scan.NEGLIGIBLE)
+        slowest = kernels.search.SLOWEST / self.design.duration
         lowest, highest = self.constraints.ranges
-        low = np.minimum(np.maximum(lowest, SLOWEST / self.design.duration), highest)
+        low = np.minimum(np.maximum(lowest, slowest), highest)
         return np.log([low, np.maximum(np.minimum(highest, fastest), low)])
 
     def forced_excitation(self) -> float:
