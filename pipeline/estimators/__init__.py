@@ -28,20 +28,33 @@ if TYPE_CHECKING:
 
 
 class Estimator(Protocol):
-    """It may also be any of `DeclaresStart`, `FitsMany`, `ChecksModel` and `Prepares`."""
+    """Any callable that takes a `Likelihood` and a start vector, and returns a `Fit`.
+
+    It may also have any of these members:
+
+    - `needs_start`: False if it ignores the start. It is then given None.
+    - ``fit_many(likelihood, starts)``: the fits from a matrix with a start in each row, where that
+      is faster than one call for each.
+    - ``check(model)``: raises `InputError` if it cannot fit the model. A study asks this first.
+    - ``prepare()``: imports or compiles, so that this does not count as fitting time.
+    """
 
     def __call__(self, likelihood: Likelihood, start: Floats, /) -> Fit: ...
 
 
 @runtime_checkable
 class DeclaresStart(Protocol):
+    """An estimator that says whether it needs a start."""
+
     needs_start: bool  # if False, the estimator is given None for a start
 
 
 @runtime_checkable
 class FitsMany(Protocol):
+    """An estimator that can fit one likelihood from several starts at once."""
+
     def fit_many(self, likelihood: Likelihood, starts: Floats, /) -> list[Fit]:
-        """The fits that calls would give from starts[start, parameter], in less time."""
+        """The fit from each row of `starts`, as separate calls would give it but in less time."""
 
 
 def needs_start(estimator: object) -> bool:
@@ -49,17 +62,17 @@ def needs_start(estimator: object) -> bool:
 
 
 def fits_many_at_once(estimator: object) -> bool:
-    """Whether it has a `fit_many`, and no subclass has changed `__call__` since."""
+    """Whether the estimator has a `fit_many` that no subclass's `__call__` has outdated."""
     return isinstance(estimator, FitsMany) and not is_newer(type(estimator), "__call__", "fit_many")
 
 
 def claims_maximum(estimator: Estimator | Own, model: Model) -> bool:
-    """Whether its fits aim at the maximum of a likelihood, unlike a moment estimator's."""
+    """Whether the estimator aims at the maximum of a likelihood, unlike a moment estimator."""
     return model.has_likelihood or not isinstance(estimator, Own)
 
 
 def check_estimator(estimator: object, model: Model, restriction: Hypotheses | None = None) -> None:
-    """Raise `InputError` unless this is an estimator that can fit the model, so restricted."""
+    """Raise `InputError` unless this estimator can fit the model under the restriction."""
     name = type(estimator).__name__
     if not (isinstance(estimator, Own) or callable(estimator)):
         raise InputError(f"the estimator {name} must define __call__(likelihood, start)")

@@ -33,9 +33,15 @@ CLEAR_LEAD = 1.96  # standard errors
 
 @dataclass(frozen=True)
 class Profile:
-    """The maximum over non-negative parameters. It ignores the start.
+    """The estimator `profile`: a Hawkes model's maximum likelihood over non-negative parameters.
 
-    With one decay rate it is the global maximum. docs/estimators.md says what holds with more.
+    At fixed decay rates the log-likelihood is concave in the other parameters, so Newton's method
+    finds their maximum. That leaves a search of this profile likelihood over the log rates, which
+    needs no start.
+
+    With one decay rate it finds the global maximum. With several it finds a local maximum. Without
+    a restriction, that is at least as high as the maxima with fewer scales and with one rate for
+    all. If it meets another peak that fits about as well, the fit reports it as its `rival`.
     """
 
     needs_start: ClassVar[bool] = False
@@ -60,7 +66,10 @@ class Profile:
 
 
 def _with_rival(fit: Fit, peak: Peak, hawkes: HawkesLikelihood) -> Fit:
-    """If Vuong's test cannot tell it from the maximum. An unidentified rate has rivals anywhere."""
+    """Add the second-best peak to the fit, if Vuong's test cannot tell it from the maximum.
+
+    Not where a rate is unidentified, since any other value of that rate would be a rival.
+    """
     rates = hawkes.structure.rate_names
     if peak.rival is None or not set(rates).isdisjoint(fit.unidentified):
         return fit
@@ -93,6 +102,7 @@ def _maximum(hawkes: HawkesLikelihood, restriction: Restriction | None, effort: 
 
 
 def _together(peaks: Sequence[Peak]) -> Peak:
+    """The peak of the whole model, from those of its independent parts."""
     return Peak(
         np.sum([peak.point for peak in peaks], axis=0),
         np.sum([peak.shares for peak in peaks], axis=0),

@@ -28,19 +28,51 @@ from hawkes_study.structure.table import Table
 
 @dataclass(frozen=True, eq=False)
 class BidAskHawkes(HawkesModel):
-    """Four event types move the quotes, and the spread's level drives those that narrow it.
+    """Lee and Seo's (2023) model of the best bid and ask.
 
-    It also takes the options of `HawkesModel`, such as `scales`.
+    Four event types move the quotes: ask up (1), ask down (2), bid up (3) and bid down (4). Types
+    1 and 4 widen the spread, and types 2 and 3 narrow it. Their intensities are::
+
+        lambda_1 = mu + e1        lambda_2 = eta * level + e2
+        lambda_4 = mu + e4        lambda_3 = eta * level + e3
+
+        level = level_scale * L / mid,  where L = (ask - bid) / tick - 1
+
+    Each excitation e decays as ``exp(-beta * t)``, and an event changes them so::
+
+        event      e1           e2             e3             e4
+        ask up     + alpha_s1   + alpha_w1     + alpha_w2
+        ask down   + alpha_m    = xi * level   = xi * level   + alpha_s2
+        bid up     + alpha_s2   = xi * level   = xi * level   + alpha_m
+        bid down                + alpha_w2     + alpha_w1     + alpha_s1
+
+    A reset (=) uses the level after the event, so nothing narrows a spread of one tick. The model
+    is stable if ``alpha_s1 + alpha_s2 + alpha_m < beta``. Its data are a `QuotePath`. It also
+    takes the options of `HawkesModel`, such as `scales`.
 
     Args:
-        variant: What the level is: relative (Definition 1), absolute or constant.
-        level_scale: The relative level is level_scale * (ticks above the minimum spread) / mid.
+        variant: What the level is. "relative" is the above, the paper's Definition 1. "absolute"
+            is L. "constant" is 1 if L > 0 and else 0; a narrowing event then adds ``xi * level``
+            to e2 and e3, and clears them only if it leaves the spread at one tick.
+        level_scale: The factor in the relative level.
         bid: The opening bid of a simulated path.
-        ask: Its opening ask.
-        tick: The step of its prices.
-        jumps: The sizes of its moves: geometric, unit, a histogram, or one for each event type.
+        ask: The opening ask of a simulated path.
+        tick: The step of a simulated path's prices.
+        jumps: The distribution of a simulated move's size in ticks: "geometric", "unit", a
+            histogram, or a dict with a histogram for each event type. A histogram lists weights
+            for the sizes 1, 2, and so on, or maps sizes to weights. A narrowing move is at most L.
         unit_jump_probability: The chance that a geometric jump is one tick.
-        extension: One of the paper's extended models I to V.
+        extension: One of the paper's extended models. In "I", ask up and bid down excite each
+            other. "II" has base rates for each type, and "III" has four xi. "IV" has a decay rate
+            for each type that excites, and "V" one for each type that is excited.
+
+    Example:
+        Simulate 10,000 events, and fit them::
+
+            model = hs.BidAskHawkes()
+            truth = {"mu": 0.08, "eta": 0.1, "alpha_s1": 4, "alpha_s2": 26, "alpha_m": 5,
+                     "alpha_w1": 11, "alpha_w2": 7, "beta": 50, "xi": 2.7}
+            print(model.fit(model.simulate(truth, 10_000, seed=1)))
     """
 
     variant: str = "relative"
@@ -78,7 +110,17 @@ class BidAskHawkes(HawkesModel):
         return [*super()._simulation_settings, *of_quotes, *idle]
 
     def event_rates(self, params: Params) -> Floats:
-        """The long-run rate of each event type. It has a closed form for unit jumps only."""
+        """The long-run number of events per unit of time at `params`, for each event type.
+
+        All four types have the same rate, except in the constant variant where narrowing cannot
+        keep up with widening. That rate is::
+
+            beta * mu / (beta - alpha_s1 - alpha_s2 - alpha_m)
+
+        Raises:
+            InputError: Unless the model has unit jumps, one scale, one bin and no extension, and
+                the parameters can be simulated, with eta above 0.
+        """
         self._require_theory(params)
         widening = narrowing = offspring_of(self._structure).event_rates(self.point(params))[0]
         if self.variant == "constant":
@@ -94,15 +136,29 @@ class BidAskHawkes(HawkesModel):
         return np.array([widening, narrowing, narrowing, widening])
 
     def mean_spread(self, params: Params) -> float:
-        """The long-run mean of ask less bid, under the conditions of `spread_dynamics`."""
+        """The long-run mean of ask less bid at `params`, in the unit of the prices.
+
+        Under the conditions of `spread_dynamics`, it is::
+
+            tick * (1 + beta * mu / (eta * (beta - alpha_s1 - alpha_s2 - alpha_m)))
+        """
         self._require_linear_spread(params)
         return float(1 + self.event_rates(params)[0] / params["eta"]) * self.tick
 
     def spread_dynamics(self, params: Params, times: ArrayLike) -> dict[str, Floats]:
-        """The mean spread, and mean rates of widening and narrowing, at times after the opening.
+        """How the mean spread and the mean event rates develop after a path opens.
 
         This solves the linear system of the paper's section 4.3. It holds for the absolute
-        variant with unit jumps and alpha_w1 = alpha_w2 = xi = 0.
+        variant with unit jumps, one scale, one bin, no extension and
+        ``alpha_w1 = alpha_w2 = xi = 0``. Anything else raises `InputError`.
+
+        Args:
+            params: The parameters by name.
+            times: Times since the opening.
+
+        Returns:
+            A dict of arrays with a value for each time. `spread` is the mean of ask less bid.
+            `widening_rate` and `narrowing_rate` are each the mean intensity of two types together.
         """
         from scipy.linalg import expm
 
@@ -136,7 +192,7 @@ class BidAskHawkes(HawkesModel):
             )
 
     def _set_up_like(self, path: EventPath) -> BidAskHawkes:
-        """With the path's tick, opening quote and distribution of jumps."""
+        """A copy of this model with the path's tick, opening quote and distribution of jumps."""
         assert isinstance(path, QuotePath)
         opening, jumps = (int(path.bid_ticks[0]), int(path.ask_ticks[0])), observed_jumps(path)
         bid, ask = (ticks * path.tick for ticks in opening)

@@ -17,16 +17,29 @@ RATES = {"shared": "beta", "source": "beta_{j}", "target": "beta_{i}", "pair": "
 
 @dataclass(frozen=True, eq=False)
 class ClassicalHawkes(HawkesModel):
-    """Type i has the intensity mu_i + the sum of alpha_i_j exp(-beta age) over past events j.
+    """The classical Hawkes process with exponential decay, in which any type may excite any other.
+
+    Types count from 0. With t_n the times of the past events of type j, type i has the intensity::
+
+        lambda_i(t) = mu_i + sum over j and n of alpha_i_j * exp(-beta * (t - t_n))
 
     Parameters may also be given as arrays `mu`, `alpha` and `beta`, indexed as their names are.
-    It also takes the options of `HawkesModel`, such as `scales`.
+    Its data are an `EventPath`. It also takes the options of `HawkesModel`, such as `scales`.
 
     Args:
-        dimension: The number of event types.
-        decay: One rate `beta` is shared by all, or there is a `beta_j` for each source, a `beta_i`
-            for each target, or a `beta_i_j` for each pair.
+        dimension: The number of event types, up to 32.
+        decay: Which decay rates there are. "shared" has one, `beta`. "source" has a `beta_j` for
+            each type that excites, "target" a `beta_i` for each type that is excited, and "pair"
+            a `beta_i_j` for each pair.
         shared_mu: Whether all types have one base rate `mu`, as in the paper's basic model.
+        method: How paths are drawn: "branching", "exact" or "thinning".
+
+    Example:
+        Two types that excite each other::
+
+            model = hs.ClassicalHawkes(dimension=2)
+            truth = {"mu": [0.5, 0.2], "alpha": [[3, 1], [2, 4]], "beta": 10}
+            fit = model.fit(model.simulate(truth, 5000, seed=1))
     """
 
     dimension: int = 1
@@ -56,7 +69,16 @@ class ClassicalHawkes(HawkesModel):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SymmetricHawkes(HawkesModel):
-    """Up and down moves of the mid-price, with self-excitation `alpha_s` and cross `alpha_c`."""
+    """A symmetric Hawkes model of the mid-price's moves up (type 0) and down (type 1).
+
+    With `ups` and `downs` the sums of ``exp(-beta * age)`` over the past moves of each type::
+
+        lambda_up   = mu + alpha_s * ups   + alpha_c * downs
+        lambda_down = mu + alpha_s * downs + alpha_c * ups
+
+    Its data are an `EventPath`, or a `QuotePath`, where a rise of either quote is a move up. It
+    takes the options of `HawkesModel`, with "branching" as the default `method`.
+    """
 
     method: str = "branching"
 

@@ -26,24 +26,39 @@ from hawkes_study.structure.rules import whole_of
 
 
 class HawkesModel(HawkesProcess):
-    """A model whose intensities are linear in all its parameters but the decay rates.
+    """A Hawkes model whose intensities are linear in all its parameters but the decay rates.
 
-    A subclass sets `table`. Wherever a method takes a path, it takes a list of independent ones.
+    A subclass sets `table` to a `Table`, and gets a simulator, a likelihood, residuals and every
+    estimator. Wherever a method takes a path, it also takes a list of independent paths;
+    `intensities` is the exception.
 
     Args:
-        scales: Each excitation has so many parts, each with its own rates and coefficients. Their
-            names end in _1 for the fastest, _2, and so on.
-        bins: The day has so many equal bins, each with its own base rates. Their names end in
-            _bin1, _bin2, and so on.
-        day_length: The length of that day, which begins when a path opens and then repeats.
+        scales: The number of time scales, up to 8. Each excitation is the sum of that many parts,
+            each with its own decay rates and coefficients. Their names end in `_1` for the
+            fastest, then `_2`, and so on.
+        bins: The number of equal bins of the day, up to 100, each with its own base rates. Their
+            names end in `_bin1`, `_bin2`, and so on.
+        day_length: The length of that day, which begins when a path opens and then repeats. The
+            default is 10:00 to 15:30 in seconds.
         paths: How many independent paths `simulate` returns.
-        method: How it draws them: exact, thinning or, if no event resets a sum, branching.
+        method: How paths are drawn: "exact" (by inversion), "thinning" or, in a model without
+            quotes or resets, "branching".
+
+    Example:
+        A process with one self-exciting type::
+
+            class SelfExciting(hs.HawkesModel):
+                table = hs.Table(
+                    sums={"recent": hs.Sum("beta", counts=["event"])},
+                    intensities={"event": "mu + alpha * recent"},
+                )
     """
 
     always_reported_axes = ("beta", "beta0")
     _exact_estimator = "profile"
 
     def likelihood(self, path: Observed) -> Likelihood:
+        """The path's log-likelihood as a `Likelihood`, with an analytic gradient."""
         compiled = self._compiled(path)
         if self._has_shipped_likelihood:
             return compiled
@@ -55,19 +70,32 @@ class HawkesModel(HawkesProcess):
         return self.likelihood_from(lambda p: compiled.value(self.point(p)), with_gradient)
 
     def log_likelihood(self, params: Params, path: Observed) -> float:
-        """It is -inf where an event has no positive intensity."""
+        """The log-likelihood of the path at `params`.
+
+        With lambda_i(t) the intensity of type i just before the time t, it is::
+
+            sum over scored events n of log lambda_type(n)(t_n)
+                - sum over types i of the integral of lambda_i(t) over the window
+
+        The window opens with no excitation. The value is -inf if a scored event has no positive
+        intensity.
+        """
         return self._compiled(path).value(self._decaying(params))
 
     def gradient(self, params: Params, path: Observed) -> Floats:
-        """Of the log-likelihood, in the order of `parameters`."""
+        """The gradient of the path's log-likelihood at `params`, in the order of `parameters`."""
         return self.likelihood(path).value_and_gradient(self._decaying(params))[1]
 
     def hessian(self, params: Params, path: Observed) -> Floats:
-        """Of the log-likelihood, in the order of `parameters`."""
+        """The Hessian of the path's log-likelihood at `params`, in the order of `parameters`."""
         return self.likelihood(path).hessian(self._decaying(params))
 
     def guess(self, path: Observed) -> dict[str, float]:
-        """Short gaps set the time scale, and base rates explain half of the events."""
+        """Starting values by name, from the path alone.
+
+        The fastest decay rate is 0.5 over the lower quartile of the gaps between events, and
+        each further scale is ten times slower. The base rates explain half of the events.
+        """
         structure, design = self._structure, self._compiled(path).design
         gaps, levels = design.intervals.gaps[1:], design.intervals.levels[1:]
         fastest = 0.5 / np.quantile(gaps[gaps > 0], 0.25) if gaps.any() else 1 / design.duration
@@ -89,16 +117,29 @@ class HawkesModel(HawkesProcess):
         return self._example() | own
 
     def residuals(self, params: Params, path: Observed) -> list[Floats]:
-        """For each type, its intensity's integral up to each of its events from the one before.
+        """The time-rescaled residuals of the path at `params`.
 
-        They are independent and unit exponential under the model. An event that is not scored has
-        none, and does not end one.
+        An event's residual is the integral of its type's intensity since the last event of that
+        type. Under the model they are independent and unit exponential. An event that is not
+        scored has no residual, and the integral runs on past it.
+
+        Returns:
+            An array of residuals for each event type, in the order of `event_types`.
         """
         residuals, closers = self._by_interval(params, path), self._compiled(path).intervals.closers
         return [residuals[closers == kind] for kind in range(len(self.event_types))]
 
     def intensities(self, params: Params, path: EventPath, times: Floats) -> Floats:
-        """[time, type]: the intensities just before each of these times in the path's window."""
+        """The intensity of each event type just before each of the given times.
+
+        Args:
+            params: The parameters by name.
+            path: One path.
+            times: Times within the path's window, on the clock of `path.times`.
+
+        Returns:
+            An array with a row for each time and a column for each event type.
+        """
         if not isinstance(path, EventPath):
             raise InputError(f"intensities takes one path, not a {type(path).__name__}")
         moments, places = np.unique(np.asarray(times, float), return_inverse=True)
@@ -113,7 +154,7 @@ class HawkesModel(HawkesProcess):
         return np.asarray(result[is_asked][places])
 
     def _compiled(self, data: Observed) -> HawkesLikelihood:
-        """The table's likelihood, whatever a subclass makes of it."""
+        """The likelihood that the table defines, even if a subclass overrides it. It is cached."""
         known = data.likelihoods if isinstance(data, EventPath | Paths) else {}
         if self not in known:
             paths, structure = each_path(data), self._structure
@@ -181,7 +222,7 @@ class HawkesModel(HawkesProcess):
         return list(dict.fromkeys(idle))
 
     def _compile_fit(self, estimator: Estimator | Own, restriction: Restriction | None) -> None:
-        """Run the shipped estimator that this one stands on, or else the likelihood alone."""
+        """Make numba compile the kernels that this estimator will need, on a tiny path."""
         ask_rises = QuotePath.from_quotes([0.0, 1.0, 3.0], [1, 1, 1], [2, 3, 4], tick=1)
         likelihood = self._compiled(ask_rises)
         point = np.array([*self._with_rates(1.0, 1.0, 1.0).values()])
@@ -193,7 +234,7 @@ class HawkesModel(HawkesProcess):
 
     @property
     def _bytes_per_event(self) -> int:
-        """At the peak of simulating, fitting and testing a path: measured, and rounded up."""
+        """The peak memory of simulating, fitting and testing a path: measured, and rounded up."""
         structure = self._structure
         most_terms = max(np.bincount([term.event_type for term in structure.sum_terms])) + 2
         return int(160 + 16 * most_terms + 130 * structure.rates.size)

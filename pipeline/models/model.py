@@ -31,13 +31,38 @@ MAX_EVENTS = 50_000_000
 
 
 class SimulationError(RuntimeError):
-    """The path left the model's domain. A study records this, and does not draw another."""
+    """A simulated path left the model's domain, as when the bid reaches zero.
+
+    A study records the replication as failed, and does not draw another path.
+    """
 
 
 class Model(ABC):
-    """A subclass gives `parameters`, `simulate`, and either `log_likelihood` or `fit`.
+    """The base class of every model, shipped or your own.
 
-    It may add `bounds`, `guess`, `check` and `derived`. Its data may be any object.
+    A subclass gives `parameters`, `simulate`, and either `log_likelihood` or `fit`. It may add
+    `bounds`, `guess`, `check` and `derived`. Its data may be any object. In every method,
+    `params` is a dict of parameter values by name.
+
+    Attributes:
+        parameters: The names of the parameters. Every vector and matrix follows their order.
+        bounds: The (lower, upper) bounds by parameter name. None, or no entry, means no bound.
+        always_reported_axes: Axes that a study's tables show even if it does not vary them.
+
+    Example:
+        The mean of normal data::
+
+            class Normal(hs.Model):
+                parameters = ["mean"]
+
+                def simulate(self, params, size, seed=None):
+                    return np.random.default_rng(seed).normal(params["mean"], 1, size)
+
+                def log_likelihood(self, params, data):
+                    return -0.5 * np.sum((data - params["mean"]) ** 2)
+
+            model = Normal()
+            fit = model.fit(model.simulate({"mean": 1}, 100, seed=1))
     """
 
     parameters: Sequence[str]
@@ -59,19 +84,39 @@ class Model(ABC):
     # What a subclass defines
 
     def simulate(self, params: Params, size: int, seed: Seed = None) -> Data:
-        """Data of `size` observations, drawn from `np.random.default_rng(seed)`."""
+        """Draw one data set. A subclass defines this.
+
+        Args:
+            params: The true parameters.
+            size: The number of observations.
+            seed: The source of all randomness. Pass it to `np.random.default_rng`.
+
+        Returns:
+            The data, in any form that the model's other methods take.
+        """
         raise contract.lacks(self, "simulate(params, size, seed)")
 
     def log_likelihood(self, params: Params, data: Data, /) -> float:
-        """The sum over all observations."""
+        """The log-likelihood of the data at `params`, summed over all observations.
+
+        A subclass defines this, or `log_likelihood_terms`, or `likelihood`.
+        """
         raise contract.lacks(self, "log_likelihood(params, data)")
 
     def log_likelihood_terms(self, params: Params, data: Data, /) -> Floats:
-        """Each observation's term. Define this in place of their sum to get robust errors."""
+        """A vector with each observation's term of the log-likelihood at `params`.
+
+        Define this in place of `log_likelihood` to get robust standard errors. If the terms may
+        be correlated, return their sums over blocks.
+        """
         raise contract.lacks(self, "log_likelihood_terms(params, data)")
 
     def likelihood(self, data: Data, /) -> Likelihood:
-        """Define this in place of `log_likelihood` to summarise the data once for a whole fit."""
+        """The log-likelihood of the data as a `Likelihood`, which is what an estimator works on.
+
+        Define this in place of `log_likelihood` to summarise the data once for a whole fit, and
+        build the result with `likelihood_from`.
+        """
         raise contract.lacks(self, "log_likelihood(params, data)")
 
     def fit(
@@ -84,14 +129,22 @@ class Model(ABC):
     ) -> Fit:
         """Estimate the parameters from the data.
 
-        A subclass may define `fit(data)`, which returns a `Fit` or a dict: that becomes the
-        estimator `own`, and `fit` still takes the others.
+        A subclass may define `fit(data)`, which returns a `Fit` or a dict of estimates. That
+        becomes the estimator `own`, and `fit` still takes the other estimators.
 
         Args:
             data: What `simulate` returns, or real data of that form.
-            start: For an estimator that needs one. By default it is `guess(data)`.
-            estimator: A name or an object, by default `default_estimator`.
-            restrict: An equality such as "beta = 50", or a list of them, to hold in the fit.
+            start: Parameters by name, for an estimator that needs a start. By default they are
+                `guess(data)`.
+            estimator: An estimator, or the name of a shipped one: profile, bfgs, lbfgsb,
+                trust_region, nelder_mead or own. By default it is `default_estimator`.
+            restrict: A linear equality such as "beta = 50", or a list of them, to impose.
+
+        Returns:
+            A `Fit`. It keeps the model and the data, for tests and intervals.
+
+        Raises:
+            InputError: If the data, start, estimator or restriction does not suit the model.
         """
         if estimator is None and self.default_estimator == "own":
             # A subclass's own fit comes here only through super(), or with a restriction.
@@ -102,32 +155,53 @@ class Model(ABC):
         return self.fit_with(estimator or self.default_estimator, data, start, **options)
 
     def guess(self, data: Data, /) -> dict[str, float]:
-        """A start from the data alone. By default it is 0, or else a point inside the bounds."""
+        """Starting values by name, from the data alone. The start `data` uses them.
+
+        By default each is 0 if that is inside its bounds, else the middle of the bounds, else
+        one unit from its only bound.
+        """
         return self._example()
 
     def check(self, params: Params) -> None:
-        """Raise `InputError` unless these parameters can be simulated."""
+        """Raise `InputError` unless `params` can be simulated. By default it checks the bounds."""
         for name, value, (low, high) in zip(
             self.parameters, self.point(params).tolist(), self._limits.T.tolist(), strict=True
         ):
             number(name, value, low, high)
 
     def derived(self, params: Params) -> dict[str, float]:
-        """Functions of the parameters that tables show beside them."""
+        """Functions of `params`, by name, that tables show beside the parameters.
+
+        They get standard errors by the delta method. By default there are none.
+        """
         return {}
 
     def residual_p_value(self, params: Params, data: Data, /) -> float:
-        """Of a test that the model fits the data; NaN if there is no such test."""
+        """The p-value of a test that the data come from the model at the known `params`.
+
+        By default it is NaN, for no test. Define it to make `Fit.residual_test` work.
+        """
         return math.nan
 
     def count_observations(self, data: Data, /) -> int:
-        """By default the data's length, or the common length of a tuple's or a dict's columns."""
+        """The number of observations in the data, for BIC and for the size of bootstrap draws.
+
+        By default it is the data's length, or the common length of a tuple's or a dict's columns.
+        """
         return sizes.count_rows(self, data)
 
     def simulator_like(self, params: Params, data: Data, /) -> Simulator:
-        """A function from a random generator to data like these, for a bootstrap.
+        """The simulator that a bootstrap uses to draw data sets like the observed one.
 
-        By default it calls `simulate` with their number of observations.
+        By default it calls `simulate` with the same number of observations. Define it to keep
+        more than that, such as regressors.
+
+        Args:
+            params: The parameters to simulate at.
+            data: The observed data.
+
+        Returns:
+            A function that takes a NumPy `Generator` and returns one data set.
         """
         self.check(params)
         size = self.count_observations(data)
@@ -139,11 +213,12 @@ class Model(ABC):
 
     @cached_property
     def quantities(self) -> Sequence[str]:
-        """The names that `derived` returns, found by trying it inside the bounds."""
+        """The names of the derived quantities, which `derived` returns."""
         return contract.quantities_of(self, self._example())
 
     @property
     def has_likelihood(self) -> bool:
+        """Whether the model has a likelihood. Without one, only its own `fit` can estimate it."""
         return type(self).likelihood is not Model.likelihood
 
     @property
@@ -160,7 +235,10 @@ class Model(ABC):
     def validate(self, estimator: Estimator | Own | None = None, *, to_fit: bool = True) -> None:
         """Raise `InputError` unless the subclass keeps to the interface and suits the estimator.
 
-        A model that is not `to_fit`, but only simulates for others, needs no likelihood or fit.
+        Args:
+            estimator: The estimator that is to fit the model, if it is known.
+            to_fit: False for a model that only simulates data for other models. It then needs
+                neither a likelihood nor a `fit`.
         """
         can_simulate = type(self).simulate is not Model.simulate
         contract.check_class(
@@ -180,7 +258,10 @@ class Model(ABC):
         start: Params | None = None,
         restrict: Hypotheses | None = None,
     ) -> Fit:
-        """`fit(data, start, estimator, restrict)`, as a study calls it."""
+        """Fit the data by the given estimator. Studies and bootstraps call this.
+
+        The arguments and the result are those of `fit`.
+        """
         if data is None:
             raise InputError("the data is None: simulate must return what it draws")
         chosen = shipped("estimator", estimator) if isinstance(estimator, str) else estimator
@@ -197,21 +278,44 @@ class Model(ABC):
         return origin.claim(estimate(chosen, likelihood, point, restriction))
 
     def fit_at(self, estimates: Params, data: Data, converged: bool = True) -> Fit:
-        """The fit with these estimates. Its standard errors hold only at the maximum."""
+        """Turn estimates that you have computed into a `Fit`, for use in your own `fit`.
+
+        Args:
+            estimates: The parameters by name.
+            data: The data that they were estimated from.
+            converged: Whether the estimation succeeded.
+
+        Returns:
+            A `Fit` with the log-likelihood at the estimates, and standard errors from the
+            observed information. Those hold only if the estimates are the maximum.
+        """
         likelihood, point = self.likelihood(data), self.point(estimates)
         on_boundary = (point == likelihood.lower) | (point == likelihood.upper)
         return likelihood.fit_at(point, likelihood.value(point), converged, on_boundary=on_boundary)
 
     def likelihood_from(self, function: Value, with_gradient: Gradient | None = None) -> Likelihood:
-        """From `function(params)`. `with_gradient(params)` returns the value and the gradient."""
+        """Build a `Likelihood` from a plain function, for use in your own `likelihood`.
+
+        Args:
+            function: Takes parameters by name, and returns the log-likelihood.
+            with_gradient: Takes the same, and returns the log-likelihood and its gradient in the
+                order of `parameters`. Without it, the gradient is found numerically.
+
+        Returns:
+            A `Likelihood` with the model's parameters and bounds.
+        """
         likelihood = NumericalLikelihood(self.parameters, self._limits, function, with_gradient)
         likelihood.positive = self._positive
         return likelihood
 
     def derived_estimates(self, fit: Fit) -> tuple[dict[str, float], dict[str, float]]:
-        """The derived quantities of a fit, and their standard errors by the delta method.
+        """The derived quantities at a fit's estimates, with standard errors by the delta method.
 
-        Parameters on the boundary count as fixed. One that is unidentified voids what it affects.
+        Parameters on the boundary count as fixed. A quantity that depends on an unidentified
+        parameter is NaN.
+
+        Returns:
+            Two dicts by name, of the values and of their standard errors.
         """
         values = self.derived(fit.params)
         if not values or fit.covariance is None:
@@ -219,7 +323,11 @@ class Model(ABC):
         return delta_method.estimates(values, self._derived_jacobian(fit), fit)
 
     def point(self, params: Params) -> Floats:
-        """The parameters as a vector, in the order of `parameters`."""
+        """Turn parameters by name into a vector in the order of `parameters`.
+
+        Raises:
+            InputError: If a name is unknown or missing, or a value is not a finite number.
+        """
         if type(params) is dict and len(params) == len(self.parameters):  # the usual case, quickly
             values = [params.get(name, math.nan) for name in self.parameters]
             if {*map(type, values)} <= {float, int} and math.isfinite(sum(values)):
@@ -234,7 +342,7 @@ class Model(ABC):
         return np.array([number(name, params[name]) for name in self.parameters])
 
     def named(self, point: Floats) -> dict[str, float]:
-        """A vector in the order of `parameters`, as a dict by name."""
+        """Turn a vector in the order of `parameters` into a dict by name."""
         return by_name(self.parameters, point)
 
     # What shipped models refine
@@ -254,11 +362,11 @@ class Model(ABC):
 
     @property
     def _has_scores(self) -> bool:
-        """Whether it has terms, and no subclass has changed the likelihood since."""
+        """Whether `_scores` works: the model has likelihood terms that match its likelihood."""
         return subclassing.has_likelihood_terms(type(self))
 
     def _scores(self, fit: Fit, data: Data) -> Floats:
-        """[term, parameter]: the gradient at the estimates, cut into uncorrelated terms."""
+        """[term, parameter]: the gradient of each term of the log-likelihood, at the estimates."""
         return delta_method.numerical_jacobian(
             lambda params: contract.checked_terms(self, self.log_likelihood_terms(params, data)),
             fit,
@@ -270,15 +378,15 @@ class Model(ABC):
         return overrides(self, "residual_p_value")
 
     def _residual_statistic(self, params: Params, data: Data) -> float:
-        """The larger it is, the worse the model fits."""
+        """The statistic of the residual test. The larger it is, the worse the model fits."""
         return -math.log(max(self.residual_p_value(params, data), math.ulp(0)))
 
     def _unidentified_under(self, restriction: Restriction) -> Sequence[str]:
-        """The parameters that no data could determine while it holds."""
+        """The parameters that no data could determine while the restriction holds."""
         return ()
 
     def _derived_jacobian(self, fit: Fit) -> Floats:
-        """[quantity, parameter]"""
+        """[quantity, parameter]: the derivatives of the derived quantities, at the estimates."""
         return delta_method.numerical_jacobian(
             lambda params: list(self.derived(params).values()), fit, self._limits
         )

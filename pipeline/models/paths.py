@@ -21,7 +21,7 @@ IMPLAUSIBLE = 1e-4  # a chance this small rules an explanation out
 
 
 class EventPath:
-    """Events of one or more types in a window of time.
+    """Events of one or more types in a window of time. `len(path)` is their number.
 
     Args:
         times: Sorted numbers or datetimes, or a list that holds such times for each type.
@@ -29,8 +29,23 @@ class EventPath:
         types: Each event's type, counted from 0. By default there is one type.
         start: When the window opens: by default at 0, or at the first of the datetimes.
         end: When it closes: by default at the last event.
-        resolution: The clock's step r, by default the smallest between stamps. Where k events
-            share a stamp t, they keep their order and move to t + j * r / k, for j = 0 .. k - 1.
+        resolution: The step r of the clock that recorded the times. Where k events share a stamp
+            t, they keep their order and move to ``t + j * r / k``, for j from 0 to k - 1. By
+            default r is the smallest gap between distinct stamps, if any stamp is shared.
+
+    Attributes:
+        elapsed: Each event's time since `start`.
+        types: Each event's type.
+        start: When the window opens.
+        duration: The length of the window.
+        resolution: The clock's step, or 0 if the times are exact.
+        pauses: Time that was cut out of the path, such as a trading halt. Each pause is a pair
+            of the `elapsed` time at which the clock stood still, and for how long.
+
+    Example:
+        Two types, observed from time 0 to time 5::
+
+            path = hs.EventPath([0.4, 1.1, 1.2, 3.0], types=[0, 1, 1, 0], end=5)
     """
 
     elapsed: Floats  # since `start`, subtracted before rounding so that integer stamps stay exact
@@ -72,7 +87,13 @@ class EventPath:
 
     @classmethod
     def unchecked(cls, elapsed: Floats, types: Integers, end: float) -> Self:
-        """A path from a simulator. If `end` is infinite, it ends at its last event."""
+        """Build a path that opens at 0 from a simulator's arrays, without checking them.
+
+        Args:
+            elapsed: The sorted times of the events.
+            types: Their types.
+            end: When the window closes. If it is infinite, the path ends at its last event.
+        """
         path = cls.__new__(cls)
         path._hold(elapsed, types, 0.0, end if end < np.inf else elapsed[-1])
         return path
@@ -83,9 +104,12 @@ class EventPath:
         self.likelihoods: dict[object, Any] = {}  # what models have worked out about this path
 
     def rounded(self, resolution: float) -> Self:
-        """This path as a clock with that step would record it. A step of 0 changes nothing.
+        """This path as a coarser clock would record it.
 
         Times since the start are rounded down, and ties are then treated as in real data.
+
+        Args:
+            resolution: The clock's step. A step of 0 changes nothing.
         """
         if number("resolution", resolution, low=0) == 0:
             return self
@@ -102,8 +126,10 @@ class EventPath:
 
     @property
     def scored(self) -> Flags | None:
-        """False for an event that excites later ones but adds no log-intensity term and no
-        residual, as the second half of a move of both sides does. None if there is no such event.
+        """A flag for each event that says whether it is scored, or None if all are.
+
+        An event that is not scored excites later ones, but adds no log-intensity term to the
+        likelihood and has no residual. The second half of a move of both quotes is such an event.
         """
         return self._scored
 
@@ -118,10 +144,12 @@ class EventPath:
 
     @property
     def times(self) -> Floats:
+        """The time of each event, which is `start` plus `elapsed`."""
         return self.start + self.elapsed
 
     @property
     def end(self) -> float:
+        """When the window closes."""
         return self.start + self.duration
 
     def __len__(self) -> int:
@@ -132,9 +160,15 @@ class EventPath:
 
 
 class Paths(tuple[EventPath, ...]):
-    """Independent paths that one model is fitted to, such as the days of a week.
+    """A tuple of independent paths that one model is fitted to, such as the days of a week.
 
-    A plain list will do too, but is prepared anew for each call.
+    Their log-likelihoods add up. A plain list will do too, but `Paths` keeps what a model has
+    prepared from them, so later calls are faster.
+
+    Example:
+        One fit to two days::
+
+            fit = model.fit(hs.Paths([monday, tuesday]))
     """
 
     @cached_property
@@ -142,6 +176,7 @@ class Paths(tuple[EventPath, ...]):
         return {}
 
     def rounded(self, resolution: float) -> "Paths":
+        """Each path as a clock with the step `resolution` would record it."""
         return Paths(path.rounded(resolution) for path in self)
 
 

@@ -40,7 +40,10 @@ MAX_PATHS = 10_000
 
 
 class TableParameters:
-    """A model's `parameters`, which follow its options. On its class, they are the `usual` ones."""
+    """A descriptor for `parameters`, whose names depend on options such as `scales`.
+
+    Read from the class rather than from a model, it gives `usual`, the names at default options.
+    """
 
     def __init__(self, usual: Sequence[str] = ()) -> None:
         self.usual = tuple(usual)
@@ -51,7 +54,7 @@ class TableParameters:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class HawkesProcess(PointProcess):
-    """`HawkesModel` adds the likelihood, and documents the options."""
+    """The half of `HawkesModel` that needs no likelihood. That class documents the options."""
 
     scales: int = 1
     bins: int = 1
@@ -73,16 +76,17 @@ class HawkesProcess(PointProcess):
 
     @property
     def table(self) -> Table:
-        """What defines the model, with one scale and one bin."""
+        """The `Table` that defines the model, as it is with one scale and one bin."""
         raise contract.lacks(self, "table = hs.Table(sums, intensities)")
 
     @property
     def event_types(self) -> Sequence[str]:
+        """The names of the event types. A path's `types` are indices into them."""
         return self._structure.event_types
 
     @cached_property
     def coefficients_by_rate(self) -> dict[str, list[str]]:
-        """For each decay rate, the coefficients of the sums that decay at it."""
+        """For each decay rate's name, the names of the coefficients whose excitation it decays."""
         names, pairs = self.parameters, {(t.rate, t.coefficient) for t in self._structure.sum_terms}
         found: dict[str, list[str]] = {}
         for rate, coefficient in sorted(pairs):
@@ -108,11 +112,16 @@ class HawkesProcess(PointProcess):
     # Parameters
 
     def check(self, params: Params) -> None:
+        """Raise `InputError` unless `params` can be simulated.
+
+        No parameter may be negative. The decay rates must be positive, with the fastest scale
+        first. Some constant base rate must be positive, and the branching ratio below 1.
+        """
         super().check(params)
         self._check(self.point(params))
 
     def _check(self, point: Floats) -> float:
-        """Returns the branching ratio."""
+        """Check the table's own rules, as `check` lists them, and return the branching ratio."""
         structure, names = self._structure, self.parameters
         if point[lowest := int(point[: len(structure.parameters)].argmin())] < 0:
             number(names[lowest], point[lowest], low=0)
@@ -137,6 +146,7 @@ class HawkesProcess(PointProcess):
         return ratio
 
     def _stability_rule(self, point: Floats, ratio: float) -> str:
+        """The condition that unstable parameters break, in words for an error message."""
         common: dict[tuple[int, int], float] = offspring_of(self._structure).common_sum or {}
         if len(rates := {rate for _, rate in common}) != 1 or set(common.values()) != {1}:
             return f"the branching ratio is {ratio:.6g}, and must be below 1"
@@ -160,7 +170,7 @@ class HawkesProcess(PointProcess):
 
     @cached_property
     def _arrays(self) -> dict[str, NDArray[np.str_]]:
-        """The names under which parameters may be given together."""
+        """The names such as `beta` that may be given an array, with the parameters they fill."""
         return {name: np.array(own) for name, own in self._structure.copies.items() if len(own) > 1}
 
     def _decaying(self, params: Params) -> Floats:
@@ -179,7 +189,10 @@ class HawkesProcess(PointProcess):
         return own if self._has_shipped_likelihood else super()._example() | own
 
     def _with_rates(self, fastest: float, ratio: float, base_rate: float) -> dict[str, float]:
-        """Each scale is ten times slower than the last, and a coefficient is ratio * its rate."""
+        """Parameters whose scales are each ten times slower than the last, from `fastest` down.
+
+        Each coefficient is `ratio` times its decay rate, and each base rate is `base_rate`.
+        """
         structure = self._structure
         point = np.full(len(structure.parameters), base_rate)
         for term in structure.sum_terms:
@@ -189,6 +202,10 @@ class HawkesProcess(PointProcess):
 
     @cached_property
     def bounds(self) -> Bounds:  # type: ignore[override]
+        """The (lower, upper) bounds by name. Every parameter of the table is at least 0.
+
+        A subclass need list only the bounds that it changes.
+        """
         return self._shipped_bounds
 
     @property
@@ -211,20 +228,39 @@ class HawkesProcess(PointProcess):
     # Stability
 
     def branching_ratio(self, params: Params) -> float:
-        """The process is stable where this is below 1."""
+        """The branching ratio at `params`. The process is stable if it is below 1.
+
+        It is the spectral radius of the matrix whose entry [i, j] is the mean number of type i
+        events that one type j event causes directly. Resets are left aside. In a model of quotes
+        only the widening types count, and each brings one narrowing event. For example::
+
+            one type:        alpha / beta
+            BidAskHawkes():  (alpha_s1 + alpha_s2 + alpha_m) / beta
+        """
         return offspring_of(self._structure).branching_ratio(self._decaying(params))
 
     def is_stable(self, params: Params) -> bool:
+        """Whether the branching ratio at `params` is below 1."""
         return self.branching_ratio(params) < 1
 
     def event_rates(self, params: Params) -> Floats:
-        """The long-run rate of each event type."""
+        """The long-run number of events per unit of time at `params`, for each event type.
+
+        With A the matrix that `branching_ratio` describes, and mu the base rates averaged over
+        the day, it is::
+
+            inverse(I - A) @ mu
+
+        Raises:
+            InputError: If the parameters cannot be simulated, or an event resets a sum.
+        """
         self.check(params)
         if any(one.reset_by for one in self.table.sums.values()):
             raise InputError("the event rates of a model with resets have no closed form")
         return np.array(offspring_of(self._structure).event_rates(self.point(params)))
 
     def derived(self, params: Params) -> dict[str, float]:
+        """A dict with the `branching_ratio` at `params`, which tables show beside them."""
         if overrides(self, "branching_ratio"):
             return {"branching_ratio": self.branching_ratio(params)}
         # An estimator without bounds may end at a rate that `branching_ratio` refuses.
@@ -247,16 +283,39 @@ class HawkesProcess(PointProcess):
         *,
         duration: float | None = None,
     ) -> Data:
-        """A path of `size` events, or one that lasts `duration`. It opens with no excitation.
+        """Draw a path, which opens at time 0 with no excitation. Give `size` or `duration`.
 
-        With the option `paths` above 1, it returns so many independent ones, each of that length.
+        Args:
+            params: The true parameters by name.
+            size: The number of events of all types. The path ends at the last one.
+            seed: A whole number or a NumPy `Generator`, to make the path repeatable.
+            duration: The length of the path's window.
+
+        Returns:
+            An `EventPath`, or a `QuotePath` from a model of quotes. With the option `paths` above
+            1, it is `Paths` that holds so many, each of that size or duration.
+
+        Raises:
+            InputError: If the parameters fail `check`, or the path would be too long.
+            SimulationError: If the bid reaches zero, or no event occurs in the duration.
         """
         if not isinstance(seed, np.random.Generator | None):
             seed = whole("seed", seed, low=0)
         return self._simulator(params, size, duration)(np.random.default_rng(seed))
 
     def simulator_like(self, params: Params, data: Observed) -> Simulator:
-        """Paths with as many events where one ends at its last, and otherwise as long."""
+        """The simulator that a bootstrap uses to draw paths like the observed ones.
+
+        If a path ends at its last event, a draw has as many events. Otherwise it has the same
+        duration. Quotes also keep their tick, opening quote and distribution of jump sizes.
+
+        Args:
+            params: The parameters to simulate at.
+            data: The observed path, or a list of them.
+
+        Returns:
+            A function that takes a NumPy `Generator` and returns one draw.
+        """
         if isinstance(data, EventPath):
             return self._simulator_like(params, data)
         simulators = [self._simulator_like(params, path) for path in each_path(data)]

@@ -29,7 +29,15 @@ OFF_TICK = 0.01  # in ticks: more than single precision loses on any usual price
 
 
 class QuotePath(EventPath):
-    """Moves of the best quotes. Types 0 to 3 are ask up, ask down, bid up and bid down."""
+    """A path of best bid and ask quotes. Build one with `from_quotes`, or simulate it.
+
+    Each event moves one side. Types 0 to 3 are ask up, ask down, bid up and bid down.
+
+    Attributes:
+        tick: The step of the prices.
+        bid_ticks: The opening bid and then the bid after each event, in ticks.
+        ask_ticks: The same for the ask.
+    """
 
     tick: float
     bid_ticks: Integers  # the opening quote, and then the one after each event
@@ -48,7 +56,7 @@ class QuotePath(EventPath):
         seed: int = 0,
         ties: str = "merge",
     ) -> QuotePath:
-        """A path from rows of quotes. A row that changes neither price is no event.
+        """Build a path from rows of quotes. A row that changes neither price is no event.
 
         Args:
             time: Sorted seconds or datetimes. The first row opens the window.
@@ -57,8 +65,23 @@ class QuotePath(EventPath):
             tick: The step of the prices.
             end: When the window closes: by default at the last row.
             resolution: The clock's step in seconds: by default the common step of the times.
-            seed: Orders the halves of a move of both sides, where neither order locks the book.
-            ties: "merge" or "spread", as `TieRule` describes.
+            seed: A row that moves both sides becomes two events. This seed draws their order,
+                where neither order locks the book.
+            ties: What becomes of events that share a time. Under "merge", the second half of a
+                move of both sides is not scored, and on a clock of a microsecond or finer only the
+                last row of a stamp counts; on a coarser clock the rows are spread evenly over its
+                step. Under "spread", the paper's rule, all rows and halves are spread.
+
+        Raises:
+            InputError: If the times are not sorted, a price is not a multiple of the tick, an ask
+                is not above its bid, or the quotes never change.
+
+        Example:
+            The ask rises, and then the bid::
+
+                path = hs.QuotePath.from_quotes(
+                    time=[0.0, 0.4, 1.3], bid=[9.99, 9.99, 10.0], ask=[10.0, 10.01, 10.01]
+                )
         """
         values, _, close = as_numbers(np.asarray(time), None, end)
         stamps = checked_times(values)
@@ -96,9 +119,16 @@ class QuotePath(EventPath):
         rule: TieRule,
         seen: Flags | None = None,
     ) -> Self:
-        """A path from valid quotes in ticks, of which `rule.rows_that_count` has kept every row.
+        """Build a path from quotes that are already checked. `from_quotes` takes raw ones.
 
-        `seen` is False for a row that was reached while the clock stood, and so is not scored.
+        Args:
+            elapsed: Each row's time since the opening, for the rows in `rule.rows_that_count`.
+            bids: Each row's bid, in ticks.
+            asks: Each row's ask, in ticks.
+            tick: The step of the prices.
+            duration: The length of the window.
+            rule: What becomes of events that share a time.
+            seen: False for a row that was reached during a pause, and so is not scored.
         """
         rows, bids, asks = single_moves(bids, asks, rule.seed)
         if len(rows) == 1:
@@ -126,6 +156,7 @@ class QuotePath(EventPath):
         return path
 
     def priced(self, bid_ticks: Integers, ask_ticks: Integers, tick: float) -> Self:
+        """Give a path from `unchecked` its `bid_ticks`, `ask_ticks` and `tick`, and return it."""
         self.bid_ticks, self.ask_ticks, self.tick = frozen(bid_ticks), frozen(ask_ticks), tick
         return self
 
@@ -150,7 +181,12 @@ class QuotePath(EventPath):
         return self._prices(self.ask_ticks[1:] - self.bid_ticks[1:])
 
     def to_quotes(self) -> pd.DataFrame:
-        """Columns time, bid and ask, from which `from_quotes` rebuilds this path."""
+        """The path as rows of quotes, from which `from_quotes` rebuilds it.
+
+        Returns:
+            A DataFrame with the columns `time`, `bid` and `ask`. Its first row is the opening
+            quote. If the window closes after the last event, a last row marks that time.
+        """
         import pandas as pd
 
         closes_later = self.duration > self.elapsed[-1]
