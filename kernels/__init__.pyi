@@ -8,6 +8,7 @@ from . import compensator as compensator
 from . import concave as concave
 from . import covariance as covariance
 from . import design as design
+from . import generators as generators
 from . import jit as jit
 from . import lanes as lanes
 from . import levels as levels

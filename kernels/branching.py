@@ -8,10 +8,10 @@ Counting them by layer and parent's type yields the events in order, with nothin
 import math
 
 import numpy as np
-from numpy.random import Generator
 
 from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.kernels.channels import Process, after_opening, base_rate
+from hawkes_study.kernels.generators import generator_at
 from hawkes_study.kernels.jit import allocating, inlined, kernel, unrolled
 from hawkes_study.kernels.lanes import stack_array
 from hawkes_study.kernels.simulation import later
@@ -22,7 +22,7 @@ USUAL = 6  # fewer children than this are counted without a branch
 @kernel
 @unrolled
 def simulate(
-    rng: Generator,
+    rng_address: int,
     process: Process,
     every_type: tuple[int, ...],
     every_layer: tuple[int, ...],
@@ -34,7 +34,7 @@ def simulate(
 
     `every_type` and `every_layer` are 0, 1, ...: tuples, so that the loops over them unroll.
     """
-    size, rates = len(every_type), process.rates
+    rng, size, rates = generator_at(rng_address), len(every_type), process.rates
     layers, families = len(every_layer), len(every_layer) * len(every_type)
     # A row adds up the mean number of children of each type: first for each layer and parent's
     # type, and then for the immigrants of each bin.

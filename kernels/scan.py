@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hawkes_study.kernels.arrays import Floats, Integers
+from hawkes_study.kernels.arrays import Flags, Floats, Integers
 from hawkes_study.kernels.concave import maximise_coefficients
 from hawkes_study.kernels.design import Design, Rules
 from hawkes_study.kernels.jit import allocating, inlined, subroutine
@@ -34,6 +34,7 @@ class Probes(NamedTuple):
 
     places: Floats  # [probe]
     values: Floats  # [probe]
+    settled: Flags  # [probe]: the gap after it needs no more, which a higher best cannot undo
     shorter: Integers  # [biased exponent of a float]: how many gaps have it or a lower one
     forced: float  # at most forced / beta events are due to excitation that cannot scale with beta
 
@@ -61,7 +62,7 @@ def scan(
 
     capacity = int(4 * (high - low) / FINEST) + 4
     places, values, shares = np.empty(capacity), np.empty(capacity), np.empty((capacity, size))
-    probes = Probes(places, values, shorter, forced)
+    probes = Probes(places, values, np.zeros(capacity, np.bool_), shorter, forced)
     places[0], places[1], values[0], values[1] = low, high, -math.inf, -math.inf
     for j in range(size):
         shares[0, j] = shares[1, j] = 0.0
@@ -75,6 +76,7 @@ def scan(
         for i in range(count, gap, -1):
             source = i - 1 if i > gap + 1 else neighbour
             places[i], values[i] = places[source], values[source]
+            probes.settled[i] = probes.settled[i - 1]
             for j in range(size):
                 shares[i, j] = shares[source, j]
         new, count = gap + 1, count + 1
@@ -135,10 +137,12 @@ def next_probe(probes: Probes, count: int, best: float) -> tuple[int, float]:
         return 0, (probes.places[0] + probes.places[1]) / 2
     for i in range(count - 1):
         higher, lower = max(values[i], values[i + 1]), min(values[i], values[i + 1])
-        if higher > promise and probes.places[i + 1] - probes.places[i] > FINEST:
+        if higher > promise and not probes.settled[i]:
             left, right = open_gap(probes, i, best)
             known = lower if lower > -math.inf else higher
-            if right - left > min(max(NARROW * math.sqrt(best - known), FINEST), COARSEST):
+            narrow = min(max(NARROW * math.sqrt(best - known), FINEST), COARSEST)
+            probes.settled[i] = not right - left > narrow
+            if not probes.settled[i]:
                 # Cut the gap into as many pieces as probes would need, and take the middle one.
                 below, above = reach(probes, (best - higher) / most_excited(probes, left) + 1e-9)
                 pieces = math.ceil((right - left) / (below + above))

@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.kernels.channels import Process, after_opening, base_rate
+from hawkes_study.kernels.generators import generator_at
 from hawkes_study.kernels.jit import inlined, kernel, unrolled
 from hawkes_study.kernels.lanes import stack_array
 from hawkes_study.kernels.levels import Quotes, kind_of, level_at, moved
@@ -19,7 +20,7 @@ NEGLIGIBLE = 200.0  # rate * time, beyond which no excitation is left
 @kernel
 @unrolled
 def simulate(
-    rng: Generator,
+    rng_address: int,
     process: Process,
     every_type: tuple[int, ...],
     every_layer: tuple[int, ...],
@@ -34,7 +35,7 @@ def simulate(
     It stops when they are full, at the time `end`, or once the bid is no longer positive.
     `every_type` and `every_layer` are 0, 1, ...: tuples, so that the loops over them unroll.
     """
-    size, layers = len(every_type), len(every_layer)
+    rng, size, layers = generator_at(rng_address), len(every_type), len(every_layer)
     parts, totals = stack_array((layers, size)), stack_array((layers + 1,))
     remaining = stack_array((layers,))
     for layer in range(layers):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hawkes_study.kernels.arrays import CACHE_LINE, Floats, Integers, carve
+from hawkes_study.kernels.arrays import CACHE_LINE, Floats, Integers
 from hawkes_study.kernels.design import TILE, Design, Rules
 from hawkes_study.kernels.jit import allocating
 from hawkes_study.kernels.lanes import WIDTH
@@ -15,7 +15,7 @@ ORDERS = 3  # a regressor, and its first and second derivatives in minus its rat
 class Stored(NamedTuple):
     """The whole path's regressors, which a search keeps for many passes at the same rates."""
 
-    regressors: Floats  # [0, term, column]
+    memory: Floats  # for the regressors
     totals: Floats  # [bundle, and last the bases; lane]: each regressor's integral
     swept_at: Floats  # [bundle, and last the bases]: the rate of what is stored, or NaN
 
@@ -30,9 +30,9 @@ class Workspace(NamedTuple):
     # One chunk
     rows: Floats  # [order, term, column]; at order 0 the intensity's derivatives in rates follow
     weights: Floats  # [column]: 1 / intensity
-    # The whole path: the fields of `Stored`, and what follows from them
-    stored: Floats
-    totals: Floats
+    # The whole path
+    stored: Floats  # [0, term, column]: in the memory of `Stored`
+    totals: Floats  # as in `Stored`
     swept_at: Floats
     exposures: Floats  # [parameter]: the integral of all that a coefficient multiplies
     # Newton's step for one group of coefficients
@@ -44,27 +44,31 @@ class Workspace(NamedTuple):
 def stored_for(rules: Rules, design: Design) -> Stored:
     """Its memory comes from NumPy, which asks for huge pages on long paths."""
     rows, lanes = len(rules.rates) + 1, max(design.base_integrals.shape[1], WIDTH)
-    # An odd number of cache lines keeps the rows from competing for the same part of the cache.
-    (regressors,) = carve([(1, rules.terms.shape[1], len(design.places) | WIDTH)])
-    return Stored(regressors, np.empty((rows, lanes)), np.array([np.nan] * rows))
+    memory = np.empty(rules.terms.shape[1] * (len(design.places) + WIDTH) + CACHE_LINE)
+    return Stored(memory, np.empty((rows, lanes)), np.array([np.nan] * rows))
 
 
 @allocating
-def workspace_for(rules: Rules, design: Design, parameters: int, stored: Stored | None) -> Workspace:
-    width, columns, largest = rules.terms.shape[1], design.widest_chunk | WIDTH, rules.largest_group
+def workspace_for(
+    rules: Rules, design: Design, parameters: int, stored: Stored | None
+) -> Workspace:
+    width, largest = rules.terms.shape[1], rules.largest_group
+    # An odd number of cache lines keeps the rows from competing for the same part of the cache.
+    columns, all_columns = design.widest_chunk | WIDTH, len(design.places) | WIDTH
     if stored is None:
-        kept = Stored(np.empty((0, 0, 0)), np.empty((0, 0)), np.empty(0))
+        regressors, totals, swept_at = np.empty((0, 0, 0)), np.empty((0, 0)), np.empty(0)
     else:
-        kept = stored
+        regressors = _aligned(stored.memory, width * all_columns).reshape((1, width, all_columns))
+        totals, swept_at = stored.totals, stored.swept_at
     return Workspace(
         np.empty((len(rules.rates), ORDERS * WIDTH)),
-        _aligned((ORDERS * WIDTH + 3) * TILE),
+        _new((ORDERS * WIDTH + 3) * TILE),
         np.empty((ORDERS, max(design.base_integrals.shape[1], WIDTH))),
-        _aligned(ORDERS * 2 * width * columns).reshape((ORDERS, 2 * width, columns)),
-        _aligned(columns),
-        kept.regressors,
-        kept.totals,
-        kept.swept_at,
+        _new(ORDERS * 2 * width * columns).reshape((ORDERS, 2 * width, columns)),
+        _new(columns),
+        regressors,
+        totals,
+        swept_at,
         np.empty(parameters),
         np.empty((5, parameters)),
         np.empty((3, largest, largest)),
@@ -73,7 +77,12 @@ def workspace_for(rules: Rules, design: Design, parameters: int, stored: Stored 
 
 
 @allocating
-def _aligned(size: int) -> Floats:
-    memory = np.empty(size + CACHE_LINE)
+def _new(size: int) -> Floats:
+    return _aligned(np.empty(size + CACHE_LINE), size)
+
+
+@allocating
+def _aligned(memory: Floats, size: int) -> Floats:
+    """So many of its floats, from the first that begins a cache line."""
     begin = -np.int64(memory.ctypes.data) // memory.itemsize % CACHE_LINE
     return memory[begin : begin + size]

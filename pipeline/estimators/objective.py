@@ -42,6 +42,8 @@ class Objective:
         """The parameters at these coordinates."""
         point = x * self.units
         np.exp(point, out=point, where=self.logged)
+        if not self.is_bounded:
+            return point
         return np.minimum(np.maximum(point, self.likelihood.lower), self.likelihood.upper)
 
     def value(self, x: Floats) -> float:

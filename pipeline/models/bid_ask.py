@@ -209,7 +209,7 @@ class BidAskHawkes(HawkesModel):
         bids[0], asks[0] = self._opening
         quotes = kernels.levels.Quotes(self._level(self.tick), *self._jump_tables, bids, asks)
         events = kernels.simulation.simulate(
-            rng,
+            kernels.generators.address_of(rng),
             process,
             (0, 1, 2, 3),
             tuple(range(len(process.rates))),

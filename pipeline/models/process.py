@@ -379,7 +379,8 @@ class HawkesProcess(PointProcess):
         self, process: kernels.channels.Process, size: int, end: float, rng: np.random.Generator
     ) -> EventPath:
         times, types = np.empty(size), np.empty(size, np.uint8)
-        model = rng, process, tuple(range(process.types)), tuple(range(len(process.rates)))
+        every_type, every_layer = tuple(range(process.types)), tuple(range(len(process.rates)))
+        model = kernels.generators.address_of(rng), process, every_type, every_layer
         if self.method == "branching":
             events = kernels.branching.simulate(*model, end, times, types)
         else:

@@ -41,7 +41,7 @@ class Streams:
             self.seed_globals(*(key := (purpose, replication, *more)))
             seed = np.random.SeedSequence(self.entropy, spawn_key=key)
             return np.random.Generator(np.random.SFC64(seed))
-        # numba takes as long to wrap a new generator as to simulate a short path.
+        # NumPy takes as long to seed a new generator as we do to simulate a short path.
         batch, place = divmod(replication, SEEDED_AT_ONCE)
         self._reused.bit_generator.state = {
             "bit_generator": "SFC64",
