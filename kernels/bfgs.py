@@ -5,6 +5,7 @@ It minimises the negative log-likelihood in the raw parameters, with no scaling 
 
 Searches from several starts share each pass along the path. So a search cannot call the
 likelihood: it names a trial point, and waits for its value and then, if need be, its gradient.
+Spare lanes take the shorter steps that a search would try next, if its trial fails.
 """
 
 import math
@@ -81,31 +82,57 @@ def ascend(
     """Run every search to its end."""
     size = searches.points.shape[1]
     members, accepted = np.empty(POINTS, np.int64), np.empty(POINTS, np.bool_)
-    change, image = np.empty(size), np.empty(size)
+    change, image, tried = np.empty(size), np.empty(size), np.empty((POINTS, size))
     path_and_model = refer_to(channels), refer_to(intervals), refer_to(batch)
     while True:
         used = choose(searches.states, members)
         if used == 0:
             return
         for lane in range(POINTS):
-            load_trial(searches.trials[members[lane % used]], subspace, batch, lane)
+            members[lane], accepted[lane] = members[lane % used], False
+            shortened_trial(searches, members[lane], lane // used, tried[lane])
+            load_trial(tried[lane], subspace, batch, lane)
 
-        finished, wanted = forward(*path_and_model), False
-        for lane in range(used):
-            value, accepted[lane] = batch.values[lane], False
-            searches.states[members[lane]].passes += finished
-            if finished or value == -math.inf:
-                accepted[lane] = take_value(searches, members[lane], value)
-                wanted |= accepted[lane]
+        finished, wanted = forward(*path_and_model, used == POINTS), False
+        for first in range(used):
+            k = members[first]
+            searches.states[k].passes += finished
+            for lane in range(first, POINTS, used):
+                value = batch.values[lane]
+                is_awaited = lane == first or waits_for(searches, k, tried[lane])
+                if is_awaited and (finished or value == -math.inf):
+                    accepted[lane] = take_value(searches, k, value)
+                    if accepted[lane]:
+                        wanted = True
+                        break
         if wanted:
             backward(*path_and_model)
-        for lane in range(used):
+        for lane in range(POINTS):
             if accepted[lane]:
                 k = members[lane]
                 for j in range(size):
                     slope = slope_along(j, subspace, batch, lane)
                     change[j], searches.gradients[k, j] = searches.gradients[k, j] - slope, slope
                 take_gradient(searches, k, change, image)
+
+
+@inlined
+def shortened_trial(searches: Searches, k: int, failures: int, trial: Floats) -> None:
+    """Set search k's trial as it would be, to the last bit, after so many failures."""
+    for j in range(len(trial)):
+        step = searches.steps[k, j]
+        for _ in range(failures):
+            step *= SHRINK
+        trial[j] = searches.points[k, j] + step if failures else searches.trials[k, j]
+
+
+@inlined
+def waits_for(searches: Searches, k: int, trial: Floats) -> bool:
+    """Whether this is the point at which search k needs the value."""
+    same = not searches.states[k].ended
+    for j in range(len(trial)):
+        same &= trial[j] == searches.trials[k, j]
+    return same
 
 
 @subroutine

@@ -37,11 +37,12 @@ FLOOR, SMALLEST_INTENSITY = 1e-290, 1e-280
 
 
 @subroutine
-def forward(channels: Channels, intervals: Intervals, batch: Batch) -> bool:
+def forward(channels: Channels, intervals: Intervals, batch: Batch, is_full: bool) -> bool:
     """Set the values, which are -inf where an event has no positive intensity.
 
-    It gives up, and returns False, if the lanes of such points are worth more than starting
-    again would cost. The values of the other points are then NaN.
+    It gives up, and returns False, if all points are such. If the batch `is_full`, so that others
+    may wait for a lane, it does so once those lanes are worth more than starting again would cost.
+    The values of the other points are then NaN.
     """
     count, length = len(channels.every), len(intervals.gaps)
     closers, bins, levels = intervals.closers, intervals.bins, intervals.levels
@@ -68,7 +69,7 @@ def forward(channels: Channels, intervals: Intervals, batch: Batch) -> bool:
         exponents += exponent(product)
         product = mantissa(product)
         impossible = total(if_greater(lowest, SMALLEST_INTENSITY, 0.0, 1.0))
-        if impossible * length > POINTS * first:
+        if impossible == POINTS or (is_full and impossible * length > POINTS * first):
             store(batch.values, 0, if_greater(lowest, SMALLEST_INTENSITY, math.nan, -math.inf))
             return False
 
