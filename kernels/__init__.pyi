@@ -3,9 +3,7 @@ from . import bfgs as bfgs
 from . import book as book
 from . import branching as branching
 from . import channels as channels
-from . import climb as climb
 from . import compensator as compensator
-from . import concave as concave
 from . import covariance as covariance
 from . import design as design
 from . import generators as generators
@@ -15,8 +13,8 @@ from . import levels as levels
 from . import likelihood as likelihood
 from . import profile as profile
 from . import scan as scan
-from . import seeding as seeding
 from . import search as search
+from . import seeding as seeding
 from . import simulation as simulation
 from . import ties as ties
 from . import workspace as workspace

@@ -61,7 +61,10 @@ class Terrain:
         freedom = self.constraints.freedom
         if not len(freedom.free):
             return [self.at_fixed_rates()]
-        ((slowest,), (fastest,)), forced = self.constraints.ranges.tolist(), self.forced_excitation()
+        ((slowest,), (fastest,)), forced = (
+            self.constraints.ranges.tolist(),
+            self.forced_excitation(),
+        )
         summits, probes, steps = kernels.search.peaks_of_one_rate(
             self.problem, freedom, slowest, fastest, forced
         )
