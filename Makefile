@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: run test quick lint benchmark shipped
+.PHONY: run test quick lint docs benchmark shipped
 
 run: $(VENV)/run.installed  ## install, and run the laptop study
 	$(BIN)/hawkes-study run
@@ -20,9 +20,12 @@ lint: $(VENV)/lint.installed wheel
 	cd build/wheel && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml -p hawkes_study
 	cd build/wheel && $(abspath $(BIN))/lint-imports --no-cache --no-logo ../../pyproject.toml
 
+docs: $(VENV)/docs.installed  ## the manual as a site: open build/docs/index.html
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning docs build/docs
+
 .PHONY: wheel
 wheel: $(VENV)/run.installed
-	rm -rf build dist
+	rm -rf build/lib build/bdist.* build/wheel dist
 	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .
 	$(BIN)/python -m zipfile --extract dist/*.whl build/wheel
 

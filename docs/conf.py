@@ -1,0 +1,20 @@
+"""Sphinx's settings, for `make docs`. The site needs no network, to build or to read."""
+
+from importlib import metadata
+
+project = "hawkes-study"
+release = metadata.version(project)
+
+extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
+myst_heading_anchors = 3  # the same anchors as on GitHub, so that one link serves both
+
+autodoc_default_options = {"members": True, "show-inheritance": True}
+autodoc_member_order = "bysource"
+autodoc_typehints = "none"  # the docstrings say what each argument is, more plainly than its type
+napoleon_use_ivar = True
+toc_object_entries_show_parents = "hide"
+
+html_theme = "furo"
+html_title = f"{project} {release}"
+html_show_copyright = False
+html_copy_source = False
