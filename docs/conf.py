@@ -7,7 +7,10 @@ release = metadata.version(project)
 
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 myst_heading_anchors = 3  # the same anchors as on GitHub, so that one link serves both
+smartquotes = False  # which would turn --option into a dash
 
+default_role = "code"  # in docstrings, `name` is code as it is in Markdown
+highlight_language = "none"  # many of their blocks are formulas
 autodoc_default_options = {"members": True, "show-inheritance": True}
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"  # the docstrings say what each argument is, more plainly than its type
