@@ -10,8 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from runs import started, until
-from test_clusters import needs_slurm, on_slurm
+from support.runs import needs_slurm, on_slurm, started, until
 
 import hawkes_study as hs
 from hawkes_study.calibration import dispatch, finished

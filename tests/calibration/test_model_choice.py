@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from cases import SET1
-from hawkes_models import truth_of
+from support.cases import SET1
+from support.hawkes_models import truth_of
 
 import hawkes_study as hs
 from hawkes_study.config.plan import load_plan

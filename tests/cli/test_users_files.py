@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from runs import contents
+from support.runs import contents
 
 import hawkes_study as hs
 from hawkes_study import terminal

@@ -1,23 +1,16 @@
 """Existing and batch clusters, with real schedulers on loopback."""
 
-import os
-import shutil
 import subprocess
 import time
 
 import psutil
 import pytest
 from distributed import Client, Security
-from runs import Cluster, contents, have_ended, listening, until
+from support.runs import Cluster, contents, have_ended, listening, needs_slurm, on_slurm, until
 
 import hawkes_study as hs
 from hawkes_study.cli import main
 from hawkes_study.cluster.jobs import Jobs
-
-needs_slurm = pytest.mark.skipif(
-    "SLURM_CONF" not in os.environ or not shutil.which("sbatch"),
-    reason="SLURM_CONF is not set: .ci/slurm starts a SLURM for these tests",
-)
 
 
 def test_one_block_uses_every_worker(toy, tmp_path):
@@ -129,13 +122,6 @@ def test_no_work_outlives_a_driver_on_an_existing_cluster(toy):
     assert held
     driver.kill()
     until(lambda: have_ended(held), seconds=30)
-
-
-def on_slurm(folder, *options):
-    settings = ["interface=lo", "jobs=1", "cores=1", "memory=2GiB", *options]
-    settings += [f"log_directory={folder}/logs", f"key_directory={folder}/keys"]
-    named = f"+cluster.job_name={folder.name}"
-    return ["cluster=slurm", named, *(f"cluster.{setting}" for setting in settings)]
 
 
 def jobs(folder):

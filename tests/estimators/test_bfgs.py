@@ -3,13 +3,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-import nash
 import numpy as np
-import oracles
 import pytest
-from cases import SET1, SET2, columns, reference_path, seeds, stable_parameters
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from oracles import basic, nash
+from support.cases import SET1, SET2, columns, reference_path, seeds, stable_parameters
 
 import hawkes_study as hs
 from hawkes_study.estimators.bfgs import Bfgs
@@ -90,7 +89,7 @@ def test_takes_the_first_steps_of_the_plain_algorithm_in_every_model(model):
 def test_its_likelihood_matches_the_naive_oracle(truth, start, events, seed):
     path = MODEL.simulate(truth, events, seed)
     fit = MODEL.fit(path, start, Bfgs(max_iterations=1))
-    expected = oracles.bid_ask_log_likelihood(start, *columns(path))
+    expected = basic.bid_ask_log_likelihood(start, *columns(path))
     assert fit.log_likelihood == pytest.approx(expected, rel=1e-11, abs=1e-9)
 
 
@@ -98,7 +97,7 @@ def test_its_likelihood_matches_the_naive_oracle(truth, start, events, seed):
 def test_its_likelihood_holds_at_extreme_decay_rates(beta):
     path, start = MODEL.simulate(SET1, 200, seed=2), SET1 | {"beta": beta}
     fit = Bfgs(max_iterations=1)(MODEL.likelihood(path), MODEL.point(start))
-    expected = oracles.bid_ask_log_likelihood(start, *columns(path))
+    expected = basic.bid_ask_log_likelihood(start, *columns(path))
     assert fit.log_likelihood == pytest.approx(expected, rel=1e-11)
 
 
@@ -137,7 +136,7 @@ import test_bfgs
 from hawkes_study.kernels.batch import POINTS
 print(POINTS, test_bfgs.ends_of_searches())
 """
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "PYTHONPATH": ".."}
     line = [sys.executable, "-c", probe]
     printed = subprocess.check_output(line, cwd=Path(__file__).parent, env=environment, text=True)
     assert printed == f"{4 if POINTS == 8 else 8} {ends_of_searches()}\n"

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from cases import SET1
+from support.cases import SET1
 
 import hawkes_study as hs
 from hawkes_study.estimators.scipy_methods import Lbfgsb, NelderMead, TrustRegion

@@ -1,11 +1,11 @@
 """`profile` against a dense scan of beta that shares no code with it."""
 
-import dense_scan
 import numpy as np
 import pytest
-from cases import SET1, SET2, columns, seeds, stable_parameters
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from oracles import dense_scan
+from support.cases import SET1, SET2, columns, seeds, stable_parameters
 
 import hawkes_study as hs
 from hawkes_study.starts.paper import Paper

@@ -1,10 +1,10 @@
 import numpy as np
-import oracles
 import pandas as pd
 import pytest
-from cases import REFERENCE, SET1, SET2, reference_path, seeds, stable_parameters
 from hypothesis import given
 from hypothesis import strategies as st
+from oracles import basic
+from support.cases import REFERENCE, SET1, SET2, reference_path, seeds, stable_parameters
 
 import hawkes_study as hs
 
@@ -17,9 +17,9 @@ def test_matches_the_reference_maxima(name):
     fit, expected = MODEL.fit(reference_path(name)), MAXIMA.loc[name]
     assert fit.converged
     assert fit.log_likelihood == pytest.approx(expected.loc["estimate", "log_likelihood"], abs=1e-6)
-    assert fit.params == pytest.approx(expected.loc["estimate", oracles.NAMES].to_dict(), rel=1e-6)
+    assert fit.params == pytest.approx(expected.loc["estimate", basic.NAMES].to_dict(), rel=1e-6)
     assert fit.std_errors == pytest.approx(
-        expected.loc["std_error", oracles.NAMES].to_dict(), rel=3e-4
+        expected.loc["std_error", basic.NAMES].to_dict(), rel=3e-4
     )
 
 

@@ -2,12 +2,12 @@
 
 import os
 
-import many_starts
 import numpy as np
 import pytest
-from cases import SET1
-from hawkes_models import MODELS, truth_of
+from oracles import many_starts
 from scipy import stats
+from support.cases import SET1
+from support.hawkes_models import MODELS, truth_of
 
 import hawkes_study as hs
 from hawkes_study.components import shipped, shipped_names

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cases import SET2
 from scipy import stats
+from support.cases import SET2
 
 import hawkes_study as hs
 from hawkes_study.components import build
@@ -215,7 +215,7 @@ def test_best_of_k_keeps_the_best_fit_and_adds_up_the_cost():
 
 
 def test_the_docs_own_start_and_estimator(tmp_path, command):
-    page = (Path(__file__).parents[1] / "docs" / "estimators.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "estimators.md").read_text(encoding="utf-8")
     *blocks, line = re.findall(r"```\w+\n(.*?)```", page.split("## Your own")[1], re.DOTALL)
     for name, text in zip(
         ["mine.py", "start/jittered.yaml", "estimator/powell.yaml"], blocks, strict=True

@@ -8,9 +8,9 @@ import sys
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from cases import SET1
 from scipy import stats
 from statsmodels.miscmodels.ordinal_model import OrderedModel
+from support.cases import SET1
 
 import hawkes_study as hs
 from hawkes_study.baselines.compound_cox import CompoundCox

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from cases import SET1, SET2
 from scipy import stats
+from support.cases import SET1, SET2
 
 import hawkes_study as hs
 from hawkes_study.cli import main

@@ -1,12 +1,12 @@
 """Restrictions are read safely, and every estimator keeps to them."""
 
 import numpy as np
-import plain_hawkes
 import pytest
-from cases import SET1, SET2, seeds
 from hypothesis import given
 from hypothesis import strategies as st
+from oracles import plain_hawkes
 from scipy.optimize import minimize
+from support.cases import SET1, SET2, seeds
 
 import hawkes_study as hs
 from hawkes_study.baselines.poisson import Poisson

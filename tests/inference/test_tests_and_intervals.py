@@ -1,12 +1,12 @@
 """Tests, intervals and robust errors of Hawkes fits, against plain versions and by simulation."""
 
 import numpy as np
-import plain_hawkes
 import pytest
-from cases import SET1, seeds
 from hypothesis import given
-from oracles import NAMES, central_differences, classical_log_likelihood
+from oracles import plain_hawkes
+from oracles.basic import NAMES, central_differences, classical_log_likelihood
 from scipy import stats
+from support.cases import SET1, seeds
 
 import hawkes_study as hs
 from hawkes_study.estimators.restrictions import parse_restriction

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from invented import study
 from scipy import stats
+from support.invented import study
 
 from hawkes_study import InputError
 from hawkes_study.measures.accuracy import accuracy_table, replications_needed

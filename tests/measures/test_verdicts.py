@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from invented import study
 from scipy import stats
+from support.invented import study
 
 import hawkes_study as hs
 from hawkes_study.measures.fits import Fits

@@ -1,12 +1,12 @@
 import itertools
 
 import numpy as np
-import oracles
 import pytest
-from cases import SET1, seeds
 from hypothesis import given
 from hypothesis import strategies as st
+from oracles import basic
 from scipy import stats
+from support.cases import SET1, seeds
 
 import hawkes_study as hs
 
@@ -27,7 +27,7 @@ def test_matches_the_naive_oracle(dimension, seed, events):
     }
     drawn = model.simulate(params, events, seed)
     path = hs.EventPath(drawn.times, drawn.types, start=0, end=drawn.end + 0.1)
-    expected = oracles.classical_log_likelihood(*params.values(), path.times, path.types, path.end)
+    expected = basic.classical_log_likelihood(*params.values(), path.times, path.types, path.end)
     assert model.log_likelihood(params, path) == pytest.approx(expected, rel=1e-11, abs=1e-9)
 
 
@@ -35,8 +35,8 @@ def test_derivatives_with_more_types_than_lanes():
     model, rng = hs.ClassicalHawkes(10), np.random.default_rng(0)
     params = {"mu": 1, "alpha": rng.uniform(0.1, 1, (10, 10)), "beta": 8}
     likelihood, point = model.likelihood(model.simulate(params, 500, 0)), model.point(params)
-    slopes = oracles.central_differences(likelihood.value, point)
-    curves = oracles.central_differences(lambda x: likelihood.value_and_gradient(x)[1], point)
+    slopes = basic.central_differences(likelihood.value, point)
+    curves = basic.central_differences(lambda x: likelihood.value_and_gradient(x)[1], point)
     assert likelihood.value_and_gradient(point)[1] == pytest.approx(slopes, abs=1e-5)
     assert likelihood.hessian(point) == pytest.approx(curves, abs=1e-5)
 
@@ -51,7 +51,7 @@ def test_without_excitation_it_is_poisson():
 def test_the_symmetric_model_ties_its_parameters():
     model, params = hs.SymmetricHawkes(), {"mu": 0.3, "alpha_s": 2, "alpha_c": 5, "beta": 10}
     path = model.simulate(params, 300, seed=1)
-    expected = oracles.classical_log_likelihood(
+    expected = basic.classical_log_likelihood(
         [0.3, 0.3], [[2, 5], [5, 2]], 10, path.times, path.types, path.end
     )
     assert model.log_likelihood(params, path) == pytest.approx(expected, rel=1e-12)
@@ -105,7 +105,7 @@ def test_a_nearly_critical_process_is_recovered(method):
 
 def test_the_branching_ratios_error_follows_the_delta_method():
     fit = MODEL.fit(MODEL.simulate(LOPSIDED, 5000, seed=1))
-    slopes = oracles.central_differences(
+    slopes = basic.central_differences(
         lambda x: np.linalg.eigvals(x[2:6].reshape(2, 2)).max() / x[6], MODEL.point(fit.params)
     )
     error = MODEL.derived_estimates(fit)[1]["branching_ratio"]

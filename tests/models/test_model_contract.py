@@ -6,9 +6,9 @@ from importlib.resources import files
 
 import numpy as np
 import pytest
-from cases import SET1
-from hawkes_models import MODELS, truth_of
 from scipy import stats
+from support.cases import SET1
+from support.hawkes_models import MODELS, truth_of
 
 import hawkes_study as hs
 from hawkes_study.components import build

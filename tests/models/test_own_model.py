@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 import hawkes_study as hs
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 DATA = np.random.default_rng(0).normal(3, 2, 500)
 
 

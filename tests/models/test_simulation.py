@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from cases import SET1, SET2, columns
 from scipy import stats
+from support.cases import SET1, SET2, columns
 
 import hawkes_study as hs
 

@@ -8,7 +8,7 @@ import sys
 import cloudpickle
 import numpy as np
 import pytest
-from cases import SET1
+from support.cases import SET1
 
 import hawkes_study as hs
 from hawkes_study.baselines.mixed_poisson import MixedPoisson

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from cases import SET1
 from scipy import stats
+from support.cases import SET1
 
 import hawkes_study as hs
 

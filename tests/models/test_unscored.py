@@ -1,12 +1,12 @@
 """An unscored event changes the state and excites later events, but adds no log-intensity term."""
 
 import numpy as np
-import oracles
 import pytest
-from cases import SET1, columns, seeds, stable_parameters
 from hypothesis import given
 from hypothesis import strategies as st
+from oracles import basic
 from scipy.optimize import minimize
+from support.cases import SET1, columns, seeds, stable_parameters
 
 import hawkes_study as hs
 
@@ -24,7 +24,7 @@ def with_double_moves(path, seed):
     _, bids, asks = columns(path)
 
     def oracle(point):
-        _, own, areas = oracles.bid_ask_terms(MODEL.named(point), np.r_[0, times], bids, asks)
+        _, own, areas = basic.bid_ask_terms(MODEL.named(point), np.r_[0, times], bids, asks)
         return np.log(own[scored]).sum() - areas.sum()
 
     return result, oracle
@@ -40,8 +40,8 @@ def test_the_likelihood_matches_the_naive_oracle(params, events, seed):
 def test_derivatives_match_finite_differences():
     path, oracle = with_double_moves(MODEL.simulate(SET1, 300, seed=1), seed=1)
     point = MODEL.point(SET1)
-    slopes = oracles.central_differences(oracle, point)
-    curves = oracles.central_differences(lambda x: MODEL.gradient(MODEL.named(x), path), point)
+    slopes = basic.central_differences(oracle, point)
+    curves = basic.central_differences(lambda x: MODEL.gradient(MODEL.named(x), path), point)
     assert MODEL.gradient(SET1, path) == pytest.approx(slopes, rel=1e-6, abs=1e-6)
     assert MODEL.hessian(SET1, path) == pytest.approx(curves, rel=1e-6, abs=1e-6)
 

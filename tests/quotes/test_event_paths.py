@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from cases import SET1, columns
+from support.cases import SET1, columns
 
 import hawkes_study as hs
 

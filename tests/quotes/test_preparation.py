@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from cases import SET1, SET2
 from hypothesis import given
 from hypothesis import strategies as st
+from support.cases import SET1, SET2
 
 import hawkes_study as hs
 from hawkes_study.quotes.options import QuoteOptions

@@ -9,8 +9,8 @@ import pytest
 import xarray as xr
 from hypothesis import given
 from hypothesis import strategies as st
-from invented import sample, study
 from matplotlib.figure import Figure
+from support.invented import sample, study
 
 import hawkes_study as hs
 from hawkes_study.cli import main

@@ -6,7 +6,7 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 import pytest
-from invented import declare, hits, sample, study
+from support.invented import declare, hits, sample, study
 
 from hawkes_study.digests import digest
 from hawkes_study.report.analysis import Analysis

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import pytest
-from cases import SET1
 from playwright.sync_api import sync_playwright
+from support.cases import SET1
 
 import hawkes_study as hs
 from hawkes_study.cli import main

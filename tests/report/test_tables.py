@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from invented import sample, study
+from support.invented import sample, study
 
 import hawkes_study as hs
 from hawkes_study.cli import main

@@ -8,7 +8,7 @@ import numpy as np
 import psutil
 import pytest
 from distributed import Client
-from runs import TOY, WITHOUT_REPORT, Cluster, contents, have_ended, started, until
+from support.runs import TOY, WITHOUT_REPORT, Cluster, contents, have_ended, started, until
 
 import hawkes_study as hs
 from hawkes_study.cli import main

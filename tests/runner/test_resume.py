@@ -13,7 +13,7 @@ from http.client import HTTPConnection
 
 import psutil
 import pytest
-from runs import contents, have_ended, listening, until
+from support.runs import contents, have_ended, listening, until
 
 import hawkes_study as hs
 from hawkes_study.cli import main

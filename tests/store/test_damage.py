@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import xarray as xr
 import zarr
-from runs import contents
+from support.runs import contents
 
 import hawkes_study as hs
 from hawkes_study.cli import main

@@ -2,13 +2,13 @@
 
 import re
 
-import naive_hawkes as naive
 import numpy as np
 import pytest
-from cases import SET1
-from hawkes_models import BID_ASK, CLASSICAL, MODELS, truth_of
-from oracles import central_differences
+from oracles import definitions
+from oracles.basic import central_differences
 from scipy import stats
+from support.cases import SET1
+from support.hawkes_models import BID_ASK, CLASSICAL, MODELS, truth_of
 
 import hawkes_study as hs
 from hawkes_study.estimators.bfgs import Bfgs
@@ -23,10 +23,10 @@ def by_definition(function, name, params, path):
     day = {"bins": options.get("bins", 1), "day_length": options.pop("day_length", np.inf)}
     if name in BID_ASK:
         prices = path.bid_ticks * path.tick, path.ask_ticks * path.tick
-        levels = naive.levels_of(*prices, options.get("variant", "relative"))
-        model = naive.bid_ask(params, **options)
+        levels = definitions.levels_of(*prices, options.get("variant", "relative"))
+        model = definitions.bid_ask(params, **options)
     else:
-        levels, model = np.zeros(len(path) + 1), naive.classical(params, **options)
+        levels, model = np.zeros(len(path) + 1), definitions.classical(params, **options)
     return function(model, path.times, path.types, levels, path.end, **day)
 
 
@@ -34,13 +34,13 @@ def by_definition(function, name, params, path):
 def test_likelihood_and_residuals_match_the_definition(name):
     model = MODELS[name]
     path, params = model.simulate(truth_of(model), duration=130, seed=1), truth_of(model, seed=2)
-    expected = by_definition(naive.log_likelihood, name, params, path)
+    expected = by_definition(definitions.log_likelihood, name, params, path)
     assert model.log_likelihood(params, path) == pytest.approx(expected, rel=1e-11)
-    residuals = by_definition(naive.residuals, name, params, path)
+    residuals = by_definition(definitions.residuals, name, params, path)
     for ours, theirs in zip(model.residuals(params, path), residuals, strict=True):
         assert ours == pytest.approx(theirs, rel=1e-7, abs=1e-10)
     own = model.intensities(params, path, path.times)[np.arange(len(path)), path.types]
-    assert own == pytest.approx(by_definition(naive.terms, name, params, path)[0], rel=1e-9)
+    assert own == pytest.approx(by_definition(definitions.terms, name, params, path)[0], rel=1e-9)
 
 
 @each_model
@@ -182,7 +182,7 @@ def test_a_declared_model_matches_its_definition_and_is_recovered():
         lambda cause, _: [one_type] if cause == 1 else [],
     )
     arguments = written_out, path.times, path.types, np.zeros(301), path.end
-    integrals = naive.terms(*arguments)[1][:-1]
+    integrals = definitions.terms(*arguments)[1][:-1]
     refills = np.diff(integrals[path.types == 1, 1:].sum(axis=1), prepend=0)
     assert model.residuals(truth, path)[1] == pytest.approx(refills)
     fit = model.fit(model.simulate(truth, 20_000, seed=1))

@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 import pytest
-from runs import WITHOUT_REPORT, contents
+from support.runs import WITHOUT_REPORT, contents
 
 import hawkes_study as hs
 

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 from jupyter_client.manager import start_new_kernel
-from runs import contents
 from scipy import stats
+from support.runs import contents
 
 import hawkes_study as hs
 from hawkes_study.cli import main

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import zarr
-from runs import contents
+from support.runs import contents
 
 import hawkes_study as hs
 from hawkes_study.cli import main

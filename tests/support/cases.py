@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pandas as pd
 from hypothesis import strategies as st
-from oracles import NAMES
+from oracles.basic import NAMES
 
 import hawkes_study as hs
 
-REFERENCE = Path(__file__).parent / "reference"
+REFERENCE = Path(__file__).parents[1] / "oracles" / "reference"
 SET1 = dict(zip(NAMES, [0.08, 0.1, 4, 26, 5, 11, 7, 50, 2.7], strict=True))
 SET2 = dict(zip(NAMES, [0.17, 0.14, 200, 250, 150, 300, 330, 1200, 50], strict=True))
 SMALL_STUDY = [

@@ -1,4 +1,4 @@
-"""Real runs of a quick model, and real Dask processes, for the tests of the runner and store."""
+"""Real runs of a quick model, and real Dask processes."""
 
 import os
 import shutil
@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+import pytest
 import xarray as xr
 
 import hawkes_study as hs
@@ -18,6 +19,19 @@ import hawkes_study as hs
 TOY = Path(__file__).parent / "toy"
 WITHOUT_REPORT = TOY / "without_report.py"
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+needs_slurm = pytest.mark.skipif(
+    "SLURM_CONF" not in os.environ or not shutil.which("sbatch"),
+    reason="SLURM_CONF is not set: .ci/slurm starts a SLURM for these tests",
+)
+
+
+def on_slurm(folder, *options):
+    settings = ["interface=lo", "jobs=1", "cores=1", "memory=2GiB", *options]
+    settings += [f"log_directory={folder}/logs", f"key_directory={folder}/keys"]
+    named = f"+cluster.job_name={folder.name}"
+    return ["cluster=slurm", named, *(f"cluster.{setting}" for setting in settings)]
 
 
 def until(condition, seconds=120):

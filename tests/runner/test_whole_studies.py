@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
-from cases import SMALL_STUDY
 from scipy import stats
+from support.cases import SMALL_STUDY
 
 import hawkes_study as hs
 from hawkes_study.cli import main

@@ -1,0 +1,1 @@
+"""Slow, obvious versions of what the product computes. They import no production code."""
