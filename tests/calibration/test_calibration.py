@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from support.cases import SET1
 
 import hawkes_study as hs
 from hawkes_study.calibration.jumps import jump_table
@@ -16,8 +17,6 @@ from hawkes_study.config.plan import load_plan
 from hawkes_study.models.jumps import count_jumps
 from hawkes_study.quotes.sources import sources_of
 
-SET1 = {"mu": 0.08, "eta": 0.1, "alpha_s1": 4, "alpha_s2": 26, "alpha_m": 5}
-SET1 |= {"alpha_w1": 11, "alpha_w2": 7, "beta": 50, "xi": 2.7}
 MODEL = hs.BidAskHawkes()
 TEN = 36_000
 

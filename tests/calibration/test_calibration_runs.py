@@ -10,14 +10,13 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from support.cases import SET1
 from support.runs import needs_slurm, on_slurm, started, until
 
 import hawkes_study as hs
 from hawkes_study.calibration import dispatch, finished
 from hawkes_study.cli import main
 
-SET1 = {"mu": 0.08, "eta": 0.1, "alpha_s1": 4, "alpha_s2": 26, "alpha_m": 5}
-SET1 |= {"alpha_w1": 11, "alpha_w2": 7, "beta": 50, "xi": 2.7}
 # Python runs this as it starts. It acts when a file is opened.
 SABOTAGE = """
 import os, sys, time

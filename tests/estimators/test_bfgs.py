@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from oracles import basic, nash
+from oracles import definitions, nash
 from support.cases import SET1, SET2, columns, reference_path, seeds, stable_parameters
 
 import hawkes_study as hs
@@ -89,7 +89,7 @@ def test_takes_the_first_steps_of_the_plain_algorithm_in_every_model(model):
 def test_its_likelihood_matches_the_naive_oracle(truth, start, events, seed):
     path = MODEL.simulate(truth, events, seed)
     fit = MODEL.fit(path, start, Bfgs(max_iterations=1))
-    expected = basic.bid_ask_log_likelihood(start, *columns(path))
+    expected = definitions.bid_ask_log_likelihood(start, *columns(path))
     assert fit.log_likelihood == pytest.approx(expected, rel=1e-11, abs=1e-9)
 
 
@@ -97,7 +97,7 @@ def test_its_likelihood_matches_the_naive_oracle(truth, start, events, seed):
 def test_its_likelihood_holds_at_extreme_decay_rates(beta):
     path, start = MODEL.simulate(SET1, 200, seed=2), SET1 | {"beta": beta}
     fit = Bfgs(max_iterations=1)(MODEL.likelihood(path), MODEL.point(start))
-    expected = basic.bid_ask_log_likelihood(start, *columns(path))
+    expected = definitions.bid_ask_log_likelihood(start, *columns(path))
     assert fit.log_likelihood == pytest.approx(expected, rel=1e-11)
 
 

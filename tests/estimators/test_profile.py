@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from oracles import basic
+from oracles.definitions import NAMES
 from support.cases import REFERENCE, SET1, SET2, reference_path, seeds, stable_parameters
 
 import hawkes_study as hs
@@ -17,10 +17,8 @@ def test_matches_the_reference_maxima(name):
     fit, expected = MODEL.fit(reference_path(name)), MAXIMA.loc[name]
     assert fit.converged
     assert fit.log_likelihood == pytest.approx(expected.loc["estimate", "log_likelihood"], abs=1e-6)
-    assert fit.params == pytest.approx(expected.loc["estimate", basic.NAMES].to_dict(), rel=1e-6)
-    assert fit.std_errors == pytest.approx(
-        expected.loc["std_error", basic.NAMES].to_dict(), rel=3e-4
-    )
+    assert fit.params == pytest.approx(expected.loc["estimate", NAMES].to_dict(), rel=1e-6)
+    assert fit.std_errors == pytest.approx(expected.loc["std_error", NAMES].to_dict(), rel=3e-4)
 
 
 @pytest.mark.parametrize("beta0", [0.01, 1, 1e3, 1e6])

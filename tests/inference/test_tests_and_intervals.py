@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from oracles import plain_hawkes
-from oracles.basic import NAMES, central_differences, classical_log_likelihood
+from oracles.definitions import NAMES, classical_log_likelihood
+from oracles.differences import central_differences
 from scipy import stats
 from support.cases import SET1, seeds
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from oracles import basic
+from oracles import definitions
+from oracles.differences import central_differences
 from scipy import stats
 from support.cases import SET1, seeds
 
@@ -27,7 +28,9 @@ def test_matches_the_naive_oracle(dimension, seed, events):
     }
     drawn = model.simulate(params, events, seed)
     path = hs.EventPath(drawn.times, drawn.types, start=0, end=drawn.end + 0.1)
-    expected = basic.classical_log_likelihood(*params.values(), path.times, path.types, path.end)
+    expected = definitions.classical_log_likelihood(
+        *params.values(), path.times, path.types, path.end
+    )
     assert model.log_likelihood(params, path) == pytest.approx(expected, rel=1e-11, abs=1e-9)
 
 
@@ -35,8 +38,8 @@ def test_derivatives_with_more_types_than_lanes():
     model, rng = hs.ClassicalHawkes(10), np.random.default_rng(0)
     params = {"mu": 1, "alpha": rng.uniform(0.1, 1, (10, 10)), "beta": 8}
     likelihood, point = model.likelihood(model.simulate(params, 500, 0)), model.point(params)
-    slopes = basic.central_differences(likelihood.value, point)
-    curves = basic.central_differences(lambda x: likelihood.value_and_gradient(x)[1], point)
+    slopes = central_differences(likelihood.value, point)
+    curves = central_differences(lambda x: likelihood.value_and_gradient(x)[1], point)
     assert likelihood.value_and_gradient(point)[1] == pytest.approx(slopes, abs=1e-5)
     assert likelihood.hessian(point) == pytest.approx(curves, abs=1e-5)
 
@@ -51,7 +54,7 @@ def test_without_excitation_it_is_poisson():
 def test_the_symmetric_model_ties_its_parameters():
     model, params = hs.SymmetricHawkes(), {"mu": 0.3, "alpha_s": 2, "alpha_c": 5, "beta": 10}
     path = model.simulate(params, 300, seed=1)
-    expected = basic.classical_log_likelihood(
+    expected = definitions.classical_log_likelihood(
         [0.3, 0.3], [[2, 5], [5, 2]], 10, path.times, path.types, path.end
     )
     assert model.log_likelihood(params, path) == pytest.approx(expected, rel=1e-12)
@@ -105,7 +108,7 @@ def test_a_nearly_critical_process_is_recovered(method):
 
 def test_the_branching_ratios_error_follows_the_delta_method():
     fit = MODEL.fit(MODEL.simulate(LOPSIDED, 5000, seed=1))
-    slopes = basic.central_differences(
+    slopes = central_differences(
         lambda x: np.linalg.eigvals(x[2:6].reshape(2, 2)).max() / x[6], MODEL.point(fit.params)
     )
     error = MODEL.derived_estimates(fit)[1]["branching_ratio"]

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from oracles import basic
+from oracles import plain_hawkes
+from oracles.differences import central_differences
 from scipy.optimize import minimize
-from support.cases import SET1, columns, seeds, stable_parameters
+from support.cases import SET1, seeds, stable_parameters
 
 import hawkes_study as hs
 
@@ -21,13 +22,8 @@ def with_double_moves(path, seed):
     result = hs.QuotePath.unchecked(times, path.types, np.inf)
     result = result.priced(path.bid_ticks, path.ask_ticks, path.tick)
     result.scored = scored
-    _, bids, asks = columns(path)
-
-    def oracle(point):
-        _, own, areas = basic.bid_ask_terms(MODEL.named(point), np.r_[0, times], bids, asks)
-        return np.log(own[scored]).sum() - areas.sum()
-
-    return result, oracle
+    terms = plain_hawkes.terms_of(result)
+    return result, lambda point: terms(point).sum()
 
 
 @given(stable_parameters(), st.integers(1, 300), seeds)
@@ -40,8 +36,8 @@ def test_the_likelihood_matches_the_naive_oracle(params, events, seed):
 def test_derivatives_match_finite_differences():
     path, oracle = with_double_moves(MODEL.simulate(SET1, 300, seed=1), seed=1)
     point = MODEL.point(SET1)
-    slopes = basic.central_differences(oracle, point)
-    curves = basic.central_differences(lambda x: MODEL.gradient(MODEL.named(x), path), point)
+    slopes = central_differences(oracle, point)
+    curves = central_differences(lambda x: MODEL.gradient(MODEL.named(x), path), point)
     assert MODEL.gradient(SET1, path) == pytest.approx(slopes, rel=1e-6, abs=1e-6)
     assert MODEL.hessian(SET1, path) == pytest.approx(curves, rel=1e-6, abs=1e-6)
 

@@ -1,4 +1,4 @@
-"""The extended models written out from their definitions, in O(n^2). No production code.
+"""Every Hawkes model written out from its definition, in O(n^2).
 
 A model here is a function from the parameters, and from a path's levels, to:
 - `base(level, bin)`: the base rate of each type;
@@ -11,6 +11,7 @@ import itertools
 import numpy as np
 
 ASK_UP, ASK_DOWN, BID_UP, BID_DOWN = range(4)
+NAMES = ["mu", "eta", "alpha_s1", "alpha_s2", "alpha_m", "alpha_w1", "alpha_w2", "beta", "xi"]
 
 
 def copy_of(p, name, index, count, label=""):
@@ -76,7 +77,7 @@ def terms(model, times, types, levels, end, bins=1, day_length=np.inf):
     now, own, areas = 0.0, [], []
     for i, then in enumerate([*times, end]):
         born, excited, size, rate = alive.T
-        lost = size / rate * (np.exp(-rate * (now - born)) - np.exp(-rate * (then - born)))
+        lost = size * np.exp(-rate * (now - born)) * -np.expm1(-rate * (then - now)) / rate
         area = np.bincount(excited.astype(int), lost, len(base(0, 0))).astype(float)
         for b in range(int(now // length), int(then // length) + 1):
             overlap = min(then, (b + 1) * length) - max(now, b * length if b else 0)
@@ -93,9 +94,56 @@ def terms(model, times, types, levels, end, bins=1, day_length=np.inf):
 
 def log_likelihood(*arguments, **options):
     own, integrals = terms(*arguments, **options)
-    return np.log(own).sum() - integrals[-1].sum()
+    with np.errstate(divide="ignore"):
+        return np.log(own).sum() - integrals[-1].sum()
 
 
 def residuals(model, times, types, *arguments, **options):
     integrals = terms(model, times, types, *arguments, **options)[1][:-1]
     return [np.diff(integrals[types == m, m], prepend=0) for m in range(integrals.shape[1])]
+
+
+def on_quotes(p, time, bid, ask, variant="relative"):
+    """The arguments of `terms` for Definition 1 on rows of quotes.
+
+    The first row opens the window. A last row that changes nothing closes it.
+    """
+    time, bid, ask = np.subtract(time, time[0]), np.asarray(bid), np.asarray(ask)
+    asks, bids = np.diff(ask), np.diff(bid)
+    rows, types = np.nonzero(np.column_stack([asks > 0, asks < 0, bids > 0, bids < 0]))
+    return (
+        bid_ask(p, variant=variant),
+        time[rows + 1],
+        types,
+        levels_of(bid, ask, variant),
+        time[-1],
+    )
+
+
+def bid_ask_log_likelihood(p, time, bid, ask, variant="relative"):
+    return log_likelihood(*on_quotes(p, time, bid, ask, variant))
+
+
+def classical_log_likelihood(mu, alpha, beta, times, types, end):
+    """alpha[i][j] is the effect of type j on type i. The window opens at 0."""
+    p = {f"mu_{i}": value for i, value in enumerate(mu)} | {"beta": beta}
+    p |= {f"alpha_{i}_{j}": value for (i, j), value in np.ndenumerate(alpha)}
+    return log_likelihood(classical(p, len(mu)), times, types, np.zeros(len(times) + 1), end)
+
+
+def bid_ask_sums(types, levels):
+    """Definition 1 as seven decaying sums: what each event keeps of each, and what it adds.
+
+    Sums 0 to 3 count each type. Sums 4 and 5 count the widening events since the last narrowing
+    one, which also sets sum 6 to the level. `levels` has that of the opening quote first.
+    """
+    moves, narrows = np.eye(4)[types], np.isin(types, [ASK_DOWN, BID_UP])
+    added = np.column_stack([moves, moves[:, [ASK_UP, BID_DOWN]], narrows * levels[1:]])
+    kept = np.ones_like(added)
+    kept[narrows, 4:] = 0
+    return kept, added
+
+
+# The sums that each type's intensity reads, in the order of their coefficients.
+WIDENING_READS = {ASK_UP: [0, 2, 1], BID_DOWN: [3, 1, 2]}  # alpha_s1, alpha_s2, alpha_m
+NARROWING_READS = {ASK_DOWN: [4, 5, 6], BID_UP: [5, 4, 6]}  # alpha_w1, alpha_w2, xi

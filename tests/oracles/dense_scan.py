@@ -1,4 +1,4 @@
-"""The best log-likelihood on a dense grid of beta. It imports no production code.
+"""The best log-likelihood on a dense grid of beta.
 
 At a given beta the intensities are linear in the other parameters. A block of parameters is given
 by its regressors at its events, as [beta, event, parameter], and their integrals over the window.
@@ -6,7 +6,7 @@ by its regressors at its events, as [beta, event, parameter], and their integral
 
 import numpy as np
 
-ASK_UP, ASK_DOWN, BID_UP, BID_DOWN = range(4)
+from oracles.definitions import NARROWING_READS, WIDENING_READS, bid_ask_sums, levels_of
 
 
 def best_over_beta(blocks_at, time, step=0.1):
@@ -33,24 +33,18 @@ def classical(time, types, dimension):
     return best_over_beta(blocks_at, time)
 
 
-def bid_ask(time, bid, ask, tick=0.01):
+def bid_ask(time, bid, ask):
     """The first row opens the window. A last row that changes nothing closes it."""
     if (bid[-1], ask[-1]) != (bid[-2], ask[-2]):
         time, bid, ask = (np.append(column, column[-1]) for column in (time, bid, ask))
-    level = (100 * (np.round((ask - bid) / tick) - 1) / ((ask + bid) / 2))[:-1]
+    level = levels_of(bid, ask)[:-1]
     asks, bids = np.diff(ask[:-1]), np.diff(bid[:-1])
-    moves = np.column_stack([asks > 0, asks < 0, bids > 0, bids < 0])
-    types, narrows = moves.argmax(axis=1), moves[:, ASK_DOWN] | moves[:, BID_UP]
-    # Sums 0 to 3 count each type. A narrowing event wipes 4 and 5, and sets 6 to the level.
-    added = np.column_stack([moves, moves[:, [ASK_UP, BID_DOWN]], narrows * level[1:]])
-    kept = np.ones_like(added)
-    kept[narrows, 4:] = 0
-    widening = {ASK_UP: [ASK_UP, BID_UP, ASK_DOWN], BID_DOWN: [BID_DOWN, ASK_DOWN, BID_UP]}
-    narrowing = {ASK_DOWN: [4, 5, 6], BID_UP: [5, 4, 6]}
+    types = np.column_stack([asks > 0, asks < 0, bids > 0, bids < 0]).argmax(axis=1)
+    kept, added = bid_ask_sums(types, level)
 
     def blocks_at(betas):
         sums, integrals = decaying_sums(betas, time, kept, added)
-        for reads, base in [(widening, np.ones_like(level)), (narrowing, level)]:
+        for reads, base in [(WIDENING_READS, np.ones_like(level)), (NARROWING_READS, level)]:
             rows = [with_base(base[:-1], sums[..., j])[:, types == k] for k, j in reads.items()]
             areas = [with_base(base @ np.diff(time), integrals[:, j]) for j in reads.values()]
             yield np.concatenate(rows, axis=1), sum(areas)

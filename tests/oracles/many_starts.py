@@ -1,7 +1,7 @@
 """The best of many local searches over all parameters of a model with several scales.
 
-It imports no production code. A path is given as arrays by event: which sums the event keeps and
-adds to, and which coefficients multiply which sums in its own intensity.
+A path is given as arrays by event: which sums the event keeps and adds to, and which coefficients
+multiply which sums in its own intensity.
 """
 
 import itertools
@@ -9,6 +9,8 @@ import itertools
 import numba
 import numpy as np
 from scipy.optimize import minimize
+
+from oracles.definitions import NARROWING_READS, WIDENING_READS, bid_ask_sums
 
 
 def classical(times, types, dimension):
@@ -21,19 +23,12 @@ def classical(times, types, dimension):
 
 def bid_ask(times, types, levels):
     """`levels` has that of the opening quote first."""
-    narrows, moves = np.isin(types, [1, 2]), np.eye(4)[types]
-    # Sums 0 to 3 count each type. A narrowing event wipes 4 and 5, and sets 6 to the level.
-    added = np.column_stack([moves, moves[:, [0, 3]], narrows * levels[1:]])
-    kept = np.ones_like(added)
-    kept[narrows, 4:] = 0
+    kept, added = bid_ask_sums(types, levels)
     weights = np.zeros((4, 6, 7))
-    for kind, first, sums in [
-        (0, 0, [0, 2, 1]),
-        (3, 0, [3, 1, 2]),
-        (1, 3, [4, 5, 6]),
-        (2, 3, [5, 4, 6]),
-    ]:
-        weights[kind, range(first, first + 3), sums] = 1
+    for first, reads in [(0, WIDENING_READS), (3, NARROWING_READS)]:
+        for kind, sums in reads.items():
+            weights[kind, range(first, first + 3), sums] = 1
+    narrows = np.isin(types, list(NARROWING_READS))
     bases = np.column_stack([~narrows, narrows * levels[:-1]])
     areas = 2 * np.array([times[-1], levels[:-1] @ np.diff(times, prepend=0)])
     return times, types, kept, added, weights, bases, areas

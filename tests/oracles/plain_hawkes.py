@@ -1,10 +1,10 @@
-"""The bid-ask model in plain loops, fast enough to optimise. It imports no production code."""
+"""The bid-ask model in plain loops, fast enough to optimise."""
 
 import numba
 import numpy as np
 from scipy.optimize import minimize
 
-NAMES = ["mu", "eta", "alpha_s1", "alpha_s2", "alpha_m", "alpha_w1", "alpha_w2", "beta", "xi"]
+from oracles.definitions import NAMES
 
 
 @numba.njit

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 from oracles import definitions
-from oracles.basic import central_differences
+from oracles.differences import central_differences
 from scipy import stats
 from support.cases import SET1
 from support.hawkes_models import BID_ASK, CLASSICAL, MODELS, truth_of

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 from hypothesis import strategies as st
-from oracles.basic import NAMES
+from oracles.definitions import NAMES
 
 import hawkes_study as hs
 
