@@ -5,6 +5,7 @@ import pytest
 import statsmodels.api as sm
 from scipy import integrate, stats
 from statsmodels.miscmodels.ordinal_model import OrderedModel
+from support import chance
 
 import hawkes_study as hs
 from hawkes_study.baselines.compound_cox import CompoundCox
@@ -18,6 +19,7 @@ U_SHAPE = {"opening": 12.0, "midday": 2.0, "closing": 8.0}
 COX = {"shape": 2.0, "rate": 0.4, "jump_variance": 0.25}
 PROBIT = OrderedProbit().named(np.array([0.8, -0.5, -1.5, -0.6, 0.6, 1.5]))
 PARTS = Decomposition().named(np.array([-0.8, 1.0, 0.3, -1.2, 1.0, 0.3, 0.8, -0.1]))
+LEVEL = chance.level(checks=3)  # the p-values of this file
 
 
 def vector(by_name):
@@ -61,7 +63,7 @@ def test_u_shaped_events_follow_the_intensity():
     days = times[-1] // 10
     counts = np.bincount((times[times < 10 * days] % 10).astype(int))
     expected = days * np.array([integrate.quad(u_shape, hour, hour + 1)[0] for hour in range(10)])
-    assert stats.chi2(10).sf(((counts - expected) ** 2 / expected).sum()) > 0.001
+    assert stats.chi2(10).sf(((counts - expected) ** 2 / expected).sum()) > LEVEL
 
 
 @pytest.mark.parametrize(
@@ -70,7 +72,7 @@ def test_u_shaped_events_follow_the_intensity():
 def test_residuals_are_unit_exponential(model, params):
     path = model.simulate(params, 20_000, seed=2)
     p_value = stats.kstest(model.residuals(params, path), "expon").pvalue
-    assert p_value > 0.001
+    assert p_value > LEVEL
     assert model.residual_p_value(params, path) == pytest.approx(p_value, abs=0.01)
 
 

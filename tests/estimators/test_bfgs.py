@@ -1,14 +1,18 @@
+"""`bfgs` against R's own optimiser, and its shared passes against single fits."""
+
 import os
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from oracles import definitions, nash
-from support.cases import SET1, SET2, columns, reference_path, seeds, stable_parameters
+from oracles import definitions
+from oracles.definitions import NAMES
+from support.cases import REFERENCE, SET1, SET2, columns, reference_path, seeds, stable_parameters
 
 import hawkes_study as hs
 from hawkes_study.estimators.bfgs import Bfgs
@@ -38,22 +42,6 @@ def bits(fits):
     return [(repr(fit), fit.covariance.tobytes()) for fit in fits]
 
 
-def assert_follows_nash(likelihood, start, iterations, rel, spare_values=0):
-    """The oracle takes its gradient from a kernel that `bfgs` does not use."""
-    with np.errstate(all="ignore"):
-        point, value, converged, values, gradients = nash.minimise(
-            lambda x: -likelihood.value(x),
-            lambda x: -likelihood.value_and_gradient(x)[1],
-            start,
-            max_iterations=iterations,
-        )
-    fit = Bfgs(max_iterations=iterations)(likelihood, start)
-    assert (fit.converged, fit.gradient_evaluations) == (converged, gradients)
-    assert abs(fit.evaluations - values) <= spare_values
-    assert fit.log_likelihood == pytest.approx(-value, rel=rel)
-    assert list(fit.params.values()) == pytest.approx(point, rel=rel)
-
-
 @pytest.mark.parametrize("start", [SET1, None])
 def test_reaches_the_maximum_from_a_good_start(start):
     path = reference_path("slow.csv")
@@ -63,26 +51,31 @@ def test_reaches_the_maximum_from_a_good_start(start):
     assert fit.std_errors == pytest.approx(exact.std_errors, rel=1e-3)
 
 
-def test_takes_the_steps_of_the_plain_algorithm_to_the_end():
-    """At the maximum, rounding decides how often the last line search shrinks its step."""
-    likelihood = MODEL.likelihood(reference_path("slow.csv"))
-    for start in scattered(MODEL.point(SET1), 6):
-        assert_follows_nash(likelihood, start, 200, rel=1e-6, spare_values=20)
-
-
-def test_returns_to_the_identity_when_the_plain_algorithm_does():
-    likelihood = MODEL.likelihood(reference_path("fast.csv"))
-    for start in scattered(MODEL.point(SET2), 6):
-        assert_follows_nash(likelihood, start, 30, rel=1e-4)
+@pytest.mark.parametrize("in_r", pd.read_csv(REFERENCE / "optim.csv").to_dict("records"))
+def test_takes_the_steps_of_rs_optim(in_r):
+    start, end = ({name: in_r[f"{at}.{name}"] for name in NAMES} for at in ("start", "end"))
+    fit = MODEL.fit(reference_path(in_r["file"]), start, Bfgs(max_iterations=in_r["iterations"]))
+    assert fit.converged == in_r["converged"]
+    assert fit.gradient_evaluations == in_r["gradient_evaluations"]
+    # At the end, rounding decides how often the last line search shrinks its step.
+    assert abs(fit.evaluations - in_r["evaluations"]) <= (20 if fit.converged else 0)
+    # Rounding errors grow from step to step, and fastest far from the maximum.
+    tolerance = {6: 1e-7, 30: 1e-4, 200: 1e-6}[in_r["iterations"]]
+    assert fit.log_likelihood == pytest.approx(in_r["log_likelihood"], rel=tolerance)
+    assert fit.params == pytest.approx(end, rel=tolerance)
 
 
 @pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
-def test_takes_the_first_steps_of_the_plain_algorithm_in_every_model(model):
-    """Rounding errors grow from step to step, so only a few steps can be compared sharply."""
+def test_the_first_step_is_the_gradient_shrunk_by_fifths_in_every_model(model):
+    """`bfgs` has kernels of its own for the value and the gradient."""
     point = stable_point(model)
     likelihood = model.likelihood(model.simulate(model.named(point), 1000, seed=1))
     for start in scattered(point, 4):
-        assert_follows_nash(likelihood, start, 6, rel=1e-7)
+        fit = Bfgs(max_iterations=2)(likelihood, start)
+        end, refused_steps = model.point(fit.params), fit.evaluations - 2
+        gradient = likelihood.value_and_gradient(start)[1]
+        assert end - start == pytest.approx(gradient / 5**refused_steps, rel=1e-7)
+        assert fit.log_likelihood == pytest.approx(likelihood.value(end), rel=1e-11)
 
 
 @given(stable_parameters(), stable_parameters(), st.integers(1, 300), seeds)

@@ -23,9 +23,10 @@ def test_a_plateau_where_excitation_has_died_is_no_maximum(method):
 @pytest.mark.parametrize("beta", [1e-6, 1e9])
 def test_no_small_change_improves_a_converged_fit(method, beta):
     params = {name: value * beta / 50 for name, value in SET1.items()} | {"mu": 0.08, "eta": 0.1}
-    for seed in range(3):
-        path = MODEL.simulate(params, 20, seed)
-        fit = MODEL.fit(path, estimator=method(max_iterations=100))
+    paths = [MODEL.simulate(params, 20, seed) for seed in range(3)]
+    fits = [MODEL.fit(path, estimator=method(max_iterations=100)) for path in paths]
+    assert any(fit.converged for fit in fits)
+    for path, fit in zip(paths, fits, strict=True):
         assert fit.params["beta"] > 0
         for name, value in fit.params.items():
             nearby = [fit.params | {name: value * factor} for factor in (0.9, 1.1)]

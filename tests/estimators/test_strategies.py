@@ -1,4 +1,4 @@
-"""One contract for every start and estimator, and then what each promises of its own."""
+"""One contract for every start and estimator, and what SciPy's estimators promise besides."""
 
 import math
 import re
@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy import stats
 from support.cases import SET2
+from support.gated import Gated
 
 import hawkes_study as hs
 from hawkes_study.components import build
@@ -18,10 +18,7 @@ from hawkes_study.estimators.scipy_methods import Lbfgsb, NelderMead, TrustRegio
 from hawkes_study.runner.replicate import Replicator
 from hawkes_study.runner.streams import START
 from hawkes_study.runner.tasks import Assignment, Setup, Task
-from hawkes_study.starts.drawn import LogUniform, Uniform
-from hawkes_study.starts.multistart import Multistart, best_fit
-from hawkes_study.starts.paper import Paper
-from hawkes_study.starts.perturbed import Perturbed
+from hawkes_study.starts.multistart import best_fit
 
 STARTS, ESTIMATORS = (
     sorted(
@@ -36,30 +33,6 @@ SCIPY = [
     for method in (Lbfgsb, NelderMead, TrustRegion)
     for coordinates in ("log", "raw")
 ]
-
-
-class Gated(hs.Model):
-    """Normal draws, and coin tosses beside them: a parameter with no bound, one and two."""
-
-    parameters = ("mean", "variance", "chance")
-    bounds = {"variance": (0, None), "chance": (0, 1)}  # noqa: RUF012
-
-    def simulate(self, params, size, seed=None):
-        rng = np.random.default_rng(seed)
-        draws = rng.normal(params["mean"], math.sqrt(params["variance"]), size)
-        return draws, rng.binomial(size, params["chance"])
-
-    def log_likelihood(self, params, data):
-        (draws, heads), (mean, variance, chance) = data, params.values()
-        tosses = heads and heads * math.log(chance)
-        tosses += len(draws) - heads and (len(draws) - heads) * math.log1p(-chance)
-        return tosses - (((draws - mean) ** 2).sum() / variance + len(draws) * np.log(variance)) / 2
-
-    def fit(self, data):
-        draws, heads = data
-        return self.fit_at(
-            self.named(np.array([draws.mean(), draws.var(), heads / len(draws)])), data
-        )
 
 
 def replicator_of(overrides):
@@ -164,44 +137,6 @@ def test_tolerance_and_iteration_limit(method):
     usual, loose = (MODEL.fit(path, estimator=e) for e in (method(), method(tolerance=0.1)))
     assert loose.evaluations < usual.evaluations
     assert not MODEL.fit(path, estimator=method(max_iterations=1)).converged
-
-
-@pytest.mark.parametrize(
-    ("start", "share"),
-    [
-        (Uniform(10, 30), lambda beta: (beta - 10) / 20),
-        (LogUniform(1, 1e4), lambda beta: np.log10(beta) / 4),
-        (Perturbed(3), lambda beta: (np.log(beta / 1200) / np.log(3) + 1) / 2),
-    ],
-)
-def test_random_starts_are_uniform_and_sobol_points_spread_them_evenly(start, share):
-    path, rng = MODEL.simulate(SET2, 10, seed=1), np.random.default_rng(1)
-
-    def shares(best_of, points):
-        starts = Multistart(start, best_of, points)(MODEL, path, SET2, rng)
-        return share(np.array([one["beta"] for one in starts]))
-
-    assert stats.kstest(shares(500, "random"), "uniform").pvalue > 0.01
-    assert stats.kstest([shares(2, "sobol")[0] for _ in range(200)], "uniform").pvalue > 0.01
-    assert sorted(np.floor(16 * shares(16, "sobol"))) == list(range(16))
-
-
-def test_a_users_start_gets_a_real_generator_and_a_sobol_scatter():
-    def start(model, path, truth, rng):
-        return {"mean": rng.gamma(2), "variance": 1, "chance": 0.5}
-
-    starts = Multistart(start, 8)(Gated(), (), None, np.random.default_rng(1))
-    assert len({one["mean"] for one in starts}) == 8
-    assert len({math.floor(4 * math.log10(one["variance"])) for one in starts[1:]}) == 7
-
-
-def test_multistart_scatters_only_what_its_start_holds_fixed():
-    path = MODEL.simulate(SET2, 10, seed=1)
-    starts = Multistart(Paper(100), 32, scatter=5)(MODEL, path, None, np.random.default_rng(1))
-    betas = [start["beta"] for start in starts]
-    assert betas[0] == 100
-    assert 20 < min(betas) < 25 < 400 < max(betas) < 500
-    assert max(start["xi"] for start in starts) < 100
 
 
 def test_best_of_k_keeps_the_best_fit_and_adds_up_the_cost():

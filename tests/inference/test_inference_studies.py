@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from support import chance
 from support.cases import SET1, SET2
 
 import hawkes_study as hs
@@ -122,7 +123,8 @@ def test_fits_on_a_boundary_count(run):
     xi = hs.accuracy_table(results).iloc[0]
     assert 30 < results["on_boundary"].sum() < 70
     assert xi["n_intervals"] == 100
-    assert xi["power"] == (results["estimate"] > 1.959964 * results["std_error"]).mean() < 0.06
+    assert xi["power"] == (results["estimate"] > 1.959964 * results["std_error"]).mean()
+    assert 100 * xi["power"] <= stats.binom(100, 0.025).isf(chance.FALSE_ALARM)
     assert xi["coverage"] == pytest.approx(1 - xi["power"])
 
 

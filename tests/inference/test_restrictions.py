@@ -118,7 +118,9 @@ def test_no_start_beats_profile_on_a_short_path(text, truth, seed):
     starts = [SET1 | {k: v * c for k, v in list(SET1.items())[2:]} for c in (0.1, 1, 10, 100)]
     assert fit.converged
     assert min(fit.params.values()) >= 0
-    assert fit.log_likelihood > plain_hawkes.maximum(path, RESTRICTIONS[text], starts) - 1e-3
+    assert (
+        -np.inf < plain_hawkes.maximum(path, RESTRICTIONS[text], starts) < fit.log_likelihood + 1e-3
+    )
 
 
 def powell(likelihood, start):

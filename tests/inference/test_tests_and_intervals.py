@@ -7,6 +7,7 @@ from oracles import plain_hawkes
 from oracles.definitions import NAMES, classical_log_likelihood
 from oracles.differences import central_differences
 from scipy import stats
+from support import chance
 from support.cases import SET1, seeds
 
 import hawkes_study as hs
@@ -16,6 +17,7 @@ from hawkes_study.inference import for_study
 MODEL = hs.BidAskHawkes()
 NULL = SET1 | {"alpha_w1": 9, "alpha_w2": 9, "xi": 0}
 PATH = MODEL.simulate(SET1, 2000, seed=1)
+LEVEL = chance.level(checks=8)  # the rejection rates that this file tests
 
 
 def null_fits(count, events=2000):
@@ -115,7 +117,7 @@ def test_robust_intervals_cover_whether_or_not_the_model_is_right():
 def test_the_likelihood_ratio_holds_its_level(hypothesis):
     p_values = np.array([fit.test(hypothesis, "lr").p_value for fit in null_fits(600)])
     for level in (0.05, 0.25):
-        assert stats.binomtest(int((p_values <= level).sum()), 600, level).pvalue > 0.001
+        assert stats.binomtest(int((p_values <= level).sum()), 600, level).pvalue > LEVEL
 
 
 def test_a_wald_test_is_the_square_of_the_standardised_difference():
@@ -192,7 +194,7 @@ def test_the_residual_test_holds_its_level_and_stops_early():
     results = [fit.residual_test(draws=39, seed=i) for i, fit in enumerate(null_fits(300, 300))]
     for level in (0.05, 0.5):
         rejected = sum(result.p_value <= level for result in results)
-        assert stats.binomtest(rejected, 300, level).pvalue > 0.001
+        assert stats.binomtest(rejected, 300, level).pvalue > LEVEL
     assert all(result.draws <= 20 for result in results if result.p_value >= 0.5)
 
 

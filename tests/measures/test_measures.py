@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from support import chance
 from support.invented import study
 
 from hawkes_study import InputError
@@ -135,7 +136,8 @@ def test_slope_intervals_cover_the_true_slope():
     table = slope_table(study(1 + noise, {"sample_size": sizes, "series": series}))
     assert len(table) == 400
     assert table["slope"].mean() == pytest.approx(-0.5, abs=0.003)
-    assert 0.93 < ((table["slope_low"] < -0.5) & (table["slope_high"] > -0.5)).mean() < 0.99
+    covered = ((table["slope_low"] < -0.5) & (table["slope_high"] > -0.5)).sum()
+    assert stats.binomtest(covered, 400, 0.95).pvalue > chance.FALSE_ALARM
 
 
 def test_replications_needed_follows_the_square_root_law():

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from oracles import definitions
 from oracles.differences import central_differences
 from scipy import stats
+from support import chance
 from support.cases import SET1, seeds
 
 import hawkes_study as hs
@@ -14,6 +15,7 @@ import hawkes_study as hs
 METHODS = ["branching", "exact", "thinning"]
 LOPSIDED = {"mu": [0.5, 0.1], "alpha": [[3, 0.5], [6, 2]], "beta": 10}
 MODEL = hs.ClassicalHawkes(2)
+LEVEL = chance.level(checks=15)  # the p-values of this file
 
 
 @pytest.mark.parametrize("dimension", [1, 2, 4, 10])
@@ -65,7 +67,7 @@ def test_the_symmetric_model_ties_its_parameters():
 def test_residuals_and_rates(method):
     path = hs.ClassicalHawkes(2, method=method).simulate(LOPSIDED, 200_000, seed=1)
     for residuals in MODEL.residuals(LOPSIDED, path):
-        assert stats.kstest(residuals, "expon").pvalue > 1e-3
+        assert stats.kstest(residuals, "expon").pvalue > LEVEL
     assert np.bincount(path.types) / path.end == pytest.approx(
         MODEL.event_rates(LOPSIDED), rel=0.02
     )
@@ -79,7 +81,7 @@ def test_the_three_simulators_agree():
         return np.array([[len(p), p.types.mean(), np.median(np.diff(p.times))] for p in paths])
 
     for one, other in itertools.combinations(map(summaries, METHODS), 2):
-        assert stats.ks_2samp(one, other).pvalue.min() > 1e-3
+        assert stats.ks_2samp(one, other).pvalue.min() > LEVEL
 
 
 @pytest.mark.parametrize("unit", [1e-6, 1e6])

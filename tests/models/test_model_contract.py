@@ -6,7 +6,9 @@ from importlib.resources import files
 
 import numpy as np
 import pytest
+from oracles.differences import central_differences
 from scipy import stats
+from support import chance
 from support.cases import SET1
 from support.hawkes_models import MODELS, truth_of
 
@@ -29,8 +31,9 @@ HAWKES = {
 }
 OTHERS = {name: model for name, model in MODELS.items() if name not in NAMES}
 OTHERS["several paths"] = hs.BidAskHawkes(paths=2)
+NO_QUANTITIES = {"decomposition", "ordered_probit", "poisson", "u_shaped_poisson"}
 
-pytestmark = pytest.mark.parametrize("name", [*NAMES, *OTHERS])
+each_model = pytest.mark.parametrize("name", [*NAMES, *OTHERS])
 
 
 @cache
@@ -46,14 +49,17 @@ def case(name):
     return model, truth, data, model.fit(data)
 
 
+@each_model
 def test_it_keeps_to_the_interface(name):
     model, truth, data, fit = case(name)
     model.validate()
     assert list(fit.params) == list(fit.std_errors) == list(model.parameters)
     assert tuple(model.derived(truth)) == tuple(model.quantities)
+    assert bool(model.quantities) == (name not in NO_QUANTITIES)
     assert np.isfinite(model.log_likelihood(model.guess(data), data))
 
 
+@each_model
 def test_the_seed_alone_decides_the_data(name):
     model, truth, data, _ = case(name)
     copy = pickle.loads(pickle.dumps(model))
@@ -62,6 +68,7 @@ def test_the_seed_alone_decides_the_data(name):
     assert model.log_likelihood(truth, same) == value != model.log_likelihood(truth, other)
 
 
+@each_model
 def test_the_fit_is_the_maximum(name):
     model, truth, data, fit = case(name)
     assert fit.converged
@@ -71,6 +78,7 @@ def test_the_fit_is_the_maximum(name):
     assert other.std_errors == pytest.approx(fit.std_errors, rel=0.01, nan_ok=True)
 
 
+@each_model
 def test_the_gradient_is_that_of_the_log_likelihood(name):
     model, truth, data, _ = case(name)
     likelihood, point = model.likelihood(data), model.point(truth)
@@ -81,22 +89,32 @@ def test_the_gradient_is_that_of_the_log_likelihood(name):
     assert likelihood.value_and_gradient(point)[1] == pytest.approx(slopes, rel=1e-3, abs=0.01)
 
 
+@each_model
 def test_the_simulator_and_the_likelihood_are_one_model(name):
     """If so, twice the gain from the truth to the maximum is chi-squared (Wilks)."""
     model, truth, *_ = case(name)
     samples = (model.simulate(truth, SIZE, seed) for seed in range(REPLICATIONS))
     gain = sum(model.fit(d).log_likelihood - model.log_likelihood(truth, d) for d in samples)
-    low, high = stats.chi2(REPLICATIONS * len(truth)).interval(1 - 0.002 / len([*NAMES, *OTHERS]))
+    low, high = stats.chi2(REPLICATIONS * len(truth)).interval(
+        1 - chance.level(len([*NAMES, *OTHERS]))
+    )
     assert low < 2 * gain < high
 
 
+@pytest.mark.parametrize("name", [name for name in [*NAMES, *OTHERS] if name not in NO_QUANTITIES])
 def test_derived_quantities_have_honest_standard_errors(name):
     model, truth, _, fit = case(name)
     values, errors = model.derived_estimates(fit)
+    slopes = central_differences(
+        lambda x: np.array([*model.derived(model.named(x)).values()]), model.point(fit.params)
+    )
+    by_delta_method = np.sqrt((slopes.T @ np.nan_to_num(fit.covariance) @ slopes).diagonal())
+    assert list(errors.values()) == pytest.approx(by_delta_method, rel=1e-3)
     for quantity, true in model.derived(truth).items():
-        assert abs(values[quantity] - true) < 4 * errors[quantity]
+        assert abs(values[quantity] - true) < chance.reach(checks=30) * errors[quantity]
 
 
+@each_model
 def test_bad_arguments_are_named(name):
     model, truth, *_ = case(name)
     first, *rest = model.parameters

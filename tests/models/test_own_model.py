@@ -14,6 +14,8 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
+from support import chance
 
 import hawkes_study as hs
 
@@ -205,4 +207,5 @@ def test_the_documented_example_runs_against_the_wheel(tmp_path):
     assert "beta0" not in table
     assert (table["n"] == 30).all()
     assert (table["bias"].abs() < 4 * table["std"] / 30**0.5).all()
-    assert np.allclose(table["mean_std_error"], table["std"], rtol=0.4)
+    squares = 29 * (table["std"] / table["mean_std_error"]) ** 2
+    assert squares.between(*stats.chi2(29).interval(1 - chance.level(checks=4))).all()

@@ -1,27 +1,50 @@
 import numpy as np
 import pytest
 from scipy import stats
+from support import chance
 from support.cases import SET1, SET2, columns
 
 import hawkes_study as hs
 
-LEVEL = 1e-3  # of each seeded test
+# The file is one family: nine p-values for each of twelve simulators, and six more.
+LEVEL = chance.level(checks=12 * 9 + 6)
+EVENTS = 100_000
+
+
+def p_values(model, params, path):
+    """Of the hypothesis that the path comes from the model with these parameters.
+
+    The residuals should be independent unit exponentials, and the score should be near 0.
+    Residuals show a wrong law of the waits, and the score is far sharper on a wrong parameter.
+    """
+    score = model.gradient(params, path)
+    statistic = score @ np.linalg.solve(-model.hessian(params, path), score)
+    found = [stats.chi2(len(score)).sf(abs(statistic))]
+    for residuals in model.residuals(params, path):
+        found.append(stats.kstest(residuals, "expon").pvalue)
+        found.append(stats.spearmanr(residuals[1:], residuals[:-1]).pvalue)
+    return np.array(found)
 
 
 @pytest.mark.parametrize("method", ["exact", "thinning"])
 @pytest.mark.parametrize("variant", ["relative", "absolute", "constant"])
 @pytest.mark.parametrize("params", [SET1, SET2])
-def test_residuals_are_independent_unit_exponentials(params, variant, method):
+def test_paths_follow_the_model(params, variant, method):
     model = hs.BidAskHawkes(variant, method=method)
-    for residuals in model.residuals(params, model.simulate(params, 100_000, seed=1)):
-        assert stats.kstest(residuals, "expon").pvalue > LEVEL
-        assert stats.spearmanr(residuals[1:], residuals[:-1]).pvalue > LEVEL
+    assert p_values(model, params, model.simulate(params, EVENTS, seed=1)).min() > LEVEL
+
+
+@pytest.mark.parametrize("name", SET2)
+def test_a_simulator_with_one_parameter_a_fifth_too_large_would_be_caught(name):
+    model = hs.BidAskHawkes()
+    path = model.simulate(SET2 | {name: 1.2 * SET2[name]}, EVENTS, seed=1)
+    assert p_values(model, SET2, path).min() < LEVEL
 
 
 def test_residuals_reject_wrong_parameters():
     model = hs.BidAskHawkes()
-    residuals = model.residuals(SET1 | {"beta": 60}, model.simulate(SET1, 100_000, seed=1))
-    assert stats.kstest(residuals[0], "expon").pvalue < 1e-6
+    residuals = model.residuals(SET1 | {"beta": 60}, model.simulate(SET1, EVENTS, seed=1))
+    assert stats.kstest(residuals[0], "expon").pvalue < LEVEL
 
 
 def test_the_two_simulators_agree():

@@ -75,6 +75,7 @@ def test_a_signal_keeps_finished_work_and_leaves_no_process(toy, undisturbed, nu
 def test_a_default_run_is_private_and_survives_a_killed_worker(toy, undisturbed, capsys):
     driver = toy.start_held()
     processes = [psutil.Process(driver.pid), *psutil.Process(driver.pid).children(recursive=True)]
+    assert listening(processes)
     for host, port in listening(processes):
         # Dask insists on its HTTP servers. They have no pages, and nothing else listens.
         assert host == "127.0.0.1"

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 import xarray as xr
 from scipy import stats
+from support import chance
 from support.cases import SMALL_STUDY
 
 import hawkes_study as hs
@@ -119,10 +120,13 @@ def test_table1_agrees_with_the_paper(tmp_path):
     table = pd.read_csv(tmp_path / "table.csv").dropna(subset="published_std")
     early_stop = (table["parameter_set"] == "set2") & (table["parameter"] == "beta")
     assert len(table) == 18
-    assert (table["bias"] / table["true"]).abs().max() < 0.01
+    checks, paths = 3 * 18, 500
+    reach = chance.reach(checks)
+    assert (table["bias"].abs() < reach * table["bias_mcse"]).all()
     assert (table["std"] / table["published_std"])[~early_stop].between(0.7, 1.4).all()
-    assert (table["std"] / table["mean_std_error"]).between(0.9, 1.1).all()
-    assert table["coverage"].between(0.92, 0.98).all()
+    assert ((table["std"] / table["mean_std_error"] - 1).abs() < reach / (2 * paths) ** 0.5).all()
+    covered = (paths * table["coverage"]).round()
+    assert covered.between(*stats.binom(paths, 0.95).interval(1 - chance.level(checks))).all()
 
 
 def test_a_store_with_a_missing_chunk_does_not_open(small_study, tmp_path):

@@ -144,7 +144,11 @@ def test_several_paths_add_up_and_bootstrap_as_several():
     assert fit.observations == 2700
     drawn = ONE.simulator_like(fit.params, [paths[0], PATH])(np.random.default_rng(0))
     assert list(map(len, drawn)) == [700, 2000]
-    assert fit.residual_test(draws=19, seed=0).p_value > 0.05
+    pooled = np.concatenate(ONE.residuals(fit.params, [paths[0], PATH]))
+    known = {"loc": 0, "scale": 1}
+    expected = stats.goodness_of_fit(stats.expon, pooled, known_params=known, n_mc_samples=2)
+    tested = fit.residual_test(draws=5, seed=0)
+    assert (tested.statistic, tested.failed) == (pytest.approx(expected.statistic), 0)
     assert fit.robust_std_errors == pytest.approx(fit.std_errors, rel=0.4)
 
 
