@@ -1,3 +1,5 @@
+import gc
+import os
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -12,6 +14,14 @@ import hawkes_study as hs
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
+
+# The tests' processes fill the cores already, and BLAS's idle threads would spin on them.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_collection_finish():
+    """The libraries' objects stay, so searching them for garbage is wasted time."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -61,16 +61,14 @@ def file_of(name):
 
 
 def fit_of(name, **options):
-    (row,) = hs.calibrate(file_of(name), **options).estimates.to_dict("records")
+    (row,) = hs.calibrate(file_of(name), residual_draws=0, **options).estimates.to_dict("records")
     return row
 
 
 @pytest.mark.parametrize(("name", "options", "remedies", "fit"), CASES, ids=[c[0] for c in CASES])
-def test_the_right_fit_or_the_way_to_it(
-    name, options, remedies, fit, tmp_path, capsys, monkeypatch
-):
-    monkeypatch.setattr(hs.Calibration, "_draw", lambda *_: None)  # figures take most of the time
+def test_the_right_fit_or_the_way_to_it(name, options, remedies, fit, tmp_path, capsys):
     line = ["calibrate", str(file_of(name)), "--output", str(tmp_path), *shlex.split(options)]
+    line += ["--residual-draws", "0"]
     for remedy in map(shlex.split, remedies):
         assert main(line) == 2
         assert remedy[0] in capsys.readouterr().err

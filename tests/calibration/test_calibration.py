@@ -20,8 +20,6 @@ from hawkes_study.quotes.sources import sources_of
 MODEL = hs.BidAskHawkes()
 TEN = 36_000
 
-pytestmark = pytest.mark.usefixtures("blank_figures")
-
 
 @pytest.fixture
 def data():
@@ -62,7 +60,7 @@ def test_jump_sizes_are_freed_of_the_cap():
         assert (rows["share"].iloc[0] > 0.43) == (name in ("ask_down", "bid_up"))
 
 
-def test_the_whole_loop(tmp_path, monkeypatch, capsys):
+def test_the_whole_loop(tmp_path, monkeypatch, capsys, blank_figures):
     def run(*arguments):
         assert main(arguments) == 0
         return shlex.split(capsys.readouterr().out.splitlines()[-1])[1:]
@@ -104,7 +102,7 @@ def test_one_day_hands_over_its_quote_jumps_and_size(tmp_path):
     assert cell.scenario.truth == calibration.days[0].fit.params
 
 
-def test_an_unstable_fit_is_not_handed_over(tmp_path):
+def test_an_unstable_fit_is_not_handed_over(tmp_path, blank_figures):
     events = np.arange(400)  # the ask only rises, and ever faster
     frame = pd.DataFrame({"time": TEN + np.log1p(events), "bid": 160, "ask": 160.01 + events / 100})
     hs.calibrate(quotes(), tmp_path)
@@ -126,7 +124,7 @@ def test_times_that_mostly_miss_the_window_are_reported():
     assert "rows are outside the window" in hs.calibrate(late).summary()
 
 
-def test_a_thin_day_is_kept_without_a_fit(tmp_path):
+def test_a_thin_day_is_kept_without_a_fit(tmp_path, blank_figures):
     days = [quotes(size=5).assign(date="2018-01-02"), quotes().assign(date="2018-01-03")]
     calibration = hs.calibrate(days, tmp_path)
     assert calibration.estimates["events"].tolist() == [5, 2000]
@@ -144,7 +142,7 @@ def test_moves_that_all_pass_through_a_locked_book_are_not_fitted():
         hs.calibrate(frame)
 
 
-def test_ibm_shows_the_papers_errors(tmp_path):
+def test_ibm_shows_the_papers_errors(tmp_path, blank_figures):
     assert len(load_plan("ibm").study.cells) == 21
     overrides = ["grid.parameter_set=['2018-01-03']", "replications=40", "cluster.workers=1"]
     hs.run_study("ibm", [*overrides, f"output={tmp_path}"])
@@ -233,7 +231,7 @@ def test_a_decay_that_the_clock_cannot_measure_is_not_given():
     assert " >4 " in calibration.summary()
 
 
-def test_symbols_are_fitted_apart(tmp_path):
+def test_symbols_are_fitted_apart(tmp_path, blank_figures):
     frames = {"A/B": quotes(seed=1), "C": quotes(seed=2)}
     mixed = pd.concat(frame.assign(symbol=name) for name, frame in frames.items())
     calibration = hs.calibrate(mixed.sort_values("time", kind="stable"), tmp_path)
@@ -254,7 +252,7 @@ def test_a_day_split_over_files_is_one_day(tmp_path):
     files = [tmp_path / f"{name}.csv" for name in "cab"]
     for file, piece in zip(files, [whole[:700], whole[700:1000], whole[1000:]], strict=True):
         piece.to_csv(file, index=False)
-    split, expected = hs.calibrate(sorted(files)), hs.calibrate(whole)
+    split, expected = hs.calibrate(sorted(files), workers=1), hs.calibrate(whole)
     pd.testing.assert_frame_equal(split.estimates, expected.estimates)
     assert np.array_equal(split.days[0].path.times, expected.days[0].path.times)
     with pytest.raises(hs.InputError, match="overlap"):
@@ -283,7 +281,7 @@ def test_a_job_travels_and_its_outcome_is_small(tmp_path):
     assert pickle.loads(sent).days[0].events == 20_000
 
 
-def test_rolling_windows_are_fits_of_those_windows(tmp_path):
+def test_rolling_windows_are_fits_of_those_windows(tmp_path, blank_figures):
     frame = quotes(size=3000)
     rolling = hs.calibrate(frame, tmp_path, rolling="10min", step="5min").rolling
     assert rolling.loc[1, ["start", "end"]].tolist() == ["10:05:00", "10:15:00"]
@@ -303,14 +301,16 @@ def test_days_may_differ_in_their_tick(tmp_path):
     assert [cell.scenario.model["tick"] for cell in cells] == [0.01, 0.05]
 
 
-def test_the_bootstrap_of_several_days_on_a_coarse_tick(command, tmp_path):
+def test_the_bootstrap_of_several_days_on_a_coarse_tick(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
     coarse = ["model.tick=0.05", "model.ask=160.1", "--days", "2", "--events", "2000"]
-    assert command("simulate", *coarse, "--output", "quotes.csv").returncode == 0
-    hs.calibrate(tmp_path / "quotes.csv", tmp_path / "fit", tick=0.05)
-    assert "2 cells" in command("run", "fit/study.yaml", "--dry-run").stderr
+    assert main(["simulate", *coarse, "--output", "quotes.csv"]) == 0
+    hs.calibrate("quotes.csv", "fit", tick=0.05, residual_draws=0)
+    assert main(["run", "fit/study.yaml", "--dry-run"]) == 0
+    assert "2 cells" in capsys.readouterr().err
 
 
-def test_users_files_and_edits_are_kept(tmp_path):
+def test_users_files_and_edits_are_kept(tmp_path, blank_figures):
     mine = {name: f"my {name}" for name in ("study.yaml", "summary.txt", "estimates.png")}
     for name, text in mine.items():
         (tmp_path / name).write_text(text)

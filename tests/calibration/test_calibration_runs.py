@@ -44,7 +44,6 @@ def assert_same_tables(found, expected):
 def files(tmp_path, monkeypatch):
     """Three days, named from the current folder, which is not the workers'."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(hs.Calibration, "_draw", lambda *_: None)  # figures take most of the time
     names = [f"{seed}.csv" for seed in range(3)]
     for seed, name in enumerate(names):
         quotes(seed).to_csv(name, index=False)
@@ -67,9 +66,9 @@ def test_a_cluster_gives_what_this_process_does(files, cluster):
     assert len(found.days[1].path) == 600
 
 
-def test_a_second_run_fits_only_what_has_changed(files, cluster, capsys, monkeypatch):
-    def run(**options):
-        calibration = hs.calibrate(files, "out", client=cluster.client, rolling="2min", **options)
+def test_a_second_run_fits_only_what_is_not_kept(files, cluster, capsys):
+    def run():
+        calibration = hs.calibrate(files, "out", client=cluster.client, rolling="2min")
         return calibration, capsys.readouterr().err
 
     first, _ = run()
@@ -84,13 +83,22 @@ def test_a_second_run_fits_only_what_has_changed(files, cluster, capsys, monkeyp
 
     kept[0].write_text(kept[0].read_text()[:100])
     assert "2 of 3" in run()[1]
+
+
+def test_another_file_setting_or_revision_is_fitted_again(files, capsys, monkeypatch):
+    def is_kept(**options):
+        hs.calibrate(file, "out", residual_draws=0, **options)
+        return "already" in capsys.readouterr().err
+
     state = (file := Path(files[0])).stat()
+    assert [is_kept(), is_kept()] == [False, True]
     file.write_text(file.read_text().replace("2018-01-10", "2018-01-19"))
     os.utime(file, ns=(state.st_atime_ns, state.st_mtime_ns))
-    assert run()[0].estimates["day"].iloc[-1] == "2018-01-19"
-    assert "already" not in run(window="10:00-10:05")[1]
+    assert not is_kept()
+    assert pd.read_csv("out/estimates.csv")["day"].item() == "2018-01-19"
+    assert not is_kept(window="10:00-10:05")
     monkeypatch.setattr(finished, "revision", lambda: "other numbers")
-    assert "already" not in run()[1]
+    assert not is_kept(window="10:00-10:05")
 
 
 def test_a_changed_data_frame_is_fitted_again(files, capsys):

@@ -30,19 +30,17 @@ def plan(request, tmp_path):
     return of
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
+def test_the_same_study(plan):
+    expected = plan(CLEAN)
+    for old, new in [
         ("# @", "\ufeff# @"),
         ("\n", "\r\n\r\n"),
         ("1000", "1e3"),
         ("5000", "5_000"),
         ("50, 1600", "50,1600"),
         ("grid:", "model: bid_ask\ngrid:"),
-    ],
-)
-def test_the_same_study(plan, old, new):
-    assert plan(CLEAN.replace(old, new)) == plan(CLEAN)
+    ]:
+        assert plan(CLEAN.replace(old, new)) == expected, new
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import math
 import re
 import shlex
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -26,7 +27,8 @@ STARTS, ESTIMATORS = (
     )
     for group in ("start", "estimator")
 )
-HAWKES_ONLY = {"paper", "uniform", "log_uniform", "profile", "bfgs"}
+# The starts and estimators that cannot fit a Hawkes model, and those that cannot fit another.
+UNABLE = {True: ["own"], False: ["paper", "uniform", "log_uniform", "profile", "bfgs"]}
 MODEL = hs.BidAskHawkes()
 SCIPY = [
     method(coordinates)
@@ -35,14 +37,32 @@ SCIPY = [
 ]
 
 
-def replicator_of(overrides):
-    """Of a study of one cell, with the cell and its one fitting."""
-    small = {"grid.parameter_set": "set2", "grid.sample_size": 300}
-    study = load_plan("table1", small | overrides).study
-    (cell,) = study.cells
+def study_of(is_hawkes, overrides):
+    overrides = overrides | {"grid.parameter_set": "set2", "grid.sample_size": 300}
+    if not is_hawkes:
+        overrides |= {"model": Gated(), "~parameter_sets.set2": None}
+        overrides["+parameter_sets.set2"] = {"mean": -3, "variance": 4, "chance": 0.8}
+    return load_plan("table1", overrides).study
+
+
+def able(names, is_hawkes):
+    return [name for name in names if name not in UNABLE[is_hawkes]]
+
+
+@cache
+def every_pair(is_hawkes):
+    """A study with a cell for each start and estimator that can fit the model."""
+    overrides = {"starts.multistart.best_of": 2, "starts.fixed.point": 0.5}
+    overrides["grid.start"] = able(STARTS, is_hawkes)
+    overrides["grid.estimator"] = able(ESTIMATORS, is_hawkes)
+    return study_of(is_hawkes, overrides)
+
+
+def replicator_of(study, cell):
+    """With the cell's one fitting."""
     task = Task(cell.scenario, (Assignment(0, cell.method, ("",)),), range(1))
     replicator = Replicator(Setup(study.parameters, study.quantities, {}, {}), task)
-    return replicator, cell, replicator.fittings.of_cell[0]
+    return replicator, replicator.fittings.of_cell[0]
 
 
 def fits_of(replicator, fitting):
@@ -55,20 +75,26 @@ def fits_of(replicator, fitting):
     return [fitting.model.fit_with(fitting.estimator, path, start) for start in starts]
 
 
-@pytest.mark.parametrize("is_hawkes", [True, False])
-@pytest.mark.parametrize("estimator", ESTIMATORS)
-@pytest.mark.parametrize("start", STARTS)
+@pytest.mark.parametrize(("is_hawkes", "name"), [(k, name) for k in UNABLE for name in UNABLE[k]])
+def test_one_that_cannot_fit_the_model_is_refused(is_hawkes, name):
+    overrides = {"grid.start": "data", "grid.estimator": "lbfgsb"}
+    overrides["grid.start" if name in STARTS else "grid.estimator"] = name
+    with pytest.raises(
+        hs.InputError, match="to define fit" if is_hawkes else "needs a Hawkes model"
+    ):
+        study_of(is_hawkes, overrides)
+
+
+@pytest.mark.parametrize(
+    ("is_hawkes", "start", "estimator"),
+    [(k, start, one) for k in UNABLE for start in able(STARTS, k) for one in able(ESTIMATORS, k)],
+)
 def test_contract(is_hawkes, start, estimator):
-    overrides = {"starts.multistart.best_of": 2, "starts.fixed.point": 0.5}
-    overrides |= {"grid.start": start, "grid.estimator": estimator}
-    if not is_hawkes:
-        overrides |= {"model": Gated(), "~parameter_sets.set2": None}
-        overrides["+parameter_sets.set2"] = {"mean": -3, "variance": 4, "chance": 0.8}
-    if {start, estimator} & ({"own"} if is_hawkes else HAWKES_ONLY):
-        with pytest.raises(hs.InputError, match=r"needs a Hawkes model|to define fit"):
-            replicator_of(overrides)
-        return
-    replicator, cell, fitting = replicator_of(overrides)
+    study = every_pair(is_hawkes)
+    (cell,) = (
+        c for c in study.cells if (c.axes["start"], c.axes["estimator"]) == (start, estimator)
+    )
+    replicator, fitting = replicator_of(study, cell)
     model, path, truth = fitting.model, replicator.simulate(0), cell.scenario.truth
 
     def points(truth):
@@ -141,7 +167,8 @@ def test_tolerance_and_iteration_limit(method):
 
 def test_best_of_k_keeps_the_best_fit_and_adds_up_the_cost():
     overrides = {"grid.start": "multistart", "grid.scatter": 1000, "grid.estimator": "bfgs"}
-    replicator, _, fitting = replicator_of(overrides)
+    study = study_of(True, overrides)
+    replicator, fitting = replicator_of(study, *study.cells)
     record, tried = replicator.replicate(0)["", 0], fits_of(replicator, fitting)
     assert len({fit.log_likelihood for fit in tried}) == 8
     assert record["log_likelihood"] == max(fit.log_likelihood for fit in tried)

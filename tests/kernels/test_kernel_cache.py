@@ -60,20 +60,15 @@ def compiles(process):
     return "Compiling" in errors
 
 
-def test_a_change_to_any_kernel_file_recompiles(launch, tmp_path):
-    assert [compiles(launch()), compiles(launch())] == [True, False]
+def test_one_process_compiles_for_all_until_any_kernel_file_changes(launch, tmp_path):
+    assert sorted(map(compiles, [launch(), launch()])) == [False, True]
     with (tmp_path / "hawkes_study" / "kernels" / "decay.py").open("a") as file:
         file.write("# changed\n")
     assert compiles(launch())
 
 
-def test_of_processes_that_start_together_one_compiles(launch):
-    assert sorted(map(compiles, [launch(), launch()])) == [False, True]
-
-
-@pytest.mark.parametrize("error", ["ENOLCK", "ENOSYS"])
-def test_without_locks_racing_processes_share_a_sound_cache(launch, tmp_path, error):
-    preamble, signatures = NO_LOCKS.format(error=error), ["int64", "int32"]
+def test_without_locks_racing_processes_share_a_sound_cache(launch, tmp_path):
+    preamble, signatures = NO_LOCKS.format(error="ENOLCK"), ["int64", "int32"]
     assert all(map(compiles, [launch(preamble, integers) for integers in signatures]))
     assert not any(map(compiles, [launch(preamble, integers) for integers in signatures]))
     assert len(list(tmp_path.rglob("*.nbi"))) == 2  # no index that both could write

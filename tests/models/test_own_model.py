@@ -189,7 +189,8 @@ def test_the_documented_example_runs_against_the_wheel(tmp_path):
     for file in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / file, source)
     python("-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
-    python("-m", "pip", "install", "--no-deps", "--target", site, *tmp_path.glob("*.whl"))
+    (wheel,) = tmp_path.glob("*.whl")
+    python("-m", "pip", "install", "--no-deps", "--no-compile", "--target", site, wheel)
 
     page = (ROOT / "docs" / "own-model.md").read_text(encoding="utf-8")
     module, study = (
@@ -200,7 +201,8 @@ def test_the_documented_example_runs_against_the_wheel(tmp_path):
     (tmp_path / "acd.yaml").write_text(study)
     env = os.environ | {"PYTHONPATH": str(site)}
     assert str(site) in python("-c", "import hawkes_study.conf as c; print(c.__file__)", env=env)
-    python(site / "bin" / "hawkes-study", "run", "acd.yaml", "replications=30", env=env)
+    smaller = ["replications=30", "cluster.workers=1"]
+    python(site / "bin" / "hawkes-study", "run", "acd.yaml", *smaller, env=env)
 
     table = pd.read_csv(tmp_path / "results" / "acd" / "table.csv").query("sample_size == 4000")
     assert list(table["parameter"]) == ["omega", "alpha", "beta", "persistence"]

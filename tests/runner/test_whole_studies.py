@@ -81,11 +81,10 @@ def test_the_saved_config_repeats_the_study(small_study, tmp_path):
     np.testing.assert_equal(by_cell(tmp_path / "again"), by_cell(small_study))
 
 
-def test_another_seed_never_overwrites_a_finished_study(small_study, tmp_path):
+def test_another_seed_never_overwrites_a_finished_study(small_study, tmp_path, cluster):
     shutil.copytree(small_study, tmp_path, dirs_exist_ok=True)
-    latest = hs.run_study(
-        "figure4", [*SMALL_STUDY, "seed=1", "cluster.workers=1", f"output={tmp_path}"]
-    )
+    overrides = [*SMALL_STUDY, "seed=1", f"output={tmp_path}"]
+    latest = hs.run_study("figure4", overrides, client=cluster.client)
     kept = hs.open_results(tmp_path, all_cells=True).isel(cell=slice(8))
     assert latest["cell"].values.tolist() == list(range(8, 16))
     xr.testing.assert_equal(kept, hs.open_results(small_study))
