@@ -19,6 +19,14 @@ settings.load_profile("seeded")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
+def pytest_collection_modifyitems(items):
+    """A test that needs the shared cluster or a browser is slow without saying so."""
+    for item in items:
+        if {"cluster", "browser"} & set(item.fixturenames):
+            item.add_marker("slow")
+
+
 def pytest_collection_finish():
     """The libraries' objects stay, so searching them for garbage is wasted time."""
     gc.freeze()

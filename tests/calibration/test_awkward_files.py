@@ -65,6 +65,7 @@ def fit_of(name, **options):
     return row
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "options", "remedies", "fit"), CASES, ids=[c[0] for c in CASES])
 def test_the_right_fit_or_the_way_to_it(name, options, remedies, fit, tmp_path, capsys):
     line = ["calibrate", str(file_of(name)), "--output", str(tmp_path), *shlex.split(options)]

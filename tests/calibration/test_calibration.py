@@ -60,6 +60,7 @@ def test_jump_sizes_are_freed_of_the_cap():
         assert (rows["share"].iloc[0] > 0.43) == (name in ("ask_down", "bid_up"))
 
 
+@pytest.mark.slow
 def test_the_whole_loop(tmp_path, monkeypatch, capsys, blank_figures):
     def run(*arguments):
         assert main(arguments) == 0
@@ -102,6 +103,7 @@ def test_one_day_hands_over_its_quote_jumps_and_size(tmp_path):
     assert cell.scenario.truth == calibration.days[0].fit.params
 
 
+@pytest.mark.slow
 def test_an_unstable_fit_is_not_handed_over(tmp_path, blank_figures):
     events = np.arange(400)  # the ask only rises, and ever faster
     frame = pd.DataFrame({"time": TEN + np.log1p(events), "bid": 160, "ask": 160.01 + events / 100})
@@ -124,6 +126,7 @@ def test_times_that_mostly_miss_the_window_are_reported():
     assert "rows are outside the window" in hs.calibrate(late).summary()
 
 
+@pytest.mark.slow
 def test_a_thin_day_is_kept_without_a_fit(tmp_path, blank_figures):
     days = [quotes(size=5).assign(date="2018-01-02"), quotes().assign(date="2018-01-03")]
     calibration = hs.calibrate(days, tmp_path)
@@ -142,6 +145,7 @@ def test_moves_that_all_pass_through_a_locked_book_are_not_fitted():
         hs.calibrate(frame)
 
 
+@pytest.mark.slow
 def test_ibm_shows_the_papers_errors(tmp_path, blank_figures):
     assert len(load_plan("ibm").study.cells) == 21
     overrides = ["grid.parameter_set=['2018-01-03']", "replications=40", "cluster.workers=1"]
@@ -165,6 +169,7 @@ def test_amzn_matches_a_separate_implementation(data, ties, expected):
     assert estimates.loc[0, list(SET1)].tolist() == pytest.approx(expected, rel=0.01)
 
 
+@pytest.mark.slow
 def test_amzn_has_larger_errors_than_the_model_says_and_rejects_it(data):
     row = hs.calibrate(sorted((data / "lobster").glob("AMZN*"))).estimates.iloc[0]
     ratios = [row[f"se_{name}"] / row[f"model_se_{name}"] for name in SET1]
@@ -172,6 +177,7 @@ def test_amzn_has_larger_errors_than_the_model_says_and_rejects_it(data):
     assert (row["residual_p_value"], row["residual_draws"]) == (0.01, 99)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("clock", [1e-9, 0.02])
 def test_the_residual_test_holds_its_level(clock):
     days = [quotes(size=1000, seed=seed) for seed in range(30)]
@@ -231,6 +237,7 @@ def test_a_decay_that_the_clock_cannot_measure_is_not_given():
     assert " >4 " in calibration.summary()
 
 
+@pytest.mark.slow
 def test_symbols_are_fitted_apart(tmp_path, blank_figures):
     frames = {"A/B": quotes(seed=1), "C": quotes(seed=2)}
     mixed = pd.concat(frame.assign(symbol=name) for name, frame in frames.items())
@@ -245,6 +252,7 @@ def test_symbols_are_fitted_apart(tmp_path, blank_figures):
         hs.calibrate(mixed, symbol="D")
 
 
+@pytest.mark.slow
 def test_a_day_split_over_files_is_one_day(tmp_path):
     days = [quotes(seed=seed).assign(date=f"2018-01-0{seed}", ex="N") for seed in (2, 3)]
     whole = pd.concat(days, ignore_index=True).round(9)
@@ -259,6 +267,7 @@ def test_a_day_split_over_files_is_one_day(tmp_path):
         hs.calibrate([whole, whole])
 
 
+@pytest.mark.slow
 def test_a_bad_file_does_not_stop_the_others(tmp_path, capsys):
     files = [tmp_path / name for name in ("good.csv", "bad.csv", "crossed.csv", "torn.csv.gz")]
     quotes().to_csv(files[0])
@@ -281,6 +290,7 @@ def test_a_job_travels_and_its_outcome_is_small(tmp_path):
     assert pickle.loads(sent).days[0].events == 20_000
 
 
+@pytest.mark.slow
 def test_rolling_windows_are_fits_of_those_windows(tmp_path, blank_figures):
     frame = quotes(size=3000)
     rolling = hs.calibrate(frame, tmp_path, rolling="10min", step="5min").rolling
@@ -310,6 +320,7 @@ def test_the_bootstrap_of_several_days_on_a_coarse_tick(tmp_path, monkeypatch, c
     assert "2 cells" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_users_files_and_edits_are_kept(tmp_path, blank_figures):
     mine = {name: f"my {name}" for name in ("study.yaml", "summary.txt", "estimates.png")}
     for name, text in mine.items():

@@ -111,6 +111,7 @@ def test_a_changed_data_frame_is_fitted_again(files, capsys):
     assert "already" not in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_file_that_crashes_or_is_too_large_fails_alone(files, sabotage, monkeypatch, capsys):
     quotes(3).to_csv("crash.csv.xz")
     Path("large.csv.gz").write_bytes(gzip.compress(b"time,bid,ask\n" + b"1,2,3\n" * 30_000_000, 1))
@@ -158,6 +159,7 @@ def test_a_worker_with_other_code_is_refused(files, cluster, monkeypatch):
         hs.calibrate(files, client=cluster.client)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -63,6 +63,7 @@ def test_a_lost_scheduler_is_a_clear_error_and_fails_no_replication(toy, tmp_pat
     assert not (hs.open_results(toy.out)["status"] == 4).any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("system", "lines"),
     [
@@ -90,6 +91,7 @@ def test_a_dry_run_prints_the_job_script(system, lines, capsys, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [

@@ -13,6 +13,7 @@ def plan(*overrides, config_dir=None):
     return load_plan("laptop", overrides, config_dir).study
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("study", "cells"),
     {
@@ -123,6 +124,7 @@ def test_how_a_number_is_written_does_not_matter():
     assert [cell.key for cell in one.cells] == [cell.key for cell in other.cells]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("header", ["# @package _global_\n", "", "\ufeff# @package _global_\r\n"])
 def test_a_users_own_study(tmp_path, header):
     (tmp_path / "study").mkdir()
@@ -136,6 +138,7 @@ def test_a_users_own_study(tmp_path, header):
     assert (mine.cells[0].scenario.model["jumps"], mine.cells[0].scenario.seed) == ("unit", 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [

@@ -10,6 +10,7 @@ from hawkes_study.config.plan import load_plan
 NAMES = ["résultats", "table (1)", r"C:\Users\José\res", "2027_01_02", "1.10", "007", "a,b", "[1]"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*NAMES, "x=y", "true", "1e3", "it's", "{a:b}"])
 def test_a_path_or_name_is_taken_as_typed(name, capsys):
     assert main(["run", "--cfg", "job", f"output={name}", f"name={name}"]) == 0
@@ -21,6 +22,7 @@ def test_quotes_and_references_still_work_in_a_path():
     assert str(load_plan("table1", ["output='a b/${name}'"]).output) == "a b/table1"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["2027_01_02", "1.10", "007", "été"])
 @pytest.mark.parametrize("by_name", [False, True])
 def test_names_in_a_file_are_taken_as_typed(tmp_path, name, by_name):
@@ -41,6 +43,7 @@ OURS = "{_target_: hawkes_study.outputs.os.system, command: 'touch MARK'}"
 CLASS = "{_target_: numpy.memmap, filename: MARK, mode: w+, shape: 1}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spec", [COMMAND, WRITER, OURS, CLASS])
 @pytest.mark.parametrize(
     "place",

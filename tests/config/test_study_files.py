@@ -30,6 +30,7 @@ def plan(request, tmp_path):
     return of
 
 
+@pytest.mark.slow
 def test_the_same_study(plan):
     expected = plan(CLEAN)
     for old, new in [
@@ -43,6 +44,7 @@ def test_the_same_study(plan):
         assert plan(CLEAN.replace(old, new)) == expected, new
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

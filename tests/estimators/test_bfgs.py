@@ -119,6 +119,7 @@ def ends_of_searches():
     return repr(fits)
 
 
+@pytest.mark.slow
 def test_a_fit_does_not_depend_on_the_width_of_the_registers(tmp_path):
     """Compiles the passes at the width that this CPU does not use."""
     probe = """

@@ -19,6 +19,7 @@ def test_a_plateau_where_excitation_has_died_is_no_maximum(method):
     assert not fit.converged or fit.log_likelihood > MODEL.fit(path).log_likelihood - 0.01
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", [Lbfgsb, TrustRegion])
 @pytest.mark.parametrize("beta", [1e-6, 1e9])
 def test_no_small_change_improves_a_converged_fit(method, beta):

@@ -38,6 +38,7 @@ def two_scales(events, slow, fast, fast_share, seed):
     return np.sort(np.concatenate(generations))[:events]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("truth", [SET1, SET2])
 def test_a_long_path_of_each_of_the_papers_sets(truth):
     assert_global(BID_ASK, BID_ASK.simulate(truth, 5000, seed=1))
@@ -49,6 +50,7 @@ def test_bid_ask(truth, strength, events, seed):
     assert_global(BID_ASK, BID_ASK.simulate(truth | weakened, events, seed))
 
 
+@pytest.mark.slow
 @settings(max_examples=4)
 @given(stable_parameters(), st.integers(500, 5000), seeds)
 def test_long_bid_ask_paths(truth, events, seed):
@@ -63,6 +65,7 @@ def test_classical(dimension, log_beta, strength, events, seed):
     assert_global(model, model.simulate(truth, events, seed))
 
 
+@pytest.mark.slow
 @given(sizes, st.floats(0.5, 4), st.floats(0.05, 0.6), seeds)
 def test_two_time_scales(events, decades, fast_share, seed):
     times = two_scales(events, 2, 2 * 10**decades, fast_share, seed)

@@ -43,6 +43,7 @@ def awkward_case(seed):
     return model, path, many_starts.bid_ask(path.times, path.types, 100 * (spreads - 1) / mids)
 
 
+@pytest.mark.slow
 def test_it_matches_a_dense_search_from_many_starts():
     leads = []
     for seed in range(DENSE_PATHS):
@@ -57,6 +58,7 @@ def test_it_matches_a_dense_search_from_many_starts():
     assert np.median(leads) < 1e-3, "the dense search is too weak to tell"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_more_scales_never_give_a_lower_likelihood(seed):
     model, path, _ = awkward_case(seed)
@@ -136,6 +138,7 @@ def test_every_start_gives_a_point_with_a_likelihood(start):
             assert np.isfinite(model.log_likelihood(point, path))
 
 
+@pytest.mark.slow
 def test_tests_and_intervals_agree_with_each_other():
     model = hs.ClassicalHawkes(scales=2)
     fit = model.fit(model.simulate(truth_of(model), 5000, seed=1))

@@ -176,6 +176,7 @@ def test_best_of_k_keeps_the_best_fit_and_adds_up_the_cost():
     assert record["gradient_evaluations"] == sum(fit.gradient_evaluations for fit in tried)
 
 
+@pytest.mark.slow
 def test_the_docs_own_start_and_estimator(tmp_path, command):
     page = (Path(__file__).parents[2] / "docs" / "estimators.md").read_text(encoding="utf-8")
     *blocks, line = re.findall(r"```\w+\n(.*?)```", page.split("## Your own")[1], re.DOTALL)

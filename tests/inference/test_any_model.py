@@ -57,6 +57,7 @@ class Moments(hs.Model):
         return hs.Fit(estimates, {"mean": estimates["sd"] / len(data) ** 0.5}, np.nan, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "truth"), BASELINES, ids=lambda x: type(x).__name__)
 def test_every_baseline_answers_every_question(model, truth):
     fit = baseline_fit(model, truth)
@@ -138,6 +139,7 @@ def test_a_fit_without_a_likelihood_answers_what_it_can():
     assert doubled.loc["sd"].tolist() == pytest.approx(4 * plain.loc["sd"])
 
 
+@pytest.mark.slow
 def test_failed_draws_are_counted_and_not_redrawn():
     class Fragile(Normal):
         calls = 0
@@ -166,6 +168,7 @@ def test_a_bootstrap_does_not_guess_the_size_of_data_in_rows():
         Pairs().fit(DATA.reshape(2, -1)).conf_int("bootstrap", draws=5)
 
 
+@pytest.mark.slow
 def test_a_users_p_value_is_bootstrapped():
     class Tested(Normal):
         def residual_p_value(self, params, data):
@@ -209,6 +212,7 @@ def test_a_fit_made_by_hand_prints_and_says_what_it_lacks():
         fit.conf_int()
 
 
+@pytest.mark.slow
 def test_a_plain_fit_imports_no_inference():
     script = (
         "import sys, hawkes_study as hs; model = hs.BidAskHawkes();"

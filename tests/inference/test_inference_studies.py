@@ -172,6 +172,7 @@ def test_the_residual_test_holds_its_level_and_has_power(run):
     assert table["rejection_rate"].iloc[1] > 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [

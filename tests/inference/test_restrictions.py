@@ -100,6 +100,7 @@ def test_names_need_not_be_python_names():
     assert restriction.holds_at({"lambda": 23, "ar.L1": 2, "e": 3})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", RESTRICTIONS)
 def test_profile_matches_an_independent_optimiser(text):
     fit = MODEL.fit(PATH, restrict=text)
@@ -111,6 +112,7 @@ def test_profile_matches_an_independent_optimiser(text):
     assert fit.log_likelihood == pytest.approx(at_estimates, abs=1e-7)
 
 
+@pytest.mark.slow
 @given(st.sampled_from(list(RESTRICTIONS)), st.sampled_from([SET1, SET2]), seeds)
 def test_no_start_beats_profile_on_a_short_path(text, truth, seed):
     path = MODEL.simulate(truth, 60, seed)
@@ -158,6 +160,7 @@ def test_a_start_is_moved_into_the_bounds_that_a_restriction_implies():
         assert fit.log_likelihood == pytest.approx(exact.log_likelihood, abs=1e-3)
 
 
+@pytest.mark.slow
 def test_ties_across_the_blocks_of_a_classical_model():
     dimension = 9
     model, types = hs.ClassicalHawkes(dimension), range(dimension)

@@ -28,6 +28,7 @@ def boundary_fit():
     return next(fit for fit in null_fits(20) if fit.on_boundary == ("xi",))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_a_profile_interval_ends_where_an_independent_optimiser_says(name):
     path = MODEL.simulate(SET1, 500, seed=3)
@@ -37,6 +38,7 @@ def test_a_profile_interval_ends_where_an_independent_optimiser_says(name):
         assert 2 * (fit.log_likelihood - top) == pytest.approx(stats.chi2.ppf(0.9, 1), abs=2e-3)
 
 
+@pytest.mark.slow
 @given(seeds)
 def test_every_converged_fit_has_intervals_and_p_values(seed):
     fit = MODEL.fit(MODEL.simulate(NULL, 40, seed))
@@ -103,6 +105,7 @@ def coverage(paths):
     return (abs(estimates - estimates.mean(axis=0)) < 1.96 * np.array(errors)).mean(axis=1)
 
 
+@pytest.mark.slow
 def test_robust_intervals_cover_whether_or_not_the_model_is_right():
     rng = np.random.default_rng(0)
     right = coverage(MODEL.simulate(SET1, 10_000, rng) for _ in range(400))
@@ -113,6 +116,7 @@ def test_robust_intervals_cover_whether_or_not_the_model_is_right():
     assert wrong[0].min() < 0.7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hypothesis", ["alpha_w1 = alpha_w2", "xi = 0", "xi = 0, beta = 50"])
 def test_the_likelihood_ratio_holds_its_level(hypothesis):
     p_values = np.array([fit.test(hypothesis, "lr").p_value for fit in null_fits(600)])
@@ -156,6 +160,7 @@ def test_a_hypothesis_without_a_known_null_distribution_needs_the_bootstrap():
     assert (result.p_value, result.draws, result.failed) == (0.05, 19, 0)
 
 
+@pytest.mark.slow
 def test_the_bootstrap_agrees_with_the_asymptotic_methods_on_a_long_path():
     fit = MODEL.fit(PATH)
     drawn, wald = fit.conf_int("bootstrap", draws=499, seed=1), fit.conf_int()
@@ -190,6 +195,7 @@ def test_an_unstable_fit_cannot_be_bootstrapped():
     assert np.isnan(drawn)
 
 
+@pytest.mark.slow
 def test_the_residual_test_holds_its_level_and_stops_early():
     results = [fit.residual_test(draws=39, seed=i) for i, fit in enumerate(null_fits(300, 300))]
     for level in (0.05, 0.5):

@@ -60,6 +60,7 @@ def compiles(process):
     return "Compiling" in errors
 
 
+@pytest.mark.slow
 def test_one_process_compiles_for_all_until_any_kernel_file_changes(launch, tmp_path):
     assert sorted(map(compiles, [launch(), launch()])) == [False, True]
     with (tmp_path / "hawkes_study" / "kernels" / "decay.py").open("a") as file:
@@ -67,6 +68,7 @@ def test_one_process_compiles_for_all_until_any_kernel_file_changes(launch, tmp_
     assert compiles(launch())
 
 
+@pytest.mark.slow
 def test_without_locks_racing_processes_share_a_sound_cache(launch, tmp_path):
     preamble, signatures = NO_LOCKS.format(error="ENOLCK"), ["int64", "int32"]
     assert all(map(compiles, [launch(preamble, integers) for integers in signatures]))
@@ -74,12 +76,14 @@ def test_without_locks_racing_processes_share_a_sound_cache(launch, tmp_path):
     assert len(list(tmp_path.rglob("*.nbi"))) == 2  # no index that both could write
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preamble", ["", NO_LOCKS.format(error="ENOSYS")], ids=["locks", "none"])
 def test_a_process_killed_while_saving_blocks_nobody(launch, preamble):
     assert launch(preamble + SIGNAL_WHILE_SAVING.format(signal="SIGKILL")).wait() == -9
     assert [compiles(launch(preamble)), compiles(launch(preamble))] == [True, False]
 
 
+@pytest.mark.slow
 def test_a_suspended_process_is_not_awaited_for_ever(launch):
     assert launch(SIGNAL_WHILE_SAVING.format(signal="SIGSTOP")).stdout.readline() == "saving\n"
     assert compiles(launch("from hawkes_study.kernels import jit; jit.LONGEST_WAIT = 0.2"))

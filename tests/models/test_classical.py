@@ -63,6 +63,7 @@ def test_the_symmetric_model_ties_its_parameters():
     assert model.branching_ratio(params) == pytest.approx(0.7)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
 def test_residuals_and_rates(method):
     path = hs.ClassicalHawkes(2, method=method).simulate(LOPSIDED, 200_000, seed=1)
@@ -73,6 +74,7 @@ def test_residuals_and_rates(method):
     )
 
 
+@pytest.mark.slow
 def test_the_three_simulators_agree():
     def summaries(method):
         model = hs.ClassicalHawkes(2, method=method)
@@ -97,6 +99,7 @@ def test_fits_do_not_depend_on_the_time_unit(unit):
         assert other.std_errors["beta"] * unit == pytest.approx(fit.std_errors["beta"], rel=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
 def test_a_nearly_critical_process_is_recovered(method):
     model, params = hs.ClassicalHawkes(1, method=method), {"mu": 0.1, "alpha": 9.9, "beta": 10}

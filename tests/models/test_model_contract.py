@@ -89,6 +89,7 @@ def test_the_gradient_is_that_of_the_log_likelihood(name):
     assert likelihood.value_and_gradient(point)[1] == pytest.approx(slopes, rel=1e-3, abs=0.01)
 
 
+@pytest.mark.slow
 @each_model
 def test_the_simulator_and_the_likelihood_are_one_model(name):
     """If so, twice the gain from the truth to the maximum is chi-squared (Wilks)."""

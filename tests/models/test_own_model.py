@@ -109,6 +109,7 @@ class Moments(hs.Model):
     parameters, simulate, fit = Normal.parameters, Normal.simulate, moments
 
 
+@pytest.mark.slow
 def test_a_study_uses_an_own_fit_by_default(tmp_path, blank_figures):
     (tmp_path / "mine.py").write_text(
         "import numpy as np, hawkes_study as hs\n"
@@ -176,6 +177,7 @@ def test_an_estimator_needs_its_method():
         Normal().fit_with("own", DATA)
 
 
+@pytest.mark.slow
 def test_the_documented_example_runs_against_the_wheel(tmp_path):
     def python(*arguments, **options):
         line = [sys.executable, *map(str, arguments)]

@@ -47,6 +47,7 @@ def test_residuals_reject_wrong_parameters():
     assert stats.kstest(residuals[0], "expon").pvalue < LEVEL
 
 
+@pytest.mark.slow
 def test_the_two_simulators_agree():
     def summaries(method, seeds):
         paths = [hs.BidAskHawkes(method=method).simulate(SET1, 300, seed) for seed in seeds]

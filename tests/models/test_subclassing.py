@@ -155,6 +155,7 @@ def test_fitting_many_starts_at_once_bypasses_no_subclass():
         assert fits == [labelled(name)] * 2
 
 
+@pytest.mark.slow
 def test_a_subclass_travels_by_value_to_another_process():
     class Mine(Poisson):
         def log_likelihood(self, params, path):

@@ -46,6 +46,7 @@ def test_selection_passes_over_cells_where_an_axis_does_not_apply(results):
     assert gaps.sel(beta0=None, start=None)["cell"].values.tolist() == [0, 2, 4, 6]
 
 
+@pytest.mark.slow
 def test_the_command_changes_the_threshold_without_refitting(small_study, results, tmp_path):
     assert main(["report", str(small_study), "--threshold", "0.5", "-o", str(tmp_path)]) == 0
     errors = np.sqrt(((results["estimate"] / results["true"] - 1) ** 2).mean("parameter"))
@@ -67,6 +68,7 @@ def test_the_command_refuses_a_store_with_a_missing_chunk(small_study, tmp_path,
     assert "is missing: run the study again" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("done", [0, 5])
 def test_an_unfinished_study_reports_true_counts(results, done, tmp_path):
     results["status"] = results["status"].where(results["replication"] < done, 0)
@@ -88,6 +90,7 @@ def odd_report(small_study, tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_users_text_stays_text(odd_report):
     assert set(pd.read_csv(odd_report / "table.csv")["parameter_set"]) == {f"'{ODD_NAME}"}
     page = (odd_report / "report.html").read_text(encoding="utf-8")
@@ -95,6 +98,7 @@ def test_users_text_stays_text(odd_report):
     assert "1+1 <b>" not in page
 
 
+@pytest.mark.slow
 def test_outputs_mark_the_truth_and_say_which_cells_they_cover(odd_report):
     for name in ("table.md", "table.tex", "report.html"):
         text = (odd_report / name).read_text(encoding="utf-8")
@@ -103,6 +107,7 @@ def test_outputs_mark_the_truth_and_say_which_cells_they_cover(odd_report):
         assert not re.search(r"uses\\?_truth =", text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["table.tex", "paper.tex"])
 def test_the_table_compiles_alone_and_in_a_paper(odd_report, source, pdflatex):
     (odd_report / "paper.tex").write_text(
@@ -136,6 +141,7 @@ def test_forty_parameters_are_drawn_on_several_rows():
     assert [len(panel.get_xticks()) for panel in hs.plot_errors(results).axes] == [14, 14, 12]
 
 
+@pytest.mark.slow
 def test_misspecified_models_are_judged_by_their_criteria(tmp_path):
     grid = ["grid.fit_model=[bid_ask,classical,symmetric]", "grid.parameter_set=[set1]"]
     small = ["replications=6", "grid.sample_size=[400]", "cluster.workers=1", f"output={tmp_path}"]

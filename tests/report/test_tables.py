@@ -118,6 +118,7 @@ def test_the_commands_refuse_bad_input(small_study, tmp_path, capsys):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_latex_compiles_in_a_paper_with_booktabs_alone(tmp_path, pdflatex):
     odd = two_sets([ODD, "[b]"])
     hs.make_table(odd, caption=ODD, label="tab:odd_1").save(tmp_path / "a.tex")

@@ -25,6 +25,7 @@ def by_cell(folder):
     return {name: results[name].values[order] for name in results.data_vars if name != "seconds"}
 
 
+@pytest.mark.slow
 def test_workers_task_size_and_grid_order_change_nothing(small_study, tmp_path):
     changes = ["cluster.workers=1", "paths_per_task=5", "grid.sample_size=[500,300]"]
     changes += ["grid.estimator=[profile,bfgs]", f"output={tmp_path}"]
@@ -75,6 +76,7 @@ def test_the_tables_follow_from_the_store(small_study):
     )
 
 
+@pytest.mark.slow
 def test_the_saved_config_repeats_the_study(small_study, tmp_path):
     again = [f"output={tmp_path / 'again'}", "cluster.workers=1"]
     assert main(["run", str(small_study / "config.yaml"), *again]) == 0
@@ -90,6 +92,7 @@ def test_another_seed_never_overwrites_a_finished_study(small_study, tmp_path, c
     xr.testing.assert_equal(kept, hs.open_results(small_study))
 
 
+@pytest.mark.slow
 def test_failed_replications_are_counted(tmp_path, capsys):
     low = ["model.bid=0.3", "model.ask=0.32", "model.level_scale=0.1", "grid.sample_size=[600]"]
     low += ["cluster.workers=1", f"output={tmp_path / 'out'}"]
@@ -104,6 +107,7 @@ def test_failed_replications_are_counted(tmp_path, capsys):
     assert re.search(f"<li>{failed.sum()} failed like cell .*bid", page)
 
 
+@pytest.mark.slow
 def test_a_script_needs_no_main_guard(tmp_path):
     overrides = ["model=poisson", "replications=2", "grid.sample_size=[50]", "cluster.workers=1"]
     script = tmp_path / "script.py"
@@ -114,6 +118,7 @@ def test_a_script_needs_no_main_guard(tmp_path):
     assert (run.returncode, run.stdout.count(b"end")) == (0, 1)
 
 
+@pytest.mark.slow
 def test_table1_agrees_with_the_paper(tmp_path):
     hs.run_study("table1", [f"output={tmp_path}"])
     table = pd.read_csv(tmp_path / "table.csv").dropna(subset="published_std")
@@ -135,6 +140,7 @@ def test_a_store_with_a_missing_chunk_does_not_open(small_study, tmp_path):
         hs.open_results(tmp_path)
 
 
+@pytest.mark.slow
 def test_data_with_no_maximum_count_as_not_converged(tmp_path):
     tiny = ["model=ordered_probit", "grid.sample_size=[2]", "replications=3", "cluster.workers=1"]
     assert main(["run", "study=baselines", *tiny, f"output={tmp_path / 'out'}"]) == 0

@@ -53,6 +53,7 @@ def test_its_failures_keep_their_cause(folder, capsys):
     assert cause in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_its_report_follows_from_the_recorded_values(folder, blank_figures):
     def assert_cell_means(table, rows, column, values):
         found = pd.read_csv(folder / f"{table}.csv").query(rows)[column]

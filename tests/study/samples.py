@@ -4,6 +4,7 @@
 """
 
 import json
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,7 @@ TWO_SCALES = {"mu": 0.1, "alpha_s": [200, 2], "alpha_c": [100, 1], "beta": [1000
 COMPONENTS = [(g, name) for g in ("model", "start", "estimator") for name in shipped_names(g)]
 
 
+@cache
 def scenario_of(model):
     sets = {f"+parameter_sets.{model}": HAWKES[model]} if model in HAWKES else {}
     overrides = {"model": model, "grid.sample_size": 500, **sets}
