@@ -81,5 +81,6 @@ def test_a_new_run_adds_to_it_and_keeps_what_is_finished(folder, cluster, capsys
     assert grown["status"].isin([1, 3]).all()
     assert len(json.loads(grown.attrs["provenance"])) == 2
     after = by_plain_xarray(folder).isel(cell=slice(4), replication=slice(8))
-    for name in before.variables:  # the timings too, which no second computation would repeat
+    # No second computation would repeat the timings. Only `spec` changes, to note the check.
+    for name in before.variables.keys() - {"spec"}:
         np.testing.assert_array_equal(after[name], before[name], err_msg=name)
