@@ -30,6 +30,7 @@ def pytest_collection_modifyitems(items):
 def pytest_collection_finish():
     """The libraries' objects stay, so searching them for garbage is wasted time."""
     gc.freeze()
+    gc.set_threshold(100_000)  # as the command does
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -8,7 +8,7 @@ import hawkes_study as hs
 
 # The file is one family: nine p-values for each of twelve simulators, and six more.
 LEVEL = chance.level(checks=12 * 9 + 6)
-EVENTS = 100_000
+EVENTS = 300_000  # enough to make up for so strict a level
 
 
 def p_values(model, params, path):
@@ -35,9 +35,9 @@ def test_paths_follow_the_model(params, variant, method):
 
 
 @pytest.mark.parametrize("name", SET2)
-def test_a_simulator_with_one_parameter_a_fifth_too_large_would_be_caught(name):
+def test_a_simulator_with_one_parameter_a_tenth_too_large_would_be_caught(name):
     model = hs.BidAskHawkes()
-    path = model.simulate(SET2 | {name: 1.2 * SET2[name]}, EVENTS, seed=1)
+    path = model.simulate(SET2 | {name: 1.1 * SET2[name]}, EVENTS, seed=1)
     assert p_values(model, SET2, path).min() < LEVEL
 
 
