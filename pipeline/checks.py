@@ -10,15 +10,21 @@ NUMBERS = (float, int, Real)  # the first two are only there for speed
 
 
 class InputError(ValueError):
-    """A fault that the user can mend. The command line prints it without a traceback."""
+    """A fault in what the user gave, with a message that says how to mend it.
+
+    The command line prints the message without a traceback.
+    """
 
 
 class NoMaximumError(InputError):
-    """The data are valid, but too few to fit. A study counts this as not converged."""
+    """The data are valid, but their likelihood has no maximum, as when they are too few.
+
+    A study counts the replication as not converged.
+    """
 
 
 def unknown(kind: str, name: object, valid: Collection[str]) -> InputError:
-    """The error for a name that is not one of `valid`."""
+    """The error for a name that is not one of `valid`. `kind` says what it should have named."""
     near = difflib.get_close_matches(str(name).lower(), list(valid), n=1)
     hint = f" Did you mean {near[0]!r}?" if near else ""
     listed = ", ".join(list(valid)[:40]) + (", ..." if len(valid) > 40 else "")
@@ -26,13 +32,14 @@ def unknown(kind: str, name: object, valid: Collection[str]) -> InputError:
 
 
 def one_of(kind: str, name: object, valid: Collection[str]) -> str:
+    """Return `name` if it is one of `valid`, and else raise an `InputError` that lists them."""
     if not isinstance(name, str) or name not in valid:
         raise unknown(kind, name, valid)
     return name
 
 
 def number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
-    """`value` as a finite float from `low` to `high`."""
+    """Return `value` as a finite float from `low` to `high`, or raise `InputError`."""
     if isinstance(value, bool) or not isinstance(value, NUMBERS) or not math.isfinite(value):
         raise InputError(f"{name} must be a finite number, not {value!r}")
     if not low <= float(value) <= high:
@@ -42,6 +49,7 @@ def number(name: str, value: object, low: float = -math.inf, high: float = math.
 
 
 def positive(name: str, value: object, high: float = math.inf) -> float:
+    """Return `value` as a finite float above 0 and up to `high`, or raise `InputError`."""
     result = number(name, value, high=high)
     if result <= 0:
         raise InputError(f"{name} must be positive, not {value}")
@@ -49,7 +57,7 @@ def positive(name: str, value: object, high: float = math.inf) -> float:
 
 
 def whole(name: str, value: object, low: int = 1, high: float = math.inf) -> int:
-    """`value` as an int from `low` to `high`. A float such as 1e3 will do."""
+    """Return `value` as an int from `low` to `high`, or raise `InputError`. 1e3 will do."""
     if isinstance(value, bool) or not isinstance(value, Real) or value % 1 != 0:
         raise InputError(f"{name} must be a whole number, not {value!r}")
     number(name, value, low, high)

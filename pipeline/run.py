@@ -37,18 +37,30 @@ def run_study(
     client: Client | None = None,
     trust: bool = False,
 ) -> xr.Dataset:
-    """Run a study, or finish it, and write its tables and figures.
+    """Run a study, or finish one that was begun, and write its tables and figures.
+
+    Results that the output folder already holds are not computed again. If replications end in
+    an error, it warns, and the next call retries them.
 
     Args:
         study: A shipped study's name, a YAML file, or a dict with the same keys. In a dict, a
             model, start, estimator or statistic may be the object itself.
-        overrides: `KEY=VALUE` texts as on the command line, or a dict such as `{"seed": 7}`.
+        overrides: `KEY=VALUE` texts as on the command line, or a dict such as ``{"seed": 7}``.
         config_dir: A folder of your own configs and modules.
         client: A Dask client, which takes the place of the config's cluster and is left open.
         trust: Whether to run code that came inside somebody else's result folder.
 
     Returns:
         The results, as `open_results` gives them.
+
+    Raises:
+        InputError: If the study is not valid. It is checked before any work starts.
+
+    Example:
+        A shorter Table 1::
+
+            results = hs.run_study("table1", {"replications": 100, "output": "short"})
+            hs.accuracy_table(results)
     """
     try:
         plan = load_plan(study, overrides, Path(config_dir) if config_dir else None, trust)

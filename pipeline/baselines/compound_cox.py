@@ -25,9 +25,19 @@ CENTRES = (EDGES[:-1] + EDGES[1:] - 1) / 2
 
 @dataclass(frozen=True)
 class CompoundCox(Model):
-    """The data is (counts, changes): each period's number of jumps, and their sum.
+    """A compound Cox process: normal price jumps, whose number in each period is negative binomial.
 
-    A period's total intensity is Gamma(shape, rate), and a jump is normal with mean 0.
+    The data are a tuple (counts, changes), with each period's number of jumps and their sum::
+
+        intensity ~ Gamma(shape, rate)
+        count     ~ Poisson(intensity)
+        change    ~ Normal(0, count * jump_variance)
+
+    The derived quantities are `value_at_risk` and `dynamic_var`.
+
+    Args:
+        horizon: The number of periods over which those two measure a loss.
+        level: Their quantile, such as 0.99.
     """
 
     horizon: float = 1  # of the loss, in periods
@@ -45,6 +55,7 @@ class CompoundCox(Model):
         require_positive(params, self.parameters)
 
     def simulate(self, params: Params, size: int, seed: Seed = None) -> Periods:
+        """Draw (counts, changes) for `size` periods."""
         size, rng = checked_draw(self, params, size, seed)
         counts = COUNTS.simulate({name: params[name] for name in COUNTS.parameters}, size, rng)
         return counts, np.sqrt(counts * params["jump_variance"]) * rng.standard_normal(size)
@@ -69,6 +80,7 @@ class CompoundCox(Model):
         return terms
 
     def guess(self, data: Periods) -> dict[str, float]:
+        """The method of moments for the counts, and the maximum for `jump_variance`."""
         variance = jumps(data)[1]
         return COUNTS.guess(data[0]) | {"jump_variance": variance}
 
@@ -79,9 +91,11 @@ class CompoundCox(Model):
         return self.fit_at(estimates, data, counts.converged and variance > 0)
 
     def derived(self, params: Params) -> dict[str, float]:
-        """Quantiles of the loss at the horizon, and of the worst loss on the way there.
+        """The `level` quantiles of two losses over the horizon.
 
-        The second is by reflection: exact for many small jumps, and otherwise an upper bound.
+        `value_at_risk` is of the loss at its end, and `dynamic_var` of the worst loss on the way.
+        The second uses the reflection principle, which is exact for many small jumps, and
+        otherwise gives an upper bound.
         """
         shape, rate = params["shape"] * self.horizon, params["rate"]
         mean = shape / rate

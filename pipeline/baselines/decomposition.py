@@ -53,16 +53,24 @@ class Logit(NamedTuple):
 
 
 class Decomposition(Model):
-    """The data is price changes in ticks, each the product A D S. The first follows a 0.
+    """Rydberg and Shephard's model of a price change as change x direction x size.
 
-    With lags from the last change, where D and S are 0 if A is:
-    logit P(A = 1) = change_0 + change_1 A;  logit P(D = 1) = direction_0 + direction_1 D;  and S is
-    geometric from 1, with logit P(S = 1) = up_size_0 + up_size_1 S, or down_size if D = -1.
+    The data are price changes in ticks. Each is the product of A (1 if the price moves, and else
+    0), D (1 or -1) and S (the size). With a, d and s those of the change before::
+
+        logit P(A = 1)          = change_0    + change_1    * a
+        logit P(D = 1 | A = 1)  = direction_0 + direction_1 * d
+        logit P(S = 1 | D = 1)  = up_size_0   + up_size_1   * s
+        logit P(S = 1 | D = -1) = down_size_0 + down_size_1 * s
+
+    S is geometric on 1, 2, and so on. Where a is 0, so are d and s, as they are before the first
+    change.
     """
 
     parameters = tuple(f"{part}_{i}" for part in PARTS for i in (0, 1))
 
     def simulate(self, params: Params, size: int, seed: Seed = None) -> NDArray[np.int64]:
+        """Draw `size` price changes. Raises `SimulationError` if their sizes explode."""
         size, rng = checked_draw(self, params, size, seed)
         change, direction, *sizes = self.point(params).reshape(-1, 2).tolist()
         changes, last = np.empty(size, np.int64), 0

@@ -19,9 +19,17 @@ MAX_SHAPE = 1e5  # times the mean count; beyond it rounding hides the over-dispe
 
 @dataclass(frozen=True)
 class MixedPoisson(Model):
-    """The data is a count for each window, Poisson with an intensity that is Gamma(shape, rate).
+    """The negative binomial model: Poisson counts, with a Gamma intensity drawn for each window.
 
-    With t = window, P(k) = C(shape + k - 1, k) (rate / (rate + t))^shape (t / (rate + t))^k.
+    The data are a count for each window. With t the window's length::
+
+        P(k) = C(shape + k - 1, k) * (rate / (rate + t))^shape * (t / (rate + t))^k
+
+    The likelihood has a maximum only if the counts' variance exceeds their mean. The derived
+    quantity is `dispersion`.
+
+    Args:
+        window: The length t of a window.
     """
 
     window: float = 1
@@ -37,6 +45,7 @@ class MixedPoisson(Model):
         require_positive(params, self.parameters)
 
     def simulate(self, params: Params, size: int, seed: Seed = None) -> NDArray[np.int64]:
+        """Draw the counts of `size` windows."""
         size, rng = checked_draw(self, params, size, seed)
         return rng.poisson(rng.gamma(params["shape"], self.window / params["rate"], size))
 
@@ -83,7 +92,7 @@ class MixedPoisson(Model):
         return self.fit_at(self.guess(counts), counts, converged=False)
 
     def derived(self, params: Params) -> dict[str, float]:
-        """The count's variance over its mean."""
+        """A dict with `dispersion`, a count's variance over its mean: 1 + window / rate."""
         return {"dispersion": 1 + self.window / params["rate"]}
 
     def _with_mean(self, mean: float, shape: float) -> dict[str, float]:

@@ -19,10 +19,12 @@ class Trades(NamedTuple):
 
 
 class Nonsynchronous(Model):
-    """The data is the observed return of each period, from just after a trade.
+    """Lo and MacKinlay's nonsynchronous trading: a return is seen only when the asset trades.
 
-    True returns are independent and normal. With probability `no_trade` a period shows 0, and
-    otherwise the sum of the true returns since the last trade.
+    True returns are independent and normal, with the mean `mu` and the `variance`. With the
+    probability `no_trade` a period shows 0, and otherwise the sum of the true returns since the
+    last trade. The data are the observed return of each period, from just after a trade. The
+    derived quantity is `observed_variance`.
     """
 
     parameters = ("mu", "variance", "no_trade")
@@ -36,6 +38,7 @@ class Nonsynchronous(Model):
             raise InputError("no_trade must be below 1, not 1")
 
     def simulate(self, params: Params, size: int, seed: Seed = None) -> Floats:
+        """Draw the observed returns of `size` periods."""
         size, rng = checked_draw(self, params, size, seed)
         (trades,) = (rng.random(size) >= params["no_trade"]).nonzero()
         waits, returns = np.diff(trades, prepend=-1), np.zeros(size)
@@ -63,6 +66,7 @@ class Nonsynchronous(Model):
         return np.asarray(terms)
 
     def guess(self, returns: ArrayLike) -> dict[str, float]:
+        """The maximum of the likelihood, which has a closed form."""
         return trades_of(returns).estimates
 
     def _direct_maximum(self, returns: ArrayLike) -> Fit:
@@ -70,13 +74,20 @@ class Nonsynchronous(Model):
         return self.fit_at(estimates, returns, converged=estimates["variance"] > 0)
 
     def autocovariance(self, params: Params, lag: int) -> float:
-        """Of the observed returns, in the long run."""
+        """The long-run autocovariance of the observed returns, at a lag of so many periods.
+
+        With p = `no_trade`, it is::
+
+            variance + 2 * p * mu^2 / (1 - p)    at lag 0
+            -mu^2 * p^|lag|                      at any other
+        """
         mu, variance, no_trade = self.point(params).tolist()
         if lag == 0:
             return float(variance + 2 * no_trade * mu**2 / (1 - no_trade))
         return float(-(mu**2) * no_trade ** abs(lag))
 
     def derived(self, params: Params) -> dict[str, float]:
+        """A dict with `observed_variance`, the autocovariance at lag 0."""
         return {"observed_variance": self.autocovariance(params, 0)}
 
 

@@ -20,10 +20,19 @@ Sample = tuple[NDArray[np.intp], Floats]
 
 @dataclass(frozen=True)
 class OrderedProbit(Model):
-    """The data is (category, x), where x has a column for each regressor and no constant.
+    """Hausman, Lo and MacKinlay's ordered probit for price changes, with a constant variance.
 
-    The category counts the thresholds below x @ slopes + a standard normal error. Simulated
-    regressors are independent and standard normal.
+    The data are a tuple (category, x), where x has a column for each regressor and no constant.
+    With a standard normal error e::
+
+        category = the number of thresholds below x @ slopes + e
+
+    The parameters are `slope_1`, `slope_2` and so on, and then the increasing `threshold_1`,
+    `threshold_2` and so on.
+
+    Args:
+        regressors: The number of columns of x.
+        categories: The number of categories, which count from 0.
     """
 
     regressors: int = 2
@@ -39,16 +48,18 @@ class OrderedProbit(Model):
         )
 
     def check(self, params: Params) -> None:
+        """Raise `InputError` unless the thresholds increase."""
         thresholds = self._split(params)[1][1:-1]
         if (np.diff(thresholds) <= 0).any():
             raise InputError(f"the thresholds must increase, not {thresholds.tolist()}")
 
     def simulate(self, params: Params, size: int, seed: Seed = None) -> Sample:
+        """Draw (category, x) with `size` rows. The regressors are independent standard normals."""
         size, rng = checked_draw(self, params, size, seed)
         return self._respond(params, rng.standard_normal((size, self.regressors)), rng)
 
     def simulator_like(self, params: Params, data: Sample) -> Simulator:
-        """New categories for the same regressors."""
+        """A bootstrap's simulator, which draws new categories for the same regressors."""
         if overrides(self, "simulate"):
             return super().simulator_like(params, data)
         self.check(params)

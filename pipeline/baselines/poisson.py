@@ -16,7 +16,7 @@ from hawkes_study.models.residuals import PointProcess
 
 
 class PoissonProcess(PointProcess):
-    """The data is an `EventPath`. Its types are ignored."""
+    """The base of the Poisson models. The data are an `EventPath`, whose types are ignored."""
 
     _residual_sources = ("residuals", "compensator")
 
@@ -29,7 +29,7 @@ class PoissonProcess(PointProcess):
         require_positive(params, self.parameters)
 
     def residuals(self, params: Params, path: EventPath) -> Floats:
-        """The intensity's integral between events: independent and unit exponential."""
+        """The intensity's integral between events, which is unit exponential under the model."""
         return np.diff(self.compensator(params, np.append(checked(path).start, scored_times(path))))
 
     def _pooled_residuals(self, params: Params, path: EventPath) -> Floats:
@@ -50,11 +50,19 @@ class PoissonProcess(PointProcess):
 
 
 class Poisson(PoissonProcess):
+    """A Poisson process, whose events arrive independently at one constant `rate`.
+
+    The data are an `EventPath`, whose types are ignored. For n events in a window of length T::
+
+        log-likelihood = n * log(rate) - rate * T
+    """
+
     parameters = ("rate",)
     bounds = dict.fromkeys(parameters, (0, None))
     _exact_estimator = "own"
 
     def simulate(self, params: Params, size: int, seed: Seed = None) -> EventPath:
+        """Draw a path of `size` events."""
         size, rng = checked_draw(self, params, size, seed)
         return untyped(rng.exponential(1 / params["rate"], size).cumsum())
 
@@ -66,6 +74,7 @@ class Poisson(PoissonProcess):
         return self._terms(params, path, params["rate"])
 
     def guess(self, path: EventPath) -> dict[str, float]:
+        """The maximum of the likelihood, n / T."""
         return {"rate": self._mean_rate(path)}
 
     def _direct_maximum(self, path: EventPath) -> Fit:
@@ -77,8 +86,19 @@ class Poisson(PoissonProcess):
 
 @dataclass(frozen=True)
 class UShapedPoisson(PoissonProcess):
-    """Each day's intensity runs along one parabola from `opening` to `midday`, and another to
-    `closing`. Time 0 is an open, and each close is the next day's open.
+    """A Poisson process whose rate is U-shaped over the trading day.
+
+    The intensity follows one parabola from `opening` to `midday`, and another from there to
+    `closing`. With u running from -1 at the open to 1 at the close::
+
+        intensity = midday + (opening - midday) * u^2    before noon
+        intensity = midday + (closing - midday) * u^2    after noon
+
+    Time 0 is an open, and each close is the next day's open. The data are an `EventPath`, whose
+    types are ignored.
+
+    Args:
+        day: The length of a trading day. The default is six and a half hours, in seconds.
     """
 
     day: float = 23_400
@@ -90,10 +110,11 @@ class UShapedPoisson(PoissonProcess):
         positive("day", self.day)
 
     def simulate(self, params: Params, size: int, seed: Seed = None) -> EventPath:
+        """Draw a path of `size` events, which begins at an open."""
         return self._thinned(self.point(params), 0.0, *checked_draw(self, params, size, seed))
 
     def simulator_like(self, params: Params, path: EventPath) -> Simulator:
-        """Paths with as many events, which open at the same time of day."""
+        """A bootstrap's simulator of paths with as many events, from the same time of day."""
         if overrides(self, "simulate"):
             return super().simulator_like(params, path)
         self.check(params)
@@ -131,6 +152,7 @@ class UShapedPoisson(PoissonProcess):
         return self._terms(params, path, intensities)
 
     def guess(self, path: EventPath) -> dict[str, float]:
+        """The path's mean rate, for all three parameters."""
         return dict.fromkeys(self.parameters, self._mean_rate(path))
 
     def compensator(self, params: Params, times: Floats) -> Floats:

@@ -46,22 +46,31 @@ def calibrate(
     client: "Client | None" = None,
     **options: Any,
 ) -> "Calibration":
-    """Fit each symbol and day of these quotes.
+    """Fit a Hawkes model to real quotes, once for each symbol and day.
+
+    It reads and cleans the quotes, fits the chosen model and its usual rivals, and tests the fit.
 
     Args:
-        quotes: A file or a data frame, or several.
+        quotes: A CSV, Parquet or LOBSTER file, or a data frame, or a list of them.
         output: A folder for the tables, figures and bootstrap study, if they are wanted. What an
             earlier run into it has fitted is not fitted again.
         cluster: Where to run, such as "slurm". By default this machine.
-        cluster_options: That cluster's keys, such as `{"jobs": 20}`.
+        cluster_options: That cluster's keys, such as ``{"jobs": 20}``.
         client: A Dask client, which takes the place of `cluster` and is left open.
-        **options: Those of `hawkes-study calibrate`, such as `symbol="IBM"` or `ties="spread"`.
+        **options: Those of `hawkes-study calibrate`, with underscores for hyphens, such as
+            ``symbol="IBM"``, ``window="all"`` or ``scales=3``.
 
     Returns:
-        The fits. A source or day that failed is printed, and listed in `failures`.
+        A `Calibration`. A file or day that failed is printed, and listed in its `failures`.
 
     Raises:
-        InputError: If no day could be fitted.
+        InputError: If an option is not valid, or no day could be fitted.
+
+    Example:
+        The daily estimates of beta, with their robust standard errors::
+
+            calibration = hs.calibrate("quotes.csv", output="calibration")
+            calibration.estimates[["day", "beta", "se_beta"]]
     """
     settings = Settings.of(options)
     ModelChoice.of(settings)  # so that a wrong choice is reported before any file is read
@@ -100,7 +109,16 @@ def complete(
 
 @dataclass(frozen=True)
 class Calibration:
-    """The result of `calibrate`. A book is one symbol, on one exchange or the best of all."""
+    """The result of `calibrate`: its fits, and tables of them.
+
+    A *book* is the quotes of one symbol, on one exchange or the best of all exchanges.
+
+    Attributes:
+        days: An entry for each book and day, by book and then by date. Each has the main model's
+            `fit`, all `fits` by model name, the `path` that was fitted, and its `warnings`.
+        settings: The options that were used.
+        failures: A message for each file or day that failed.
+    """
 
     days: list[Day]  # by book, and then by date
     settings: Settings
@@ -108,7 +126,13 @@ class Calibration:
 
     @cached_property
     def estimates(self) -> pd.DataFrame:
-        """A row for each day. What the quotes do not determine is left empty."""
+        """A DataFrame with the main model's fit, in a row for each book and day.
+
+        It has `day`, `symbol`, `exchange`, each parameter, its robust standard error
+        ``se_<name>`` and its model-based one ``model_se_<name>``. Then come each coefficient's
+        ratio to its decay rate, `events`, `log_likelihood`, `aic`, `bic`, `branching_ratio`,
+        `residual_p_value` and `warnings`, among others. What the quotes do not determine is NaN.
+        """
         rows = []
         for day in self.days:
             row: dict[str, object] = dict(day.labels)
@@ -130,7 +154,11 @@ class Calibration:
 
     @cached_property
     def comparison(self) -> pd.DataFrame:
-        """A row for each day and model. The day's best model has a `delta_aic` of 0."""
+        """A DataFrame that compares the models, in a row for each book, day and `model`.
+
+        It has the number of free `parameters`, `log_likelihood`, `aic` and `bic`. `delta_aic` and
+        `delta_bic` are the gaps to that day's best model.
+        """
         table = pd.DataFrame(
             {**day.labels, "model": name, "parameters": fit.free_parameters, **day.scores[name]}
             for day in self.days
@@ -141,12 +169,15 @@ class Calibration:
 
     @cached_property
     def preparation(self) -> pd.DataFrame:
-        """For each day, the rows or seconds that each rule touched."""
+        """A DataFrame with the rows or seconds that each cleaning rule touched, by book and day."""
         return pd.DataFrame({**day.labels, **day.counts} for day in self.days).convert_dtypes()
 
     @cached_property
     def rolling(self) -> pd.DataFrame:
-        """A row for each window within each day. It is empty without the option `rolling`."""
+        """A DataFrame with the estimates of each window within a day, from `start` to `end`.
+
+        It is empty without the option `rolling`.
+        """
         tables = [(day, day.rolling.estimates) for day in self.days if day.rolling]
         return pd.DataFrame(
             {**day.labels, **row} for day, table in tables for row in table.to_dict("records")
@@ -154,7 +185,11 @@ class Calibration:
 
     @cached_property
     def jumps(self) -> pd.DataFrame:
-        """The jump sizes of each book, over all its days."""
+        """A DataFrame with the jump sizes of each book, over all its days.
+
+        For each event `type` and `size` in ticks, it has the `count` and `share` of such moves.
+        The spread caps a narrowing move, and `probability` estimates the share without that cap.
+        """
         tables = [
             jump_table([day.jumps for day in days]).assign(
                 symbol=days[0].key.symbol, exchange=days[0].key.exchange
@@ -165,7 +200,10 @@ class Calibration:
 
     @cached_property
     def studies(self) -> dict[str, dict[str, Any]]:
-        """By file name, the config of the bootstrap of each book that can be simulated."""
+        """By file name, the config of a study that bootstraps each book's fits.
+
+        A book with no fit that can be simulated has none.
+        """
         studies = {
             f"study{suffix}.yaml": bootstrap_study(days) for suffix, days in self._books.items()
         }
@@ -173,7 +211,7 @@ class Calibration:
 
     @property
     def study(self) -> dict[str, Any] | None:
-        """The config of the bootstrap, if there is one book and it can be simulated."""
+        """The config for `run_study` that bootstraps the only book's fits, or else None."""
         return self.studies.get("study.yaml")
 
     @cached_property
@@ -184,7 +222,10 @@ class Calibration:
         return dict(zip(suffixes([days[0].key.book for days in books]), books, strict=True))
 
     def write(self, output: str | os.PathLike[str]) -> None:
-        """Write the page, tables, figures and studies. The user's own files stay."""
+        """Write the tables, figures, studies and `report.html` into the folder `output`.
+
+        A file that you wrote or edited is never replaced.
+        """
         from hawkes_study.calibration.page import calibration_page
         from hawkes_study.report.csv_files import as_csv
         from hawkes_study.report.document import write_page
@@ -224,7 +265,11 @@ class Calibration:
             save(figures.plot_rolling(rolling, title), folder / f"rolling{suffix}")
 
     def summary(self, folder: Path | None = None) -> str:
-        """What the command prints. Given the written `folder`, it ends in the next commands."""
+        """The text that `hawkes-study calibrate` prints: the main tables and the warnings.
+
+        Args:
+            folder: Where `write` has put the files. The text then ends with the next commands.
+        """
         parts = [
             f"{title}\n{table.to_string(index_names=False, na_rep='', float_format=form.format)}"
             for title, table, form in self._summary_tables()

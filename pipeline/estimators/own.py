@@ -9,11 +9,15 @@ from hawkes_study.estimators.fit import Fit
 
 @dataclass(frozen=True)
 class Own:
-    """`Model.fit_with` hands the data to the model, which may have no likelihood."""
+    """The estimator `own`: the model's own `fit` method, or a baseline's direct maximum.
+
+    It ignores the start, and the model need have no likelihood.
+    """
 
     needs_start: ClassVar[bool] = False
 
     def run(self, fit: Callable[..., Fit], data: object) -> Fit:
+        """Call the model's `fit` on the data. `Model.fit_with` does this in place of a search."""
         return fit(data)
 
 

@@ -7,9 +7,13 @@ from html import escape
 
 @dataclass(frozen=True)
 class TestResult:
-    """The outcome of a test. A larger statistic speaks more strongly against the hypothesis.
+    """The outcome of a test.
 
     Attributes:
+        hypothesis: What was tested.
+        method: How it was tested.
+        statistic: The test statistic. A larger one speaks more strongly against the hypothesis.
+        p_value: Its p-value, or NaN if a maximum or a covariance that it needs was not found.
         distribution: What the statistic was compared with.
         draws: How many data sets a bootstrap drew.
         failed: How many of those could not be simulated or refitted. The p-value rests on the rest.

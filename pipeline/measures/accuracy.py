@@ -9,7 +9,22 @@ from hawkes_study.measures.performance import over_every_fit, performance
 
 
 def accuracy_table(results: Results, **settings: float) -> pd.DataFrame:
-    """A row for each cell and parameter or derived quantity, over the fits that converged."""
+    """Bias, spread and coverage of the estimates, over the fits that converged.
+
+    The measures are those of `performance`, except that every converged fit counts towards
+    coverage and power. One without a standard error does not reject, and covers only a value
+    that it equals. Rates and relative measures are fractions.
+
+    Args:
+        results: What `open_results` gives, or a selection of it.
+        **settings: `success_threshold`, `confidence` and `tolerance`, as in `write_report`.
+
+    Returns:
+        A DataFrame with a row for each cell and each parameter or derived quantity. It has `cell`,
+        the axes, `parameter`, `true`, the counts `replications`, `failed` and `n`, and measures
+        such as `mean`, `bias`, `std`, `rmse` and `coverage`. Each measure's Monte Carlo standard
+        error is in ``<measure>_mcse``.
+    """
     fits = fits_of(results, **settings)
     return fits.cells.labelled(pd.concat([_accuracy(fits, rows) for rows in fits.slabs()]))
 
@@ -33,9 +48,19 @@ def _accuracy(fits: Fits, rows: slice) -> pd.DataFrame:
 
 
 def replications_needed(table: pd.DataFrame, measure: str, mcse: float) -> "pd.Series[float]":
-    """For each row, how many replications would bring a measure's Monte Carlo error to `mcse`.
+    """How many replications would bring a measure's Monte Carlo error down to a target.
 
-    It allows for failures at their present rate. It is NaN where no variation has been seen yet.
+    It allows for failures at their present rate::
+
+        needed = replications * (present error / mcse)^2
+
+    Args:
+        table: A table of measures with a column `replications`, such as `accuracy_table` gives.
+        measure: One of its columns that has a Monte Carlo error, such as "bias".
+        mcse: The target for that error.
+
+    Returns:
+        A Series with a number for each row. It is NaN where no variation has been seen yet.
     """
     suffix = "_mcse"
     one_of(

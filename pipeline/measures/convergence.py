@@ -15,7 +15,27 @@ COSTS = ("evaluations", "gradient_evaluations", "seconds")
 
 
 def convergence_table(results: Results, **settings: float) -> pd.DataFrame:
-    """A row for each cell. A failed replication counts against the success rate."""
+    """How each cell's fits ended, and what they cost.
+
+    A fit succeeds if it converged and, over its parameters::
+
+        sqrt(mean(((estimate - true) / true)^2)) < success_threshold
+
+    A parameter whose true value is 0 contributes its plain error, and a failed replication counts
+    against the rate. A fit reaches the maximum if its log-likelihood is within `tolerance` of its
+    path's maximum, or at a peak a little above that, outside the parameters' bounds. False
+    convergence is the share of converged fits that do not reach it.
+
+    Args:
+        results: What `open_results` gives, or a selection of it.
+        **settings: `success_threshold`, `confidence` and `tolerance`, as in `write_report`.
+
+    Returns:
+        A DataFrame with a row for each cell. It has `cell`, the axes, a count for each status,
+        `success_rate`, `reached_maximum_rate`, `false_convergence_rate`, and the mean
+        `evaluations`, `gradient_evaluations` and `seconds` of a fit. Each rate has its Monte Carlo
+        error and Wilson interval, such as `success_rate_mcse`, `success_low` and `success_high`.
+    """
     fits = fits_of(results, **settings)
     claimed = fits.compared & fits.converged
     columns = {

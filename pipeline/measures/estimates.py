@@ -10,17 +10,18 @@ STATUS_NAMES = np.array([status.name.lower() for status in Status], object)
 
 
 def estimates_table(results: Results, derived: bool = False) -> pd.DataFrame:
-    """A row for each cell, finished replication and parameter, with the grid's axes.
+    """Every estimate as one row, for an analysis of your own.
 
     Args:
         results: What `open_results` gives, or a selection of it.
         derived: Whether derived quantities, such as the branching ratio, get rows too.
 
     Returns:
-        The columns `cell`, the axes, `replication`, `parameter`, `true`, `estimate`, `std_error`,
-        `status` and `log_likelihood`. A fit that did not converge keeps its rows, with the point at
-        which it stopped under `stopped_at`. Its `estimate` is empty, so that a summary of that
-        column agrees with `accuracy_table`.
+        A DataFrame with a row for each cell, finished replication and parameter. It has `cell`,
+        the axes, `replication`, `parameter`, `true`, `estimate`, `std_error`, `status` and
+        `log_likelihood`. A fit that did not converge keeps its rows, with the point at which it
+        stopped under `stopped_at`. Its `estimate` is empty, so that a summary of that column
+        agrees with `accuracy_table`.
     """
     fits = fits_of(results)
     slabs = [_estimates(fits, rows, derived) for rows in fits.slabs()]

@@ -16,9 +16,20 @@ from hawkes_study.store.variables import STATUS, Status, array_name
 
 
 def rejection_table(results: Results, **settings: float) -> pd.DataFrame:
-    """A row for each cell, test and method: how often it rejects at one minus the confidence.
+    """How often each of a study's `tests` rejects, at the level 1 - `confidence`.
 
-    Every converged fit counts. One that gave no p-value does not reject, and is in `no_result`.
+    That rate is the test's size where its hypothesis is true, and its power where it is false.
+    Every converged fit counts. One that gave no p-value does not reject.
+
+    Args:
+        results: What `open_results` gives, or a selection of it.
+        **settings: `success_threshold`, `confidence` and `tolerance`, as in `write_report`.
+
+    Returns:
+        A DataFrame with a row for each cell, test and method, or an empty one if there are no
+        tests. It has `cell`, the axes, `test`, `hypothesis`, `method`, `null_is_true`, `level`,
+        the number of fits `n`, those with `no_result`, and `rejection_rate`. That rate has its
+        `rejection_rate_mcse`, and a Wilson interval from `rejection_low` to `rejection_high`.
     """
     fits = fits_of(results, **settings)
     level, tables = fits.test_level, []
@@ -47,10 +58,20 @@ def rejections(fits: Fits, test: str, method: str) -> Floats:
 
 
 def interval_table(results: Results, **settings: float) -> pd.DataFrame:
-    """A row for each cell, parameter or derived quantity, and method: coverage and length.
+    """The coverage and length of each kind of a study's `intervals`.
 
-    Every converged fit counts. One that gave no interval does not cover, and is in `no_result`.
-    Lengths are over the intervals that are finite.
+    Every converged fit counts, and one that gave no interval does not cover. Lengths are over the
+    intervals that are finite. The intervals keep the level at which the study computed them.
+
+    Args:
+        results: What `open_results` gives, or a selection of it.
+        **settings: `success_threshold`, `confidence` and `tolerance`, as in `write_report`.
+
+    Returns:
+        A DataFrame with a row for each cell, parameter or derived quantity, and method, or an
+        empty one if there are no intervals. It has `cell`, the axes, `parameter`, `method`,
+        `confidence`, `true`, the counts `n`, `no_result` and `infinite`, and the measures
+        `coverage`, `mean_length` and `median_length`, each with its ``<measure>_mcse``.
     """
     fits, tables = fits_of(results, **settings), []
     for name, about, counted in _statistics(fits, "interval"):
@@ -95,7 +116,17 @@ def interval_statistic(fits: Fits, method: str) -> tuple[str, Flags]:
 
 
 def statistic_table(results: Results, **settings: float) -> pd.DataFrame:
-    """A row for each cell and each number of a user's statistic, over its finite values."""
+    """A summary of a study's own `statistics`, over their finite values.
+
+    Args:
+        results: What `open_results` gives, or a selection of it.
+        **settings: `success_threshold`, `confidence` and `tolerance`, as in `write_report`.
+
+    Returns:
+        A DataFrame with a row for each cell and each number that a statistic returns, or an empty
+        one if there are no statistics. It has `cell`, the axes, `statistic`, the counts `n` and
+        `no_result`, `mean`, `mean_mcse`, `std`, `quantile_05`, `median` and `quantile_95`.
+    """
     fits, tables = fits_of(results, **settings), []
     for name, _, counted in _statistics(fits, "own"):
         for variable in (str(v) for v in fits.results if str(v).partition(".")[0] == name):

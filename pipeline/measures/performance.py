@@ -21,11 +21,37 @@ def performance(
     confidence: float = 0.95,
     complete_cases: bool = False,
 ) -> dict[str, Floats]:
-    """Each measure, and its standard error as `<measure>_mcse`.
+    """An estimator's performance measures, from plain arrays of its estimates.
 
-    Measures of the estimates are over their number `n`, and measures of the intervals over the
-    `n_intervals` that also have a standard error. `complete_cases` drops the other estimates
-    everywhere, as R's rsimsum does; that would hide estimates on a boundary.
+    They follow Morris, White and Crowther (Statistics in Medicine 38, 2019). With z the normal
+    quantile for the confidence, the measures are::
+
+        mean, median               of the estimates
+        bias, median_bias          those less the true value
+        relative_bias              bias / true
+        std                        the standard deviation of the estimates
+        mad                        their median distance from their median
+        mse, rmse                  mean((estimate - true)^2), and its root
+        relative_rmse              rmse / |true|
+        mean_std_error             mean(std_error)
+        model_std_error            sqrt(mean(std_error^2))
+        std_error_relative_error   model_std_error / std - 1
+        coverage                   the share with |estimate - true| <= z * std_error
+        bias_eliminated_coverage   the same, with the mean in place of the true value
+        power                      the share with |estimate| >= z * std_error
+
+    Args:
+        estimates: The replications run along the last axis, with NaN where there is no estimate.
+        std_errors: Their standard errors, in the same shape.
+        true: The true value, or an array of them in that shape without its last axis.
+        confidence: The level of the Wald intervals.
+        complete_cases: Whether an estimate without a standard error is dropped from every measure,
+            as in R's rsimsum. That can hide estimates on a boundary.
+
+    Returns:
+        A dict with each measure, and its Monte Carlo standard error as ``<measure>_mcse``. `n`
+        counts the estimates. `n_intervals` counts those with a standard error, which are the only
+        ones in the measures that need it.
     """
     values, errors, truth = (np.asarray(given, float) for given in (estimates, std_errors, true))
     has_interval = np.isfinite(values) & np.isfinite(errors)
@@ -108,9 +134,21 @@ def _of_intervals(
 
 
 def relative_precision(estimates: ArrayLike, reference: ArrayLike) -> Measured:
-    """The relative gain in precision (1 / variance) over a reference fitted to the same paths.
+    """How much more precise an estimator is than a reference on the same paths.
 
-    As in rsimsum, each variance is over all of its values, and the correlation over the pairs.
+    The gain in precision is::
+
+        variance(reference) / variance(estimates) - 1
+
+    As in R's rsimsum, each variance is over all of its values, and the correlation that enters the
+    Monte Carlo error is over the complete pairs.
+
+    Args:
+        estimates: The replications run along the last axis, with NaN where there is no estimate.
+        reference: The reference's estimates from the same replications.
+
+    Returns:
+        The gain, and its Monte Carlo standard error.
     """
     ours, theirs = np.asarray(estimates, float), np.asarray(reference, float)
     x, y = paired(ours, theirs)

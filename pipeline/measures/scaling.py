@@ -9,10 +9,19 @@ from hawkes_study.measures.performance import normal_quantile
 
 
 def slope_table(results: Results, **settings: float) -> pd.DataFrame:
-    """The least-squares slope of log RMSE against log sample size (or duration): -0.5 in theory.
+    """How fast the error falls with the sample size, or with the duration.
 
-    A row for each parameter and each series of cells that differ only in size; `cell` is the first
-    of them. The error is the Monte Carlo one, widened where the points scatter more than that.
+    This is the least-squares slope of log RMSE against log size, which is -0.5 in theory. Its
+    error is the Monte Carlo one, widened where the points scatter more than that explains.
+
+    Args:
+        results: What `open_results` gives, or a selection of it.
+        **settings: `success_threshold`, `confidence` and `tolerance`, as in `write_report`.
+
+    Returns:
+        A DataFrame with a row for each parameter and each series of cells that differ only in
+        size. It has the series' first `cell`, the other axes, `parameter`, the number of `sizes`,
+        `slope`, `slope_mcse`, and an interval from `slope_low` to `slope_high`.
     """
     fits = fits_of(results, **settings)
     return slopes_of(fits, accuracy_table(fits))

@@ -10,11 +10,22 @@ from hawkes_study.measures.performance import count, mean, rate, share, wilson_i
 
 
 def selection_table(results: Results, **settings: float) -> pd.DataFrame:
-    """A row for each cell: AIC, BIC and the residual test, over the fits that converged.
+    """Which fitted model AIC and BIC choose, and how often the residual test rejects each.
 
-    Rivals have the same paths and strategy, and a likelihood of the same events: they share a
-    `contest`. A model wins a path on which all rivals converged and none has a lower criterion.
-    Its `excess` is its criterion less that of the rival with the lowest mean, on those paths.
+    Models compete if they have the same paths, clock, start and estimator, and a likelihood of the
+    same event types. A model wins a path if all its rivals converged there, and none has a lower
+    criterion. Its excess is its criterion less that of the rival with the lowest mean, on those
+    paths.
+
+    Args:
+        results: What `open_results` gives, or a selection of it.
+        **settings: `success_threshold`, `confidence` and `tolerance`, as in `write_report`.
+
+    Returns:
+        A DataFrame with a row for each cell. It has `cell`, the axes, a `contest` number that
+        rivals share, the number of free `parameters`, and the mean `aic`, `aic_win_rate` and
+        `aic_excess`, with the same three for `bic`. `rejection_rate` is that of the residual test.
+        Each measure's Monte Carlo standard error is in ``<measure>_mcse``.
     """
     fits = fits_of(results, **settings)
     cells = fits.cells

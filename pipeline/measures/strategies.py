@@ -22,10 +22,24 @@ from hawkes_study.measures.verdicts import sign_test
 
 
 def paired_table(results: Results, reference: int | None = None, **settings: float) -> pd.DataFrame:
-    """Each cell against a reference cell with the same paths and fitted model.
+    """Compare each cell with a reference cell, path by path.
 
-    The reference is the cell with that number, or else each scenario's `leaders`. Pairs are the
-    paths on which both were judged. Differences are the cell's value minus the reference's.
+    Cells are compared if they share their paths, clock, fitted model and restriction. Each
+    difference is the cell's value less the reference's.
+
+    Args:
+        results: What `open_results` gives, or a selection of it.
+        reference: The number of the reference cell. By default each group of cells has its own:
+            the one that most often reaches the maximum, and then most often succeeds, without
+            using the true values.
+        **settings: `success_threshold`, `confidence` and `tolerance`, as in `write_report`.
+
+    Returns:
+        A DataFrame with a row for each cell but the references. It has `cell`, the axes,
+        `reference`, the number of `pairs`, and the `wins` and `losses`, where only one of the two
+        succeeded. `success_difference` has an interval from `difference_low` to `difference_high`,
+        and McNemar's exact `p_value`. There are also `log_likelihood_difference`,
+        `error_difference` and `seconds_difference`, each with its ``<measure>_mcse``.
     """
     fits = fits_of(results, **settings)
     scenarios = fits.cells.scenarios
@@ -66,7 +80,18 @@ def _interval(wins: Integers, losses: Integers, pairs: Integers, fits: Fits) -> 
 
 
 def paired_accuracy(results: Results, cell: int, reference: int) -> pd.DataFrame:
-    """For each parameter, one cell against another over the paths on which both converged."""
+    """Compare two cells' estimates, over the paths on which both converged.
+
+    Args:
+        results: What `open_results` gives, or a selection of it.
+        cell: The number of a cell.
+        reference: The number of another, with the same paths and fitted model.
+
+    Returns:
+        A DataFrame with a row for each parameter and derived quantity. It has `parameter`, the
+        number of `pairs`, `mean_difference` and `mse_difference` (the cell's less the
+        reference's), and `relative_precision`. Each measure has its ``<measure>_mcse``.
+    """
     fits = fits_of(results)
     rows = [_row_of(fits, cell), _row_of(fits, reference)]
     if np.ptp(fits.cells.paths[rows]) or len({id(fits.cells.models[row]) for row in rows}) > 1:
@@ -96,9 +121,22 @@ def leaders(fits: Fits) -> Integers:
 
 
 def strategy_table(results: Results, over: Collection[str] = (), **settings: float) -> pd.DataFrame:
-    """A row for each strategy, pooled over the axes `over` and the scenarios that have rivals.
+    """Compare the ways of fitting, each pooled over the scenarios in which it has a rival.
 
-    An estimator that ignores its start is one strategy, whose start is left blank.
+    A strategy is a start and an estimator, with their options. An estimator that ignores its start
+    is one strategy, whose start is left blank. The Monte Carlo errors treat all fits to one path
+    as one cluster.
+
+    Args:
+        results: What `open_results` gives, or a selection of it.
+        over: Options to pool over as well, such as ``["beta0"]``.
+        **settings: `success_threshold`, `confidence` and `tolerance`, as in `write_report`.
+
+    Returns:
+        A DataFrame with a row for each strategy. It has the strategy's first `cell` and its axes,
+        the numbers of `cells` and `scenarios`, and the `worst_success_rate` of those cells. The
+        measures are `success_rate`, `reached_maximum_rate`, `false_convergence_rate`, and the mean
+        `evaluations`, `seconds` and `relative_error`. Each has its ``<measure>_mcse``.
     """
     fits = fits_of(results, **settings)
     cells, measured = fits.cells, strategy_measures(fits)

@@ -21,13 +21,17 @@ class PointProcess(Model):
     def _pooled_residuals(self, params: Params, path: EventPath) -> Floats: ...
 
     def residual_p_value(self, params: Params, path: EventPath) -> float:
-        """Of a Kolmogorov-Smirnov test at known parameters. A fit has its `residual_test`."""
+        """The p-value of a Kolmogorov-Smirnov test that the residuals are unit exponential.
+
+        It holds at known parameters. At fitted ones it almost never rejects, so use
+        `Fit.residual_test` there.
+        """
         if not self._residuals_apply:
             return math.nan
         return exponential_p_value(self._pooled_residuals(params, path))
 
     def count_observations(self, data: Observed) -> int:
-        """The events that are scored."""
+        """The number of scored events in the path, or in all the paths."""
         return sum(len(p) if p.scored is None else int(p.scored.sum()) for p in each_path(data))
 
     @property

@@ -37,15 +37,22 @@ PLOTS: dict[str, Callable[[Analysis], Figure]] = {
 
 
 def write_report(results: xr.Dataset, folder: Path | str, **settings: float | None) -> str:
-    """Write the tables, figures and page that apply. Those that no longer apply go.
+    """Write a study's tables, figures and `report.html`, as a run does at its end.
+
+    Only the files that apply to the results are written. Those of an earlier report that no longer
+    apply are removed. The three settings are::
+
+        success_threshold   the relative error under which a fit succeeds (default: the study's)
+        confidence          the level of intervals; tests are at 1 less it (default: the study's)
+        tolerance           the gap in log-likelihood that still counts as at the maximum (0.01)
 
     Args:
         results: What `open_results` gives, or a selection of it.
-        folder: Where to write. A file of the user's is never replaced.
-        **settings: `success_threshold`, `confidence` and `tolerance`.
+        folder: Where to write. A file that you wrote or edited is never replaced.
+        **settings: Any of the three above.
 
     Returns:
-        The study's answer, to print.
+        The study's main findings, as text to print.
     """
     analysis, outputs = Analysis(results, **settings), OutputFolder(folder)
     outline = Outline(analysis)

@@ -30,34 +30,44 @@ Names = str | Iterable[str]  # a list, or one text with commas
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PaperTable:
-    """What `make_table` gives. It prints as plain text, and shows as a table in a notebook."""
+    """What `make_table` gives. It prints as plain text, and shows as a table in a notebook.
+
+    Attributes:
+        numbers: The entries as a DataFrame of numbers, under the names that the CSV files use.
+    """
 
     numbers: pd.DataFrame  # under the names that the CSV files use
     _table: Table
     _label: str
 
     def to_latex(self) -> str:
-        """For a paper that loads booktabs. With a caption or a label, it is a float."""
+        """The table in LaTeX, which needs booktabs. With a caption or a label, it is a float."""
         return as_latex(self._table, self._label)
 
     def to_markdown(self) -> str:
+        """The table in Markdown."""
         return as_markdown(self._table)
 
     def to_csv(self) -> str:
-        """The numbers, under a header of one line."""
+        """The table's numbers as CSV, under a header of one line."""
         names = [" ".join(filter(None, map(_plain_name, key))) for key in self.numbers.columns]
         flat = self.numbers.set_axis(names, axis=1)
         has_labels = flat.index.names != [""]
         return as_csv(flat.reset_index(drop=not has_labels, allow_duplicates=True)).decode()
 
     def save(self, file: str | os.PathLike[str]) -> Path:
-        """Write it as .tex, .md or .csv. Returns the file: NAME.new.EXT if NAME is yours."""
+        """Write the table in the format that the file's ending names: .tex, .md or .csv.
+
+        Returns:
+            The file that was written. It is NAME.new.EXT if you wrote or edited NAME.EXT yourself.
+        """
         path = Path(file).expanduser()
         text = self.writers[one_of("file ending", path.suffix.lower(), self.writers)]()
         return OutputFolder(path.parent).write(path.name, text.encode())
 
     @property
     def writers(self) -> dict[str, Callable[[], str]]:
+        """The method that gives each format, by its file ending."""
         return {".tex": self.to_latex, ".md": self.to_markdown, ".csv": self.to_csv}
 
     def __repr__(self) -> str:
@@ -79,26 +89,35 @@ def make_table(
     label: str = "",
     **settings: float | None,
 ) -> PaperTable:
-    """A table for a paper. By default it has the layout of Lee and Seo's Table 1.
+    """Make a table for a paper. By default it has the layout of Lee and Seo's Table 1.
 
     Nothing is averaged: whatever varies and is not in `rows` or `columns` gets a place of its own.
+    Each list of names may also be one text with commas.
 
     Args:
         results: What `open_results` gives, or a selection of it.
         rows: What goes down the table, from the outside in: the grid's axes, "parameter" and
             "measure", and for tests, intervals and statistics "test", "method" and "statistic".
         columns: The same, for what goes across.
-        measures: Columns of the study's CSV files, such as "bias", "rmse" or "success_rate".
+        measures: Columns of the study's CSV files, such as "bias", "rmse" or "success_rate". The
+            default for estimates is "true", "mean" and "std".
         parameters: Parameters or derived quantities. By default, every parameter.
         digits: Decimals of every number, with rates as fractions. By default each measure has a few
             significant digits, and rates are in percent.
         mcse: Whether Monte Carlo standard errors follow in brackets.
-        caption: Plain text.
-        label: For references to it in LaTeX.
-        **settings: `success_threshold`, `confidence` and `tolerance`.
+        caption: The caption, as plain text.
+        label: The label for references to the table in LaTeX.
+        **settings: `success_threshold`, `confidence` and `tolerance`, as in `write_report`.
+
+    Returns:
+        A table that prints as text. It has the methods `save`, `to_latex`, `to_markdown` and
+        `to_csv`, and its `numbers` as a DataFrame.
 
     Example:
-        >>> make_table(results, "sample_size", "estimator", ["bias", "rmse"], "beta").save("t.tex")
+        The bias and RMSE of beta, by sample size and estimator::
+
+            table = hs.make_table(results, "sample_size", "estimator", ["bias", "rmse"], "beta")
+            table.save("beta.tex")
     """
     if digits is not None:
         digits = whole("digits", digits, 0, 15)

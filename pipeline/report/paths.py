@@ -23,7 +23,15 @@ def plot_path(
     start: float | None = None,
     end: float | None = None,
 ) -> Figure:
-    """The quotes, or the events, above the intensities: by default over the whole window."""
+    """Plot a path's quotes or events above its intensities, as in the paper's Figure 1.
+
+    Args:
+        model: A Hawkes model.
+        params: The parameters at which to compute the intensities.
+        path: One path.
+        start: The first time to show: by default the path's `start`.
+        end: The last time to show: by default the path's `end`.
+    """
     start, end = path.start if start is None else start, path.end if end is None else end
     if not path.start <= start < end <= path.end:
         raise InputError(f"{start} to {end} is not within the window {path.start} to {path.end}")

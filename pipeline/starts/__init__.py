@@ -10,10 +10,17 @@ from hawkes_study.models.model import Data, Model, Params
 
 
 class Start(Protocol):
-    """It returns one point, or a list of them of which the best fit is kept.
+    """Any callable ``start(model, path, truth, rng)`` that says where an estimator begins.
 
-    `truth` is None where the fitted model is not the simulated one. A start may also be any of
-    `DeclaresTruth`, `ChecksModel` and `Prepares`.
+    It returns parameters by name, or a list of such points, of which the best fit is kept. `truth`
+    is None where the fitted model is not the simulated one. Draw only from `rng`, a NumPy
+    `Generator`, so that results can be repeated.
+
+    It may also have any of these members:
+
+    - `uses_truth`: True if it reads `truth`. Reports then mark it, since no real user could use it.
+    - ``check(model)``: raises `InputError` if it does not suit the model. A study asks this first.
+    - ``prepare()``: imports or compiles, so that this does not count as fitting time.
     """
 
     def __call__(
@@ -23,6 +30,8 @@ class Start(Protocol):
 
 @runtime_checkable
 class DeclaresTruth(Protocol):
+    """A start that says whether it reads the true parameters."""
+
     uses_truth: bool  # whether the start reads `truth`, which no real user has
 
 

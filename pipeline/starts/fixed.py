@@ -9,11 +9,16 @@ from hawkes_study.models.model import Model, Params
 
 @dataclass(frozen=True)
 class Fixed:
-    """`point` gives each parameter by name, or one number for them all."""
+    """The start `fixed`: the same point for every path.
+
+    Args:
+        point: Each parameter by name, or one number for them all.
+    """
 
     point: Params | float = 1.0
 
     def check(self, model: Model) -> None:
+        """Raise `InputError` unless the point gives each of the model's parameters."""
         try:
             self(model, None, None, None)
         except InputError as error:

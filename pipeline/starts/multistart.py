@@ -25,10 +25,17 @@ Draws = tuple[Sequence[Params | list[Params]], Floats]
 
 
 class Multistart:
-    """`best_of` draws of the start `around`.
+    """The start `multistart`: several draws of another start, of which the best fit is kept.
 
-    After the first draw, each parameter which that start does not vary itself is scattered by a
-    factor of up to `scatter`.
+    The evaluations and times of all those fits add up.
+
+    Args:
+        around: The start to draw from, or the name of a shipped one.
+        best_of: The number of draws.
+        points: "sobol" spreads the draws evenly, best if `best_of` is a power of 2. "random" makes
+            them independent.
+        scatter: After the first draw, each parameter that `around` does not vary itself is
+            multiplied by a log-uniform factor from 1 / `scatter` to `scatter`.
     """
 
     def __init__(
@@ -48,9 +55,11 @@ class Multistart:
         self.uses_truth = uses_truth(self.around)
 
     def check(self, model: Model) -> None:
+        """Raise `InputError` unless the start `around` suits the model."""
         check_start(self.around, model)
 
     def prepare(self) -> None:
+        """Import what the draws need, so that this does not count as fitting time."""
         prepare_start(self.around)
         if self.is_sobol:
             import_module("scipy.stats")
@@ -89,8 +98,10 @@ class Multistart:
 
 
 def best_fit(fits: Sequence[Fit]) -> Fit:
-    """The highest, at the cost of them all. One that converged wins a tie."""
+    """The fit with the highest log-likelihood, with the evaluations of all the fits added up.
 
+    One that converged wins a tie.
+    """
     if not fits:
         raise InputError("a start must return at least one point, not an empty list")
     if len(fits) == 1:

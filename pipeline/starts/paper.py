@@ -14,9 +14,13 @@ MAX_BASE_RATE = 10.0
 
 @dataclass(frozen=True)
 class Paper(FromUniforms):
-    """beta = beta0, base rates uniform on (0, 10), and the rest uniform on (0, beta0).
+    """The start `paper`: the random start of Lee and Seo's Figure 4, for a Hawkes model.
 
-    Each further time scale takes a tenth of the last one's beta0.
+    The decay rate is beta0. Base rates are uniform on (0, 10), and the other parameters uniform on
+    (0, beta0). Each further time scale takes a tenth of the last one's beta0.
+
+    Args:
+        beta0: The decay rate to start from.
     """
 
     beta0: float = 100.0
@@ -25,6 +29,7 @@ class Paper(FromUniforms):
         positive("beta0", self.beta0)
 
     def check(self, model: Model) -> None:
+        """Raise `InputError` unless the model is a Hawkes model."""
         _structure_of(model)
 
     def at(self, uniforms: Floats, model: Model, path: object, truth: object) -> Params:

@@ -16,7 +16,13 @@ MAX_FACTOR = 1e12
 
 @dataclass(frozen=True)
 class Perturbed(FromUniforms):
-    """Each true value times its own factor, log-uniform from 1 / `factor` to `factor`."""
+    """The start `perturbed`: each true value times its own random factor.
+
+    The factor applies to a parameter's distance from its bound, or to its odds between two bounds.
+
+    Args:
+        factor: The factors are log-uniform from 1 / `factor` to `factor`.
+    """
 
     factor: float = 2.0
     uses_truth: ClassVar[bool] = True

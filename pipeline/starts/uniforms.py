@@ -13,6 +13,8 @@ BITS = 30
 
 
 class FromUniforms(ABC):
+    """A random start that is a function of uniform numbers. A subclass defines `at`."""
+
     def __call__(
         self, model: Model, path: Data, truth: Params | None, rng: np.random.Generator
     ) -> Params:
@@ -24,7 +26,7 @@ class FromUniforms(ABC):
 
     @abstractmethod
     def at(self, uniforms: Floats, model: Model, path: Data, truth: Params | None) -> Params:
-        """The start for these numbers between 0 and 1."""
+        """The start that these uniform numbers, each between 0 and 1, stand for."""
 
 
 def sobol_points(count: int, dimension: int, rng: np.random.Generator) -> Floats:

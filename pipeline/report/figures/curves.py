@@ -33,11 +33,16 @@ WIDE = 300  # the ratio of the ends of an axis from which it is logarithmic
 def plot_convergence(
     results: xr.Dataset | Analysis, rate: str | None = None, **settings: float
 ) -> Figure:
-    """A rate with its Wilson interval, against a swept option of the fits, or else by cell.
+    """Plot how often fits succeed, with Wilson intervals, as in the paper's Figure 4.
+
+    The rate is drawn against the numeric option of the start or estimator that the study varies,
+    such as `beta0`. Without one, each cell has a row.
 
     Args:
         results: What `open_results` gives, or a selection of it.
-        rate: "success", "reached_maximum" or "false_convergence".
+        rate: "success", "reached_maximum" or "false_convergence". The default is the first, or the
+            second where there are no true values.
+        **settings: `success_threshold`, `confidence` and `tolerance`, as in `write_report`.
     """
     analysis = analysis_of(results, **settings)
     stem, sweep = one_of("rate", rate or analysis.criterion, RATES), analysis.sweep
@@ -93,7 +98,17 @@ def _arranged(analysis: Analysis, points: pd.DataFrame, sweep: str) -> tuple[pd.
 
 @typeset_style()
 def plot_power(results: xr.Dataset | Analysis, **settings: float) -> Figure:
-    """Rejection rates against a true parameter: a panel for each test and series of cells."""
+    """Plot power curves: each test's rejection rate against a true parameter that varies.
+
+    There is a panel for each test and series of cells, and a curve for each method.
+
+    Args:
+        results: What `open_results` gives, or a selection of it.
+        **settings: `success_threshold`, `confidence` and `tolerance`, as in `write_report`.
+
+    Raises:
+        InputError: If the study has no test, or no true parameter varies.
+    """
     analysis = analysis_of(results, **settings)
     if not analysis.power_curves:
         raise InputError("a power curve needs a test, and a true parameter that varies in it")
@@ -118,7 +133,17 @@ def plot_power(results: xr.Dataset | Analysis, **settings: float) -> Figure:
 
 @typeset_style()
 def plot_intervals(results: xr.Dataset | Analysis, **settings: float) -> Figure:
-    """Each method's coverage by sample size, or else by cell: a panel for each parameter."""
+    """Plot the coverage of a study's `intervals`: a panel for each parameter, a curve a method.
+
+    The x axis is the sample size if the cells differ in nothing else, and otherwise the cell.
+
+    Args:
+        results: What `open_results` gives, or a selection of it.
+        **settings: `success_threshold`, `confidence` and `tolerance`, as in `write_report`.
+
+    Raises:
+        InputError: If the study has no intervals with true values.
+    """
     analysis = analysis_of(results, **settings)
     if analysis.intervals.empty or analysis.intervals["coverage"].isna().all():
         raise InputError("this plot needs a study with intervals and true values")
@@ -142,7 +167,18 @@ def plot_intervals(results: xr.Dataset | Analysis, **settings: float) -> Figure:
 
 @typeset_style()
 def plot_rmse(results: xr.Dataset | Analysis, **settings: float) -> Figure:
-    """RMSE relative to the true value, against sample size: a panel for each series of cells."""
+    """Plot each parameter's RMSE, relative to its true value, against the sample size.
+
+    Both axes are logarithmic, and a dotted line has the slope -1/2. There is a panel for each
+    series of cells that differ only in size.
+
+    Args:
+        results: What `open_results` gives, or a selection of it.
+        **settings: `success_threshold`, `confidence` and `tolerance`, as in `write_report`.
+
+    Raises:
+        InputError: Without true values and three or more sizes.
+    """
     analysis = analysis_of(results, **settings)
     size = analysis.cells.size_axis
     if size is None or (table := relative_errors(analysis)).empty:
@@ -174,7 +210,17 @@ def relative_errors(analysis: Analysis) -> pd.DataFrame:
 
 @typeset_style()
 def plot_clock(results: xr.Dataset | Analysis, **settings: float) -> Figure:
-    """Relative bias against the clock's resolution: a panel for each series of cells."""
+    """Plot each parameter's relative bias against the step of the clock that rounds the paths.
+
+    There is a panel for each series of cells that differ only in `resolution`.
+
+    Args:
+        results: What `open_results` gives, or a selection of it.
+        **settings: `success_threshold`, `confidence` and `tolerance`, as in `write_report`.
+
+    Raises:
+        InputError: Without true values and several values of `resolution`.
+    """
     analysis = analysis_of(results, **settings)
     if not has_clocks(analysis):
         raise InputError("this plot needs true values, and several values of grid.resolution")

@@ -98,7 +98,18 @@ class Strip:
 
 @typeset_style()
 def plot_errors(results: xr.Dataset | Analysis, **settings: float) -> Figure:
-    """Quantiles of the estimates' relative errors, in each scenario's best cell."""
+    """Plot the quantiles of each parameter's relative error, (estimate - true) / true.
+
+    Thick bars hold the middle half of the fits, and thin ones the middle 95%. It shows each
+    scenario's best cell: select cells first to see others.
+
+    Args:
+        results: What `open_results` gives, or a selection of it.
+        **settings: `success_threshold`, `confidence` and `tolerance`, as in `write_report`.
+
+    Raises:
+        InputError: Without converged fits that have true values.
+    """
     analysis = analysis_of(results, **settings)
     strip = _quantiles(analysis, "relative_bias", "relative error")
     for panel in strip.canvas.panels:
@@ -109,9 +120,17 @@ def plot_errors(results: xr.Dataset | Analysis, **settings: float) -> Figure:
 
 @typeset_style()
 def plot_standardised(results: xr.Dataset | Analysis, **settings: float) -> Figure:
-    """Quantiles of (estimate - true) / standard error, against those of the standard normal.
+    """Plot the quantiles of (estimate - true) / standard error, against the standard normal's.
 
-    It shows each scenario's best cell: select cells first to see others.
+    If the errors are right and the estimates normal, the bars end at the dashed lines. It shows
+    each scenario's best cell: select cells first to see others.
+
+    Args:
+        results: What `open_results` gives, or a selection of it.
+        **settings: `success_threshold`, `confidence` and `tolerance`, as in `write_report`.
+
+    Raises:
+        InputError: Without converged fits that have true values and standard errors.
     """
     analysis = analysis_of(results, **settings)
     strip = _quantiles(analysis, "coverage", "(estimate − true) / s.e.")
@@ -150,9 +169,17 @@ def _quantiles(analysis: Analysis, measure: str, y_label: str) -> Strip:
 
 @typeset_style()
 def plot_coverage(results: xr.Dataset | Analysis, **settings: float) -> Figure:
-    """The coverage of Wald intervals, over the band in which chance alone would keep it.
+    """Plot the coverage of each parameter's Wald interval.
 
-    A few cells are each a series. Of more, the series are the estimators.
+    A grey band shows where chance alone would keep 19 of 20 coverages. Up to six cells are each
+    a series. With more, each estimator is a series, drawn as its cells' median and range.
+
+    Args:
+        results: What `open_results` gives, or a selection of it.
+        **settings: `success_threshold`, `confidence` and `tolerance`, as in `write_report`.
+
+    Raises:
+        InputError: Without converged fits that have true values and standard errors.
     """
     analysis = analysis_of(results, **settings)
     table, nominal = (

@@ -85,7 +85,17 @@ def draw_rows(names: Sequence[str], columns: Sequence[Column]) -> Figure:
 
 @typeset_style()
 def plot_cost(results: xr.Dataset | Analysis, **settings: float) -> Figure:
-    """How often each strategy reaches the maximum and succeeds, and its time for a fit."""
+    """Plot how often each strategy reaches the maximum and succeeds, beside its time for a fit.
+
+    A strategy is a start and an estimator. Each has a row, from the best down.
+
+    Args:
+        results: What `open_results` gives, or a selection of it.
+        **settings: `success_threshold`, `confidence` and `tolerance`, as in `write_report`.
+
+    Raises:
+        InputError: Unless two or more strategies were fitted to the same paths.
+    """
     analysis = analysis_of(results, **settings)
     if len(table := timed_strategies(analysis)) < 2:
         raise InputError("a plot of cost needs fits by two or more strategies on the same paths")
@@ -112,8 +122,18 @@ def in_milliseconds(table: pd.DataFrame) -> pd.DataFrame:
 
 @typeset_style()
 def plot_selection(results: xr.Dataset | Analysis, **settings: float) -> Figure:
-    """For each fitted model: how often BIC chooses it and its residuals reject it, and what it
-    makes of the main quantities."""
+    """Plot how the fitted models compare, with a row for each.
+
+    The panels show how often BIC chooses the model, how often the residual test rejects it, and
+    its mean estimates of up to two main quantities beside their simulated values.
+
+    Args:
+        results: What `open_results` gives, or a selection of it.
+        **settings: `success_threshold`, `confidence` and `tolerance`, as in `write_report`.
+
+    Raises:
+        InputError: Unless the study fits several models, or one that it does not simulate.
+    """
     analysis = analysis_of(results, **settings)
     table, columns = selection_columns(analysis)
     if not columns:
