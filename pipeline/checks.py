@@ -2,11 +2,13 @@
 
 import difflib
 import math
+import re
 from collections.abc import Collection
 from numbers import Real
 from typing import cast
 
 NUMBERS = (float, int, Real)  # the first two are only there for speed
+MAX_SUGGESTIONS = 4
 
 
 class InputError(ValueError):
@@ -25,8 +27,11 @@ class NoMaximumError(InputError):
 
 def unknown(kind: str, name: object, valid: Collection[str]) -> InputError:
     """The error for a name that is not one of `valid`. `kind` says what it should have named."""
-    near = difflib.get_close_matches(str(name).lower(), list(valid), n=1)
-    hint = f" Did you mean {near[0]!r}?" if near else ""
+    # With several scales or bins, a parameter such as beta gives way to beta_1, beta_2 and so on.
+    numbered = re.compile(rf"{re.escape(str(name))}(_\d+|_bin\d+)+", re.IGNORECASE)
+    near = list(filter(numbered.fullmatch, valid))[:MAX_SUGGESTIONS]
+    near = near or difflib.get_close_matches(str(name).lower(), list(valid), n=1)
+    hint = f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
     listed = ", ".join(list(valid)[:40]) + (", ..." if len(valid) > 40 else "")
     return InputError(f"unknown {kind} {name!r}.{hint} Valid: {listed or 'none'}")
 
