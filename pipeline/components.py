@@ -15,7 +15,9 @@ from hawkes_study.checks import InputError, one_of
 
 Spec = Mapping[str, Any]
 
-MARKERS = ("_target_", "_partial_")  # the keys of a spec that are not options
+# The keys of a spec that are not options. A config has only lists, so `_tuples_` names the options
+# that were tuples in an object given in Python.
+MARKERS = ("_target_", "_partial_", "_tuples_")
 
 
 def build(spec: Spec) -> Any:
@@ -25,10 +27,16 @@ def build(spec: Spec) -> Any:
     """
     factory, options = target(spec), options_of(spec)
     if not is_factory(factory):
+        if options:
+            raise InputError(
+                f"{spec['_target_']} is an object, not a class or function, so it takes no "
+                f"options, such as {min(options)}"
+            )
         return factory
     is_partial = bool(spec.get("_partial_"))
     _check_options(spec["_target_"], factory, tuple(options), is_partial)
     options |= {key: build(inner) for key, inner in nested(spec).items()}
+    options |= {key: as_tuples(options[key]) for key in options if key in spec.get("_tuples_", ())}
     if is_partial:
         return update_wrapper(partial(factory, **options), factory)
     try:
@@ -39,6 +47,11 @@ def build(spec: Spec) -> Any:
         raise InputError(
             f"cannot make {spec['_target_']}: {_described(error, '__init__')}"
         ) from error
+
+
+def as_tuples(value: object) -> object:
+    """The value with a tuple in place of a list, and of each list within that."""
+    return tuple(map(as_tuples, value)) if isinstance(value, list) else value
 
 
 def is_factory(found: object) -> bool:
@@ -104,11 +117,12 @@ def _described(error: BaseException, function: str) -> str:
 def option_defaults(spec: Spec) -> dict[str, Any]:
     """Each option that the target takes, with its default."""
     factory = target(spec)
-    return _defaults(factory) if is_factory(factory) else {}
+    return defaults_of(factory) if is_factory(factory) else {}
 
 
 @cache
-def _defaults(factory: Callable[..., object]) -> dict[str, Any]:
+def defaults_of(factory: Callable[..., object]) -> dict[str, Any]:
+    """Each argument of a class or function, with its default."""
     try:
         options = inspect.signature(factory).parameters
     except ValueError:  # compiled code may have no signature

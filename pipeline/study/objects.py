@@ -19,7 +19,7 @@ from typing import Any
 import cloudpickle
 
 from hawkes_study.checks import InputError
-from hawkes_study.components import Spec, is_factory
+from hawkes_study.components import Spec, defaults_of, is_factory
 from hawkes_study.digests import digest
 from hawkes_study.study.fingerprints import fingerprint
 from hawkes_study.study.modules import PICKLED, Source, is_ours, is_users_module, read_from_path
@@ -53,24 +53,52 @@ def spec_of(value: object, modules: dict[str, Source]) -> Spec:
         spec["_target_"] = f"{_add_pickled(factory, modules)}.component"
     if is_factory(factory) and not inspect.isclass(factory):
         spec["_partial_"] = True
-    return spec | options
+    return spec | _with_lists_for_tuples(factory, options)
 
 
 def _taken_apart(value: Any) -> tuple[Any, dict[str, Any]]:
     """A class or function with plain options, which can be grid axes; or else the object whole."""
-    if isinstance(value, partial) and not value.args and _is_plain(value.keywords):
-        return value.func, dict(value.keywords)
-    if not is_factory(value):
+    if isinstance(value, partial):
+        if is_factory(value.func) and not value.args and _are_plain(value.keywords):
+            return value.func, dict(value.keywords)
+    elif not is_factory(value):
         with suppress(Exception):  # the class need not keep its arguments
             options = {
                 name: vars(value)[name] for name in inspect.signature(type(value)).parameters
             }
             if (
-                _is_plain(options)
+                _are_plain(options)
                 and fingerprint(type(value)(**options)).digest == fingerprint(value).digest
             ):
                 return type(value), options
     return value, {}
+
+
+def _with_lists_for_tuples(factory: Any, options: dict[str, Any]) -> dict[str, Any]:
+    """The options as a config can hold them. A default tuple is left out, as it is in YAML."""
+    tuples = {name: value for name, value in options.items() if type(value) is tuple}
+    others = {name: value for name, value in options.items() if name not in tuples}
+    lists = {
+        name: _as_lists(value)
+        for name, value in tuples.items()
+        if repr(value) != repr(defaults_of(factory).get(name))
+    }
+    return {**others, **lists, "_tuples_": list(lists)} if lists else others
+
+
+def _as_lists(value: object) -> object:
+    return list(map(_as_lists, value)) if type(value) is tuple else value
+
+
+def _are_plain(options: dict[str, Any]) -> bool:
+    """Whether `build` can restore these options exactly from a config."""
+    return all(_is_plain(value) or _is_plain_tuple(value) for value in options.values())
+
+
+def _is_plain_tuple(value: object) -> bool:
+    return type(value) is tuple and all(
+        _is_plain_tuple(item) or (type(item) is not list and _is_plain(item)) for item in value
+    )
 
 
 def _is_plain(value: object) -> bool:
