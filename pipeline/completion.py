@@ -32,7 +32,7 @@ from hawkes_study.study.identity import code_of, runs_user_code
 from hawkes_study.study.modules import install
 from hawkes_study.terminal import command_line, number_ranges, say
 
-CHECKED = 10  # replications of each doubtful cell that are computed again
+RECHECKED = 10  # replications of each doubtful cell that are computed again
 
 
 class Completion:
@@ -53,7 +53,7 @@ class Completion:
         with self._stack:
             changed, gone = self.data_files.cells_of_earlier_runs()
             self.placement.start_anew(self.placement.positions_of(changed))
-            self._check_doubtful_cells(self.placement.positions_of(gone))
+            self._recheck_stored_cells(self.placement.positions_of(gone))
             with writing_to(self.plan.output):
                 store = self._open_for_study()
             missing = {
@@ -91,7 +91,7 @@ class Completion:
         is_old = stored.format_version == 1
         return version1.migrated(self.path, stored, self.mender) if is_old else stored
 
-    def _check_doubtful_cells(self, with_lost_data: set[int]) -> None:
+    def _recheck_stored_cells(self, with_lost_data: set[int]) -> None:
         """A new release or library, or moved data, may or may not change a cell's numbers."""
         sections = {FIT, *self.placement.statistics} & set(self.before.sections)
         doubtful = [*self.placement.doubtful(), *itertools.product(with_lost_data, sections)]
@@ -105,7 +105,7 @@ class Completion:
             final = is_final(store.sections[section].statuses())
             rows = [position for position, own in doubtful if own == section]
             sample[section] = np.zeros_like(final)
-            sample[section][rows] = final[rows] & (final[rows].cumsum(axis=1) <= CHECKED)
+            sample[section][rows] = final[rows] & (final[rows].cumsum(axis=1) <= RECHECKED)
         cells = {position: self.placement.cells[position] for position, _ in doubtful}
         if not (backlog := Backlog(cells, sample, self.plan.paths_per_task)):
             return

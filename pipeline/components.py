@@ -9,8 +9,6 @@ from functools import cache, partial, update_wrapper
 from importlib.resources import files
 from typing import Any
 
-import yaml
-
 from hawkes_study.checks import InputError, one_of
 
 Spec = Mapping[str, Any]
@@ -138,6 +136,9 @@ def shipped_names(group: str) -> list[str]:
 
 @cache
 def shipped_spec(group: str, name: str) -> Spec:
+    """The spec in one file of one of the package's config groups."""
+    import yaml  # only now, so that `--help` need not wait for it
+
     file = files("hawkes_study.conf") / group / f"{one_of(group, name, shipped_names(group))}.yaml"
     return dict(yaml.safe_load(file.read_text(encoding="utf-8")))
 

@@ -9,12 +9,12 @@ from pathlib import Path
 from filelock import FileLock, SoftFileLock, Timeout
 
 from hawkes_study.checks import InputError
-from hawkes_study.config.result_folder import EARLIER
+from hawkes_study.config.result_folder import EARLIER_RUNS
 from hawkes_study.outputs import LEDGER, OutputFolder
 from hawkes_study.report.names import VERSION1_OUTPUTS
 from hawkes_study.store.catalogue import Catalogue, Record
 from hawkes_study.store.variables import STORE_NAME
-from hawkes_study.study.modules import SAVED, Source
+from hawkes_study.study.modules import SAVED_MODULES, Source
 from hawkes_study.terminal import say
 
 LOCK, SOFT_LOCK = ".lock", ".lock-holder"
@@ -82,7 +82,7 @@ def _config_files(run: Record) -> Mapping[str, bytes]:
 
     files = {"config.yaml": to_yaml(run["config"]).encode()}
     for name, module in run["modules"].items():
-        stem = "/".join([SAVED, *name.split(".")])
+        stem = "/".join([SAVED_MODULES, *name.split(".")])
         is_package = Source(**module).is_package
         files[f"{stem}/__init__.py" if is_package else f"{stem}.py"] = module["text"].encode()
     return files
@@ -90,7 +90,7 @@ def _config_files(run: Record) -> Mapping[str, bytes]:
 
 def set_aside(folder: Path, files: Iterable[Path], run: Record) -> None:
     """Keep a run's tables and figures, with the config that made them, in a new subfolder."""
-    places = (folder / EARLIER / str(number) for number in itertools.count(1))
+    places = (folder / EARLIER_RUNS / str(number) for number in itertools.count(1))
     place = next(place for place in places if not place.exists())
     save_config(place, run)
     for file in files:

@@ -3,8 +3,9 @@
 from functools import lru_cache
 
 
-def is_shipped(cls: type) -> bool:
-    return cls.__module__.startswith("hawkes_study.")
+def is_shipped(definition: object) -> bool:
+    """Whether a class, a function or an object's class is defined in this package."""
+    return str(definition.__module__).partition(".")[0] == "hawkes_study"
 
 
 def overrides(instance: object, *names: str) -> bool:

@@ -23,13 +23,13 @@ class Code:
 
 
 def require_trust(folder: Path, code: Iterable[Code]) -> None:
-    is_home = _note(_identity(folder)).exists()
+    is_home = _marker_file(_identity(folder)).exists()
     foreign = [
         piece.name
         for piece in code
         if not (
             _is_mine(piece.file)
-            and (_note(piece.text).exists() or (is_home and piece.may_be_edited))
+            and (_marker_file(piece.text).exists() or (is_home and piece.may_be_edited))
         )
     ]
     if foreign:
@@ -43,7 +43,7 @@ def require_trust(folder: Path, code: Iterable[Code]) -> None:
 def remember(folder: Path, texts: Iterable[str]) -> None:
     """Note that this account has run this code, in this folder."""
     with suppress(OSError):  # with a read-only home, the user is asked again
-        for note in map(_note, [_identity(folder), *texts]):
+        for note in map(_marker_file, [_identity(folder), *texts]):
             note.parent.mkdir(0o700, parents=True, exist_ok=True)
             note.touch()
 
@@ -56,6 +56,6 @@ def _is_mine(file: Path) -> bool:
     return os.name == "nt" or file.stat().st_uid == os.getuid()
 
 
-def _note(text: str) -> Path:
+def _marker_file(text: str) -> Path:
     state = Path(os.environ.get("XDG_STATE_HOME") or "~/.local/state").expanduser()
     return state / "hawkes-study" / "trusted" / digest(text)

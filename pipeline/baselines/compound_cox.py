@@ -17,10 +17,10 @@ from hawkes_study.models.model import Params, Seed
 
 Periods = tuple[NDArray[np.int64], Floats]
 
-COUNTS = MixedPoisson()
+COUNT_MODEL = MixedPoisson()
 # Bins of the number of jumps: one for each number up to 200, and then 0.5% wide, up to 1e15.
-EDGES = np.unique(np.floor(1.005 ** np.arange(7000)))
-CENTRES = (EDGES[:-1] + EDGES[1:] - 1) / 2
+BIN_EDGES = np.unique(np.floor(1.005 ** np.arange(7000)))
+BIN_CENTRES = (BIN_EDGES[:-1] + BIN_EDGES[1:] - 1) / 2
 
 
 @dataclass(frozen=True)
@@ -57,12 +57,14 @@ class CompoundCox(Model):
     def simulate(self, params: Params, size: int, seed: Seed = None) -> Periods:
         """Draw (counts, changes) for `size` periods."""
         size, rng = checked_draw(self, params, size, seed)
-        counts = COUNTS.simulate({name: params[name] for name in COUNTS.parameters}, size, rng)
+        counts = COUNT_MODEL.simulate(
+            {name: params[name] for name in COUNT_MODEL.parameters}, size, rng
+        )
         return counts, np.sqrt(counts * params["jump_variance"]) * rng.standard_normal(size)
 
     def likelihood(self, data: Periods) -> Likelihood:
-        active, variance = jumps(data)
-        of_counts = COUNTS.likelihood(data[0])
+        active, variance = jump_counts_and_variance(data)
+        of_counts = COUNT_MODEL.likelihood(data[0])
         constant = np.log(2 * np.pi * active).sum()
 
         def value(params: Params) -> float:
@@ -74,19 +76,19 @@ class CompoundCox(Model):
 
     def log_likelihood_terms(self, params: Params, data: Periods) -> Floats:
         counts, changes = map(np.asarray, data)
-        terms, active = COUNTS.log_likelihood_terms(params, counts), counts > 0
+        terms, active = COUNT_MODEL.log_likelihood_terms(params, counts), counts > 0
         variances = counts[active] * params["jump_variance"]
         terms[active] -= (np.log(2 * np.pi * variances) + changes[active] ** 2 / variances) / 2
         return terms
 
     def guess(self, data: Periods) -> dict[str, float]:
         """The method of moments for the counts, and the maximum for `jump_variance`."""
-        variance = jumps(data)[1]
-        return COUNTS.guess(data[0]) | {"jump_variance": variance}
+        variance = jump_counts_and_variance(data)[1]
+        return COUNT_MODEL.guess(data[0]) | {"jump_variance": variance}
 
     def _direct_maximum(self, data: Periods) -> Fit:
         """The counts and the changes given the counts have separate parameters."""
-        variance, counts = jumps(data)[1], COUNTS.fit(data[0])
+        variance, counts = jump_counts_and_variance(data)[1], COUNT_MODEL.fit(data[0])
         estimates = counts.params | {"jump_variance": variance}
         return self.fit_at(estimates, data, counts.converged and variance > 0)
 
@@ -99,10 +101,12 @@ class CompoundCox(Model):
         """
         shape, rate = params["shape"] * self.horizon, params["rate"]
         mean = shape / rate
-        bins = EDGES.searchsorted(mean + 40 * (math.sqrt(mean + mean / rate) + 1 + 1 / rate)) + 1
+        bins = (
+            BIN_EDGES.searchsorted(mean + 40 * (math.sqrt(mean + mean / rate) + 1 + 1 / rate)) + 1
+        )
         # P(at least k jumps) is a regularised incomplete beta function.
-        masses = -np.diff(betainc(EDGES[: bins + 1], shape, 1 / (1 + rate)))
-        scales = np.sqrt(CENTRES[:bins])
+        masses = -np.diff(betainc(BIN_EDGES[: bins + 1], shape, 1 / (1 + rate)))
+        scales = np.sqrt(BIN_CENTRES[:bins])
 
         def loss(tail: float) -> float:
             def excess(x: float) -> float:
@@ -114,7 +118,7 @@ class CompoundCox(Model):
         return {"value_at_risk": loss(1 - self.level), "dynamic_var": loss((1 - self.level) / 2)}
 
 
-def jumps(data: Periods) -> tuple[Floats, float]:
+def jump_counts_and_variance(data: Periods) -> tuple[Floats, float]:
     """The counts of the periods with a jump, and the jump variance that fits them best."""
     given = pair(data, "counts", "changes")
     counts, changes = observations("counts", given[0]), observations("changes", given[1])

@@ -12,15 +12,15 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from hawkes_study.calibration.bootstrap_study import bootstrap_study, safe_names, write_study
 from hawkes_study.calibration.choice import ModelChoice
 from hawkes_study.calibration.day import Day
 from hawkes_study.calibration.dispatch import Dispatcher, default_cluster, named_cluster
 from hawkes_study.calibration.estimates import reported_estimates
 from hawkes_study.calibration.finished import FinishedJobs
-from hawkes_study.calibration.handover import bootstrap_study, safe_names, write_study
 from hawkes_study.calibration.jumps import jump_table
 from hawkes_study.calibration.settings import Settings
-from hawkes_study.calibration.work import Job, Outcome, fit_sources
+from hawkes_study.calibration.work import Job, JobOutcome, fit_sources
 from hawkes_study.checks import InputError
 from hawkes_study.cluster.base import Cluster
 from hawkes_study.cluster.existing import Connected
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
 # The files that one calibration writes and the next may not.
-OCCASIONAL_FILES = re.compile(r"(study|estimates|rolling|residuals|jumps)([_.].*)")
+OPTIONAL_FILES = re.compile(r"(study|estimates|rolling|residuals|jumps)([_.].*)")
 WIDEST_TABLE = 12  # parameters, in the summary
 
 
@@ -79,7 +79,7 @@ def calibrate(
     if chosen and settings.workers:
         raise InputError("give either --workers or a cluster, whose own keys set its size")
     with Dispatcher(chosen or default_cluster(sources, settings.workers)) as dispatcher:
-        days, failures = fit_sources(sources, settings, partial(complete, dispatcher, output))
+        days, failures = fit_sources(sources, settings, partial(load_or_run, dispatcher, output))
     if not any(day.fits for day in days):
         reasons = failures or [f"{day.key} is {day.warnings[0]}" for day in days]
         raise InputError("\n".join(reasons[:10]) or "there are no quote rows to read")
@@ -91,9 +91,9 @@ def calibrate(
     return calibration
 
 
-def complete(
+def load_or_run(
     dispatcher: Dispatcher, output: str | os.PathLike[str] | None, jobs: Sequence[Job]
-) -> dict[Job, Outcome]:
+) -> dict[Job, JobOutcome]:
     """The jobs' outcomes: from the folder where it has them, and kept there as each arrives."""
     if output is None:
         return dict(dispatcher.outcomes(jobs))
@@ -231,7 +231,7 @@ class Calibration:
         from hawkes_study.report.document import write_page
 
         folder = OutputFolder(output)
-        earlier = [f.name for f in folder.path.glob("*") if OCCASIONAL_FILES.fullmatch(f.name)]
+        earlier = [f.name for f in folder.path.glob("*") if OPTIONAL_FILES.fullmatch(f.name)]
         tables = {
             "estimates": self.estimates,
             "comparison": self.comparison,
@@ -317,7 +317,7 @@ class Calibration:
 
     def _notes(self) -> Iterator[str]:
         if tested := [d.residual_p_value for d in self.days if not math.isnan(d.residual_p_value)]:
-            level = max(0.01, 1 / (self.settings.residual_draws + 1))  # no p-value is smaller
+            level = self.settings.residual_test_level
             share = f"{sum(p_value <= level for p_value in tested)} of {len(tested)}"
             yield f"The residuals reject the model at the {100 * level:.3g}% level on {share} days."
         for day in self.days:

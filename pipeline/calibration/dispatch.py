@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hawkes_study.calibration.finished import revision
-from hawkes_study.calibration.work import Job, Outcome, run_job
+from hawkes_study.calibration.work import Job, JobOutcome, run_job
 from hawkes_study.checks import InputError
 from hawkes_study.cluster.base import Cluster, cluster_from
 from hawkes_study.cluster.local import Local
@@ -68,7 +68,7 @@ class Dispatcher(ExitStack):
         super().__init__()
         self.cluster = cluster
 
-    def outcomes(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Outcome]]:
+    def outcomes(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, JobOutcome]]:
         """In the order in which they finish."""
         if self.cluster is None or not jobs:
             yield from ((job, run_job(job)) for job in jobs)
@@ -86,7 +86,7 @@ class Dispatcher(ExitStack):
                 progress.advance(len(finished), left * seconds_each)
 
     @cached_property
-    def _window(self) -> Window[Job, Outcome]:
+    def _window(self) -> Window[Job, JobOutcome]:
         assert self.cluster is not None
         self.enter_context(deferred_interrupts())
         self.enter_context(self.cluster.warming_up([__name__]))
@@ -97,7 +97,7 @@ class Dispatcher(ExitStack):
         return self.enter_context(Window(workers, partial(supervise, revision())))
 
 
-def supervise(drivers_revision: str, worker: Worker, job: Job) -> Outcome:
+def supervise(drivers_revision: str, worker: Worker, job: Job) -> JobOutcome:
     """A death may be an earlier job's doing, so a file is blamed only if it kills a new sandbox."""
     work = partial(run_in_sandbox, drivers_revision, job)
     for fresh in (False, True):
@@ -107,16 +107,16 @@ def supervise(drivers_revision: str, worker: Worker, job: Job) -> Outcome:
             death = error
     if death.place == NOWHERE:
         raise InputError(f"it cannot begin a file, because {death}")
-    return Outcome(failure=f"{job}: {death}")
+    return JobOutcome(failure=f"{job}: {death}")
 
 
-def run_in_sandbox(drivers_revision: str, job: Job) -> Outcome:
+def run_in_sandbox(drivers_revision: str, job: Job) -> JobOutcome:
     if revision() != drivers_revision:
         raise InputError(f"it has {revision()}, and the driver has {drivers_revision}")
     mark((0, 0, 0))
     for source in job.sources:
-        if not source.is_at_hand():
-            return Outcome(
+        if not source.is_on_this_machine():
+            return JobOutcome(
                 failure=f"{source}: the worker on {socket.gethostname()} does not find this file "
                 f"at {source.content}. Workers must see the same files as the driver"
             )

@@ -17,23 +17,17 @@ import pandas as pd
 from hawkes_study.calibration.choice import ModelChoice
 from hawkes_study.calibration.day import Day
 from hawkes_study.calibration.rolling import Rolling
-from hawkes_study.calibration.work import Job, Outcome
+from hawkes_study.calibration.work import Job, JobOutcome
 from hawkes_study.digests import digest
 from hawkes_study.estimators.fit import Fit
 from hawkes_study.outputs import write_whole
 from hawkes_study.quotes.rows import DayKey
 
 FOLDER = ".finished"
-PACKAGES = (
-    "calibration",
-    "estimators",
-    "inference",
-    "models",
-    "quotes",
-    "structure",
-)  # and the kernels
+# With the kernels, these packages decide a calibration's numbers.
+PACKAGES = ("calibration", "estimators", "inference", "models", "quotes", "structure")
 
-Record = Mapping[str, Any]
+SavedFields = Mapping[str, Any]
 
 
 class FinishedJobs:
@@ -42,19 +36,21 @@ class FinishedJobs:
     def __init__(self, output: str | os.PathLike[str]) -> None:
         self.folder = Path(output).expanduser() / FOLDER
 
-    def load(self, job: Job) -> Outcome | None:
+    def load(self, job: Job) -> JobOutcome | None:
         """None if the job is still to do, or its file is damaged."""
         file = self._file(job)
         try:
             record = json.loads(file.read_bytes())
-            return Outcome(list(map(day_from, record["days"])), record["met"])
+            return JobOutcome(list(map(day_from, record["days"])), record["met"])
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             return None
 
-    def save(self, job: Job, outcome: Outcome) -> None:
+    def save(self, job: Job, outcome: JobOutcome) -> None:
         """A source that failed is not kept, since the cause may pass."""
         if not outcome.failure:
-            text = json.dumps({"days": outcome.days, "met": outcome.met}, default=as_plain_data)
+            text = json.dumps(
+                {"days": outcome.days, "met": outcome.names_seen}, default=as_plain_data
+            )
             write_whole(self._file(job), text.encode())
 
     def _file(self, job: Job) -> Path:
@@ -85,7 +81,7 @@ def as_plain_data(value: object) -> object:
     raise TypeError(f"{type(value).__name__} is not plain data")
 
 
-def day_from(record: Record) -> Day:
+def day_from(record: SavedFields) -> Day:
     restored = {
         "key": DayKey(*record["key"]),
         "choice": ModelChoice(**record["choice"]),
@@ -98,13 +94,13 @@ def day_from(record: Record) -> Day:
     return Day(**{**record, **restored})
 
 
-def fit_from(record: Record) -> Fit:
+def fit_from(record: SavedFields) -> Fit:
     restored: dict[str, Any] = {key: tuple(record[key]) for key in ("on_boundary", "unidentified")}
     restored["covariance"] = record["covariance"] and np.array(record["covariance"], float)
     return Fit(**{**record, **restored})
 
 
-def rolling_from(record: Record) -> Rolling:
+def rolling_from(record: SavedFields) -> Rolling:
     estimates, prices = record["estimates"], record["mid_prices"]
     return Rolling(
         pd.DataFrame(estimates["data"], pd.DatetimeIndex(estimates["times"])),

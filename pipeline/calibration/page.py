@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from hawkes_study.calibration.choice import ModelChoice
-from hawkes_study.report.document import MAX_ROWS, Page, Picture, Section, Term, capped
+from hawkes_study.report.document import MAX_ROWS, Page, Picture, Section, Term, capped_table
 from hawkes_study.report.entries import range_of
-from hawkes_study.report.formats import Table
+from hawkes_study.report.formats import TextTable
 from hawkes_study.report.glossary import BRANCHING_RATIO, CRITERIA, RESIDUAL_TEST
 from hawkes_study.report.labels import COMPONENTS
 from hawkes_study.report.typeset import spaced
@@ -68,11 +68,12 @@ def calibration_page(calibration: "Calibration", places: Mapping[str, Path]) -> 
     """`places` has the files that were written, by their usual names."""
     every = calibration.estimates
     fitted = every[[bool(day.fits) for day in calibration.days]]
-    names = list(next(day for day in calibration.days if day.fits).fit.params)
-    model = _described(next(day for day in calibration.days if day.fits).choice)
+    first_day = next(day for day in calibration.days if day.fits)
+    names, model = list(first_day.fit.params), _described(first_day.choice)
     pictures = {kind: _pictures(kind, places) for kind in CAPTIONS}
-    first = next(filter(None, pictures.values()), [])
-    main, first[:1] = first[:1], []
+    # The first figure moves out of its section, to stand with the answer.
+    first_kind = next(filter(None, pictures.values()), [])
+    main = [first_kind.pop(0)] if first_kind else []
     warnings = [
         f"{day.key}: {text}" for day in calibration.days if not day.failure for text in day.warnings
     ]
@@ -200,7 +201,7 @@ def _choice(comparison: pd.DataFrame) -> str:
 def _residuals(calibration: "Calibration", fitted: pd.DataFrame, model: str) -> Iterator[str]:
     if (p_values := fitted["residual_p_value"].dropna()).empty:
         return
-    cutoff = max(0.01, 1 / (calibration.settings.residual_draws + 1))  # no p-value is smaller
+    cutoff = calibration.settings.residual_test_level
     rejected = int((p_values <= cutoff).sum())
     text = f"the {model} at the {100 * cutoff:.3g}% level"
     if len(p_values) == 1:
@@ -223,17 +224,17 @@ def _with_errors(table: pd.DataFrame, name: str) -> list[str]:
 
 def _by_day(
     table: pd.DataFrame, entries: Mapping[str, Sequence[str]], caption: str, note: str = ""
-) -> Table:
+) -> TextTable:
     labels = [name for name in LABELS if name == "day" or table[name].nunique() > 1]
     frame = pd.DataFrame(
         {k: list(v) for k, v in entries.items() if any(v)}, pd.MultiIndex.from_frame(table[labels])
     )
     if len(frame) == 1:  # which reads better down the page
         frame = frame.T.set_axis(pd.MultiIndex.from_arrays([frame.columns], names=[""]))
-    return capped(frame, caption, note)
+    return capped_table(frame, caption, note)
 
 
-def _estimate_tables(fitted: pd.DataFrame, names: Sequence[str], model: str) -> Iterator[Table]:
+def _estimate_tables(fitted: pd.DataFrame, names: Sequence[str], model: str) -> Iterator[TextTable]:
     has_gaps = fitted[list(names)].isna().any(axis=None)
     entries = {spaced(name): _with_errors(fitted, name) for name in [*names, "branching_ratio"]}
     entries["events"] = list(map(exact, fitted["events"]))
@@ -247,7 +248,7 @@ def _estimate_tables(fitted: pd.DataFrame, names: Sequence[str], model: str) -> 
         yield _by_day(fitted, ratios, "Ratios to the decay rate, which a coarse clock can measure")
 
 
-def _comparison_table(comparison: pd.DataFrame, fitted: pd.DataFrame) -> Table:
+def _comparison_table(comparison: pd.DataFrame, fitted: pd.DataFrame) -> TextTable:
     entries = {
         f"{COMPONENTS.get(str(name), name)!s} model": [f"{gap:,.1f}" for gap in rows["delta_aic"]]
         for name, rows in comparison.groupby("model", sort=False)
@@ -260,7 +261,7 @@ def _comparison_table(comparison: pd.DataFrame, fitted: pd.DataFrame) -> Table:
     )
 
 
-def _preparation_table(preparation: pd.DataFrame) -> Table:
+def _preparation_table(preparation: pd.DataFrame) -> TextTable:
     counts = preparation.drop(columns=LABELS).astype(float)
     entries = {
         spaced(str(k)): list(map(exact, column)) for k, column in counts.items() if column.any()

@@ -38,6 +38,11 @@ class Settings(QuoteOptions):
             one_of("option", name, [entry.name for entry in fields(cls)])
         return cls(**options)
 
+    @property
+    def residual_test_level(self) -> float:
+        """1%, or the smallest p-value that so few `residual_draws` allow."""
+        return max(0.01, 1 / (self.residual_draws + 1))
+
     def __post_init__(self) -> None:
         super().__post_init__()
         positive("level_scale", self.level_scale)

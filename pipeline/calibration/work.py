@@ -35,16 +35,16 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class JobOutcome:
     days: list[Day] = field(default_factory=list)
-    met: dict[str, list[str]] = field(default_factory=dict)  # all symbols, and all exchanges
+    names_seen: dict[str, list[str]] = field(default_factory=dict)  # all symbols, and all exchanges
     failure: str | None = None  # why the sources could not be read
 
 
 def fit_sources(
     sources: Sequence[Source],
     settings: Settings,
-    run: Callable[[Sequence[Job]], Mapping[Job, Outcome]],
+    run: Callable[[Sequence[Job]], Mapping[Job, JobOutcome]],
 ) -> tuple[list[Day], list[str]]:
     """Every day of these sources, and a message for each source or day that failed.
 
@@ -58,7 +58,7 @@ def fit_sources(
         in_memory = not any(source.files for source in group)
         return Job(group, settings, only, keep_paths=in_memory or len(sources) == 1)
 
-    def outcomes_of(jobs: list[Job]) -> list[Outcome]:
+    def outcomes_of(jobs: list[Job]) -> list[JobOutcome]:
         done = run(jobs)
         return [replace(done[j], days=[with_path(day, j) for day in done[j].days]) for j in jobs]
 
@@ -80,24 +80,30 @@ def fit_sources(
     failures = [outcome.failure for outcome in outcomes + whole if outcome.failure]
     failures += [f"{day.key}: {day.failure}" for day in days if day.failure]
     for role, names in settings.chosen.items():
-        met = sorted({name for outcome in outcomes for name in outcome.met.get(role, ())})
-        failures += [str(unknown(role, name, met)) for name in names if met and name not in met]
+        names_seen = sorted(
+            {name for outcome in outcomes for name in outcome.names_seen.get(role, ())}
+        )
+        failures += [
+            str(unknown(role, name, names_seen))
+            for name in names
+            if names_seen and name not in names_seen
+        ]
     return days, failures
 
 
-def run_job(job: Job) -> Outcome:
+def run_job(job: Job) -> JobOutcome:
     """Read and fit. The job and its outcome can be pickled, and a fault raises nothing."""
     try:
-        pieces, met = read_pieces(job)
+        pieces, names_seen = read_pieces(job)
         days = [
             day_of(key, [pieces.pop(date) for date in dates], job)
             for key, dates in fitted_together(pieces, job.settings).items()
         ]
     except InputError as error:
-        return Outcome(failure=str(error))
+        return JobOutcome(failure=str(error))
     except Exception as error:  # such as a MemoryError, which must not cost the other files
-        return Outcome(failure=f"{job}: {type(error).__name__}: {error}")
-    return Outcome(days, {role: sorted(names) for role, names in met.items()})
+        return JobOutcome(failure=f"{job}: {type(error).__name__}: {error}")
+    return JobOutcome(days, {role: sorted(names) for role, names in names_seen.items()})
 
 
 def fitted_together(keys: Iterable[DayKey], settings: Settings) -> dict[DayKey, list[DayKey]]:
@@ -128,17 +134,17 @@ def with_path(day: Day, job: Job) -> Day:
 
 def read_pieces(job: Job) -> tuple[dict[DayKey, list[Rows]], dict[str, set[str]]]:
     pieces: dict[DayKey, list[Rows]] = {}
-    met: dict[str, set[str]] = {}
+    names_seen: dict[str, set[str]] = {}
     for source in job.sources:
         days, names = read_days(source, job.settings)
         for role in names:
-            met.setdefault(role, set()).update(names[role])
+            names_seen.setdefault(role, set()).update(names[role])
         for key, rows in days.items():
             if job.only is None:
                 pieces.setdefault(key, []).append(rows)
             elif key in job.only:  # a copy, which lets the rest of the source go
                 pieces.setdefault(key, []).append(copy.deepcopy(rows))
-    return pieces, met
+    return pieces, names_seen
 
 
 def kept_path(path: Observed | None) -> Observed | None:

@@ -14,11 +14,11 @@ in an error, and 2 for bad input.
 """
 
 import argparse
-from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hawkes_study.checks import InputError
+from hawkes_study.components import shipped_names
 from hawkes_study.terminal import say
 
 if TYPE_CHECKING:
@@ -43,12 +43,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("-cn", "--config-name", help="a whole config in that folder, such as a run's config.yaml")
     add("--trust", action="store_true", help=TRUST_HELP)
-    conf = files("hawkes_study.conf")
-    groups = {
-        group: sorted(entry.name.removesuffix(".yaml") for entry in (conf / group).iterdir())
-        for group in ("study", "model", "cluster", "start", "estimator")
-    }
-    listed = "\n".join(f"  {group}: {', '.join(names)}" for group, names in groups.items())
+    groups = ("study", "model", "cluster", "start", "estimator")
+    listed = "\n".join(f"  {group}: {', '.join(shipped_names(group))}" for group in groups)
     parser.epilog = f"config groups:\n{listed}"
 
 

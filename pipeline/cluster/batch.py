@@ -36,7 +36,15 @@ LIST_JOBS = {
     "sge": "qstat",
     "lsf": "bjobs",
 }
-WORDS = ("queue", "account", "project", "job_name", "interface", "log_directory", "local_directory")
+SCRIPT_OPTIONS = (
+    "queue",
+    "account",
+    "project",
+    "job_name",
+    "interface",
+    "log_directory",
+    "local_directory",
+)
 WORKER_MEMORY = 200 * 2**20  # bytes of a job that Dask itself takes
 MAX_MARGIN = 300  # seconds before the wall time at which a worker retires
 
@@ -184,7 +192,7 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
     for name in options.keys() & {"log_directory", "local_directory"}:
         if not str(options[name]).startswith("$"):
             options[name] = str(Path(str(options[name])).expanduser().resolve())
-    for name in options.keys() & WORDS:
+    for name in options.keys() & SCRIPT_OPTIONS:
         variable = r"(\$\w+)?" * (name == "local_directory")  # such as $TMPDIR, on the node
         if not re.fullmatch(rf"{variable}[\w@+=:,./-]*", str(options[name])):
             raise InputError(

@@ -17,7 +17,7 @@ from hawkes_study.checks import InputError
 from hawkes_study.cluster.janitor import Janitor
 from hawkes_study.terminal import say
 
-PATIENCE = 120.0  # seconds for which a job that has lost its workers may get them back
+RECONNECT_SECONDS = 120.0  # seconds for which a job that has lost its workers may get them back
 MAX_FALSE_STARTS = 3  # for each job wanted, in a row
 NO_JOBS = "No (unfinished )?job found"  # LSF may exit with an error to say so
 LOOK_EVERY, MAX_LIST_EVERY = 1.0, 60.0  # seconds
@@ -45,7 +45,7 @@ class Jobs:
         self.false_starts, self.listed = 0, 0.0
         self.failure: Exception | None = None
         self.stopping = threading.Event()
-        self.thread = threading.Thread(target=self.tend, daemon=True)
+        self.thread = threading.Thread(target=self.keep_jobs_running, daemon=True)
 
     def __enter__(self) -> Self:
         self.thread.start()
@@ -63,7 +63,7 @@ class Jobs:
     def waiting(self) -> str:
         return f"waiting in the batch queue, for any of {self.count} jobs to start"
 
-    def tend(self) -> None:
+    def keep_jobs_running(self) -> None:
         try:
             while not self.stopping.is_set():
                 self.drop_lost()
@@ -102,7 +102,7 @@ class Jobs:
         alive = self.list_jobs() if now - self.listed > min(quiet / 4, MAX_LIST_EVERY) else None
         for name, entry in idle.items():
             gone = alive is not None and entry.job.job_id not in alive
-            if gone or (entry.connected and now - entry.since > PATIENCE):
+            if gone or (entry.connected and now - entry.since > RECONNECT_SECONDS):
                 asyncio.run(entry.job.close())
                 del self.submitted[name]
                 say(f"job {entry.job.job_id} has ended: submitting another")

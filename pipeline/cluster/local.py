@@ -43,9 +43,9 @@ class Local(Cluster):
         return spares(self.workers or CPU_COUNT, imports)
 
     def check_memory(self, needed: int) -> None:
-        self._share_out(needed)
+        self._workers_and_memory(needed)
 
-    def _share_out(self, needed: int) -> tuple[int, int]:
+    def _workers_and_memory(self, needed: int) -> tuple[int, int]:
         """The number of workers, by default as many as have a core and memory, and their bytes."""
         from dask.system import CPU_COUNT
         from distributed.system import MEMORY_LIMIT
@@ -64,7 +64,7 @@ class Local(Cluster):
 
         from hawkes_study.cluster.workers import Workers
 
-        workers, memory = self._share_out(memory_needed)
+        workers, memory = self._workers_and_memory(memory_needed)
         # With a memory limit, Dask would watch the driver's memory and not the sandboxes'.
         worker = {"nthreads": workers, "memory_limit": 0, **dashboard_options(False)}
         settings = dict(QUIET)

@@ -60,7 +60,7 @@ class Window(Generic[Input, Output]):
         answers = self.client.run(self._entry, self._message(check), on_error="ignore")
         for answer in answers.values():
             if isinstance(answer, bytes):
-                self._opened(answer)
+                self._result_in(answer)
 
     def fill(self, next_input: Callable[[], Input | None]) -> None:
         """Submit inputs until the window is full, or there is none to be had for now."""
@@ -79,7 +79,7 @@ class Window(Generic[Input, Output]):
             given, failed = self.running.pop(future), future.status == "error"
             future.release()
             if isinstance(answer, bytes):
-                finished.append((given, self._opened(answer)))
+                finished.append((given, self._result_in(answer)))
                 self._losses = 0
             elif isinstance(answer, KilledWorker | Abandoned):
                 self._submit_again(given)
@@ -118,7 +118,7 @@ class Window(Generic[Input, Output]):
     def _message(self, function: Callable[[Worker], object]) -> bytes:
         return pickle.dumps(partial(Worker.serve, self.id, self.workers.memory, function))
 
-    def _opened(self, answer: bytes) -> Output:
+    def _result_in(self, answer: bytes) -> Output:
         result: Output
         result, refusal = pickle.loads(answer)
         if refusal:

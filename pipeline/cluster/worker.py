@@ -84,7 +84,7 @@ class Worker:
             if not _close(sandbox):
                 raise Abandoned from error
             raise
-        self._rest(sandbox)
+        self._keep_idle(sandbox)
         return result
 
     def _is_cancelled(self, task: Key) -> bool:
@@ -105,7 +105,7 @@ class Worker:
             _sandboxes[sandbox] = self.window, None
         return sandbox
 
-    def _rest(self, sandbox: Sandbox) -> None:
+    def _keep_idle(self, sandbox: Sandbox) -> None:
         timer = threading.Timer(KEPT_IDLE, _close, [sandbox], {"only_if_idle": True})
         timer.daemon = True
         with _lock:

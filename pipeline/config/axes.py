@@ -9,6 +9,13 @@ import numpy as np
 from hawkes_study.checks import InputError, number, one_of, positive, whole
 
 MAX_CELLS = 100_000
+# The axes whose values name a component, and the config's key that holds those definitions.
+DEFINED_UNDER = {
+    "fit_model": "models",
+    "start": "starts",
+    "around": "starts",
+    "estimator": "estimators",
+}
 
 NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 MULTIPLE = re.compile(rf"(?:({NUMBER})\*)?([A-Za-z_]\w*)(?:\*({NUMBER}))?(?:/({NUMBER}))?")
@@ -25,7 +32,7 @@ def axis_values(name: str, given: Any) -> list[Any]:
     return values
 
 
-def range_values(name: str, given: Mapping[str, Any], counts: bool) -> list[float]:
+def range_values(name: str, given: Mapping[str, Any], is_count: bool) -> list[float]:
     for key in given:
         one_of(f"key of the range {name}", key, RANGE_KEYS)
     log = one_of(f"scale of {name}", given.get("scale", "linear"), ["linear", "log"]) == "log"
@@ -33,7 +40,7 @@ def range_values(name: str, given: Mapping[str, Any], counts: bool) -> list[floa
     count = whole(f"{name}.count", given.get("count"), high=MAX_CELLS)
     values = np.geomspace(low, high, count) if log else np.linspace(low, high, count)
     # Rounding makes 100.00000000000001 the same cell as 100.
-    return [round(value) if counts else float(f"{value:.12g}") for value in values]
+    return [round(value) if is_count else float(f"{value:.12g}") for value in values]
 
 
 def resolve_multiples(params: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:

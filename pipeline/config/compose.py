@@ -13,25 +13,18 @@ from omegaconf.errors import OmegaConfBaseException
 
 from hawkes_study.checks import InputError, one_of, unknown
 from hawkes_study.components import is_spec
+from hawkes_study.config.axes import DEFINED_UNDER
 from hawkes_study.config.files import read_file
 from hawkes_study.config.groups import Groups
 from hawkes_study.config.limits import check_references
-from hawkes_study.config.overrides import CHOICES, Override
+from hawkes_study.config.overrides import CHOSEN_GROUPS, Override
 from hawkes_study.config.python_values import escaped
 from hawkes_study.config.result_folder import as_saved_run
 
 Config = dict[str, Any]
 
-# Groups whose files a grid names. Their definitions are copied into these sections of the config.
-CATALOGUES = {"start": "starts", "estimator": "estimators", "model": "models"}
-OPEN = (
-    "grid",
-    "parts",
-    "restrictions",
-    "tests",
-    "statistics",
-    *CATALOGUES.values(),
-)  # where a new key needs no +
+# Under these keys, an override may add an entry without Hydra's +.
+OPEN_KEYS = {"grid", "parts", "restrictions", "tests", "statistics", *DEFINED_UNDER.values()}
 
 
 def compose(
@@ -42,7 +35,7 @@ def compose(
     """The resolved config. `study`, a file or a dict of plain data, replaces `study=NAME`."""
     with _readable_errors():
         groups = Groups(config_dir)
-        choices = [o for o in overrides if o.key in CHOICES and isinstance(o.value, str)]
+        choices = [o for o in overrides if o.key in CHOSEN_GROUPS and isinstance(o.value, str)]
         config = _chosen(groups, {choice.key: choice.value for choice in choices}, study)
         for override in overrides:
             if override not in choices:
@@ -82,11 +75,11 @@ def _chosen(
     else:
         name, own = "study", OmegaConf.create(dict(study))
     del config["hydra"]
-    for group in CHOICES[1:]:
+    for group in CHOSEN_GROUPS[1:]:
         if isinstance(own.get(group), DictConfig) and "_target_" in own[group]:
             del (own if group in chosen else config)[group]
     config.merge_with(own)
-    for group in CHOICES[1:]:
+    for group in CHOSEN_GROUPS[1:]:
         if not isinstance(config[group], DictConfig | None):  # such as `model: absolute`
             config[group] = groups.definition(group, chosen.get(group, config[group]))
     config.name = escaped(name) if config.name is None else config.name
@@ -96,7 +89,7 @@ def _chosen(
 def _apply(override: Override, config: DictConfig) -> None:
     """Set, add or delete one key. A grid axis or a component is replaced whole."""
     path = override.key.split(".")
-    if len(path) == 1 and path[0] in OPEN and isinstance(override.value, dict):
+    if len(path) == 1 and path[0] in OPEN_KEYS and isinstance(override.value, dict):
         for key, value in override.value.items():
             _apply(Override(f"{override.key}.{key}", value), config)
         return
@@ -107,7 +100,7 @@ def _apply(override: Override, config: DictConfig) -> None:
                 del parent[key]
                 return
             parent = parent.get(key) if depth < len(path) - 1 else None
-        elif override.deletes or not (override.adds or path[0] in OPEN):
+        elif override.deletes or not (override.adds or path[0] in OPEN_KEYS):
             above = "".join(f"{part}." for part in path[:depth])
             known = [above + str(name) for name in parent] if isinstance(parent, DictConfig) else []
             if depth == 0 and key in config.grid:
@@ -119,7 +112,8 @@ def _apply(override: Override, config: DictConfig) -> None:
 
 def _add_definitions(groups: Groups, config: Config) -> None:
     """Put every file of the start, estimator and model groups beneath the config's own entries."""
-    for group, section in CATALOGUES.items():
+    for section in dict.fromkeys(DEFINED_UNDER.values()):
+        group = section.removesuffix("s")
         own, files = config.get(section), groups.files(group)
         if not isinstance(own, dict):
             raise InputError(f"{section} must map names to definitions, not {own!r}")

@@ -9,9 +9,14 @@ from typing import Any
 
 from hawkes_study.checks import InputError, one_of, positive, whole
 from hawkes_study.components import Spec, nested
-from hawkes_study.config.axes import MAX_CELLS, axis_values, mapping, resolve_multiples
-from hawkes_study.config.lineup import STRUCTURE, Axes, Lineup, lineups, model_from
-from hawkes_study.config.python_values import SECTIONS
+from hawkes_study.config.axes import (
+    DEFINED_UNDER,
+    MAX_CELLS,
+    axis_values,
+    mapping,
+    resolve_multiples,
+)
+from hawkes_study.config.lineup import BUILT_IN_AXES, Axes, Lineup, lineups, model_from
 from hawkes_study.config.statistics import hypotheses_of
 from hawkes_study.config.truth import facts_of
 from hawkes_study.estimators import check_estimator
@@ -37,14 +42,14 @@ def cells_of(config: Mapping[str, Any], seed: int) -> list[Cell]:
     for part, axes in zip(parts.values(), grids, strict=True):
         # A part's option may rightly fall idle where `grid` replaces its start or estimator.
         as_written = axes | {
-            role: axis_values(role, part[role]) for role in SECTIONS if role in part
+            role: axis_values(role, part[role]) for role in DEFINED_UNDER if role in part
         }
         require_used(part, [*lineups(axes, config), *lineups(as_written, config)])
     if (count := sum(math.prod(map(len, lineup.axes.values())) for lineup in found)) > MAX_CELLS:
         raise InputError(f"the grid has {count:,} cells, and a study can store {MAX_CELLS:,}")
-    marks_truth = any(uses_truth(start) for lineup in found for start in lineup.starts())
+    has_truth_axis = any(uses_truth(start) for lineup in found for start in lineup.starts())
     cells: dict[str, Cell] = {}
-    maker = CellMaker(config, seed, marks_truth)
+    maker = CellMaker(config, seed, has_truth_axis)
     for lineup in found:
         for choice in choices(lineup.axes):
             cell = maker.cell(lineup, choice)
@@ -53,7 +58,7 @@ def cells_of(config: Mapping[str, Any], seed: int) -> list[Cell]:
 
 
 def require_used(grid: Mapping[str, Any], users: list[Lineup]) -> None:
-    known = dict.fromkeys(name for lineup in users for name in lineup.usable)
+    known = dict.fromkeys(name for lineup in users for name in lineup.role_of_axis)
     for name in grid:
         one_of("grid axis", name, known)
 
@@ -76,8 +81,8 @@ def choices(axes: Axes) -> Iterator[dict[str, Any]]:
 class CellMaker:
     """Makes the cell for one value of each axis. Cells that share paths share their scenario."""
 
-    def __init__(self, config: Mapping[str, Any], seed: int, marks_truth: bool) -> None:
-        self.config, self.seed, self.marks_truth = config, seed, marks_truth
+    def __init__(self, config: Mapping[str, Any], seed: int, has_truth_axis: bool) -> None:
+        self.config, self.seed, self.has_truth_axis = config, seed, has_truth_axis
         self.hypotheses = hypotheses_of(config["tests"])
         self.scenarios: dict[str, tuple[Scenario, dict[str, float]]] = {}
 
@@ -93,7 +98,7 @@ class CellMaker:
         labels = {
             axis_name(name): label(value) for name, value in (choice | shown | varied).items()
         }
-        if self.marks_truth:
+        if self.has_truth_axis:
             labels[TRUTH_MARK] = "yes" if uses_truth(build_cached("start", method.start)) else "no"
         cell = Cell(scenario, method, labels)
         try:
@@ -131,7 +136,7 @@ def true_parameters(
     """The cell's true parameters, and which of them are axes."""
     name = choice.get("parameter_set")
     base = mapping(f"parameter_sets.{name}", config["parameter_sets"][name]) if name else {}
-    varied = {k: v for k, v in choice.items() if k in model.parameters and k not in STRUCTURE}
+    varied = {k: v for k, v in choice.items() if k in model.parameters and k not in BUILT_IN_AXES}
     try:
         params, referenced = resolve_multiples(for_study.flattened(model, base) | varied)
         truth = for_study.checked_truth(model, params)
@@ -139,7 +144,7 @@ def true_parameters(
         where = {"parameter_set": name} | varied if name else varied
         described = ", ".join(f"{key} = {value}" for key, value in where.items())
         raise InputError(f"{error} (in {described or 'the grid'})") from error
-    return truth, [*varied, *(name for name in referenced if name not in STRUCTURE)]
+    return truth, [*varied, *(name for name in referenced if name not in BUILT_IN_AXES)]
 
 
 def label(value: Any) -> Label:

@@ -7,8 +7,7 @@ from typing import Any
 
 from hawkes_study.checks import InputError, number, one_of
 from hawkes_study.components import Spec, option_defaults
-from hawkes_study.config.axes import equalities, mapping
-from hawkes_study.config.python_values import SECTIONS
+from hawkes_study.config.axes import DEFINED_UNDER, equalities, mapping
 from hawkes_study.estimators import check_estimator, needs_start
 from hawkes_study.models import for_study
 from hawkes_study.models.model import Model
@@ -16,7 +15,7 @@ from hawkes_study.starts import Start, check_start, uses_truth
 from hawkes_study.study.definition import Method
 from hawkes_study.study.targets import build_cached
 
-STRUCTURE = ("parameter_set", "sample_size", "duration", "fit_model", "start", "estimator")
+BUILT_IN_AXES = ("parameter_set", "sample_size", "duration", "fit_model", "start", "estimator")
 METHOD_AXES = ("restriction", "resolution")  # unless a parameter or an option has that name
 UNRESTRICTED = "none"
 Axes = dict[str, list[Any]]
@@ -50,19 +49,21 @@ class Lineup:
         start = dict(option_defaults(specs["start"]), **specs["start"])
         if "around" in start and "around" not in specs:
             specs["around"] = definition("around", start["around"], config)
-        self.specs = {"model": config["model"]} | {k: specs[k] for k in SECTIONS if k in specs}
+        self.specs = {"model": config["model"]} | {k: specs[k] for k in DEFINED_UNDER if k in specs}
 
         parameters = model_from(config["model"]).parameters
-        self.usable: dict[str, str | None] = dict.fromkeys([*STRUCTURE, *names, *parameters])
+        self.role_of_axis: dict[str, str | None] = dict.fromkeys(
+            [*BUILT_IN_AXES, *names, *parameters]
+        )
         for role, spec in self.specs.items():
-            self.usable = dict.fromkeys(option_defaults(spec), role) | self.usable
-        self.usable = dict.fromkeys(METHOD_AXES, "method") | self.usable
+            self.role_of_axis = dict.fromkeys(option_defaults(spec), role) | self.role_of_axis
+        self.role_of_axis = dict.fromkeys(METHOD_AXES, "method") | self.role_of_axis
         self._restrictions = mapping("restrictions", config["restrictions"])
-        self.axes = {name: values for name, values in axes.items() if name in self.usable}
+        self.axes = {name: values for name, values in axes.items() if name in self.role_of_axis}
         self.axes |= {role: [name] for role, name in names.items()}
-        self._options = {name: owner for name in self.axes if (owner := self.usable[name])}
+        self._options = {name: owner for name in self.axes if (owner := self.role_of_axis[name])}
         self._checked: dict[str, tuple[Spec, Method]] = {}
-        self._suited: set[tuple[Model, str]] = set()
+        self._checked_estimators: set[tuple[Model, str]] = set()
 
     def checked(self, choice: Mapping[str, Any]) -> tuple[Spec, Method]:
         """The model that simulates, and the method, with the chosen options."""
@@ -99,9 +100,9 @@ class Lineup:
         fitted = fitted if is_wrong else model
         start = build_cached("start", specs["start"])
         estimator = build_cached("estimator", specs["estimator"])
-        if (pair := (fitted, repr(specs["estimator"]))) not in self._suited:
+        if (pair := (fitted, repr(specs["estimator"]))) not in self._checked_estimators:
             check_estimator(estimator, fitted)
-            self._suited.add(pair)
+            self._checked_estimators.add(pair)
         check_start(start, fitted)
         if is_wrong and needs_start(estimator) and uses_truth(start):
             raise InputError(
@@ -124,7 +125,7 @@ def definition(role: str, name: Any, config: Mapping[str, Any]) -> Spec:
     """The config's entry of that name. A multistart may hold its start's definition itself."""
     if role == "around" and isinstance(name, dict):
         return name
-    entries = config[SECTIONS[role]]
+    entries = config[DEFINED_UNDER[role]]
     spec: Spec = entries[one_of("start" if role == "around" else role, name, entries)]
     return spec
 

@@ -15,7 +15,7 @@ from hawkes_study.checks import InputError
 from hawkes_study.config.python_values import escaped
 
 MAX_JOBS = 1_000
-CHOICES = ("study", "model", "cluster")  # groups of which a run uses one file
+CHOSEN_GROUPS = ("study", "model", "cluster")  # groups of which a run uses one file
 TEXT_KEY = re.compile(
     r"name|output|study|model|cluster"
     r"|cluster\.(\w+_directory|\w+_file|\w*interface|tls_\w+|address|queue|account|project"
@@ -98,7 +98,7 @@ def _values(key: str, text: str, sweeps: bool) -> Iterator[tuple[str, object]]:
 
 
 def _is_spec(key: str, text: str) -> bool:
-    return key in CHOICES and text.startswith("{")
+    return key in CHOSEN_GROUPS and text.startswith("{")
 
 
 def _as_typed(text: str) -> str:

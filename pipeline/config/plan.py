@@ -8,10 +8,9 @@ from typing import Any
 
 from hawkes_study.checks import InputError, number, one_of, positive, whole
 from hawkes_study.cluster.base import Cluster, cluster_from
-from hawkes_study.config import overrides as grammar
 from hawkes_study.config.compose import Config, compose
 from hawkes_study.config.grid import cells_of
-from hawkes_study.config.overrides import Override
+from hawkes_study.config.overrides import Override, from_mapping, parse
 from hawkes_study.config.python_values import PythonValues
 from hawkes_study.config.result_folder import require_trusted
 from hawkes_study.config.statistics import statistics_of
@@ -26,17 +25,9 @@ OPTIONAL_KEYS = ("time_limit",)
 KEYS = (
     *("name", "output", "seed", "replications", "paths_per_task", "success_threshold"),
     *("confidence", "parameter_sets", "grid", "parts", "model", "cluster"),
-    *(
-        "starts",
-        "estimators",
-        "models",
-        "restrictions",
-        "tests",
-        "intervals",
-        "bootstrap_draws",
-        "statistics",
-        *OPTIONAL_KEYS,
-    ),
+    *("starts", "estimators", "models"),
+    *("restrictions", "tests", "intervals", "bootstrap_draws", "statistics"),
+    *OPTIONAL_KEYS,
 )
 
 
@@ -99,8 +90,7 @@ def load_plan(
     """From the arguments of `run_study`."""
     if isinstance(overrides, str):
         raise InputError(f"overrides must be a list or a dict, such as [{overrides!r}]")
-    is_mapping = isinstance(overrides, Mapping)
-    parsed = grammar.from_mapping(overrides) if is_mapping else grammar.parse(overrides)  # type: ignore[arg-type]
+    parsed = from_mapping(overrides) if isinstance(overrides, Mapping) else parse(overrides)
     if isinstance(study, Mapping):
         return Request(study, parsed, config_dir).plan(trust)
     if Path(study).suffix.lower() in (".yaml", ".yml"):

@@ -12,12 +12,11 @@ import numpy as np
 
 from hawkes_study.checks import InputError
 from hawkes_study.components import is_factory
+from hawkes_study.config.axes import DEFINED_UNDER
 from hawkes_study.study.modules import Source
 from hawkes_study.study.objects import spec_of
 
-# Where a config keeps the definitions that a grid's axis names.
-SECTIONS = {"fit_model": "models", "start": "starts", "around": "starts", "estimator": "estimators"}
-AXIS = re.compile(rf"(?:grid|parts\.[^.]+)\.({'|'.join(SECTIONS)})")
+AXIS = re.compile(rf"(?:grid|parts\.[^.]+)\.({'|'.join(DEFINED_UNDER)})")
 COMPONENT = re.compile(r"model(\..*)?|(models|starts|estimators|statistics)\..*")
 
 
@@ -41,7 +40,7 @@ class PythonValues:
         if isinstance(value, list | tuple | range):
             return [self.plain(key, item) for item in value]
         if axis := AXIS.fullmatch(key):
-            return self._defined(SECTIONS[axis[1]], value)
+            return self._defined(DEFINED_UNDER[axis[1]], value)
         if COMPONENT.fullmatch(key):
             return escaped(dict(spec_of(value, self.modules)))
         raise InputError(f"{key} must be a number, text, list or dict, not {type(value).__name__}")

@@ -9,10 +9,10 @@ from omegaconf import DictConfig
 
 from hawkes_study.config.python_values import escaped
 from hawkes_study.store.variables import STORE_NAME
-from hawkes_study.study.modules import SAVED, Modules
+from hawkes_study.study.modules import SAVED_MODULES, Modules
 from hawkes_study.trust import Code, require_trust
 
-EARLIER = "earlier"  # holds a numbered folder with each earlier config and its tables
+EARLIER_RUNS = "earlier"  # holds a numbered folder with each earlier config and its tables
 LOCAL = "hawkes_study.cluster.local.Local"
 VERSION1_CLUSTERS = {
     "hawkes_study.runner.local.local_cluster": LOCAL,
@@ -43,9 +43,11 @@ def require_trusted(
     for folder in map(_result_folder, folders):
         has_store, home = (folder / STORE_NAME).exists(), folder.resolve()
         code = [
-            Code(str(file), source.text, file, may_be_edited=SAVED not in file.parts)
+            Code(str(file), source.text, file, may_be_edited=SAVED_MODULES not in file.parts)
             for source in modules.values()
-            if (file := Path(source.file)).is_relative_to(home if has_store else home / SAVED)
+            if (file := Path(source.file)).is_relative_to(
+                home if has_store else home / SAVED_MODULES
+            )
         ]
         if has_store and not chose_cluster and config["cluster"].get("_target_") != LOCAL:
             name = "the cluster in its config (or choose your own with cluster=NAME)"
@@ -55,7 +57,7 @@ def require_trusted(
 
 def _result_folder(config_folder: Path) -> Path:
     above = config_folder.resolve().parent
-    is_earlier = above.name == EARLIER and (above.parent / STORE_NAME).exists()
+    is_earlier = above.name == EARLIER_RUNS and (above.parent / STORE_NAME).exists()
     return above.parent if is_earlier else config_folder
 
 

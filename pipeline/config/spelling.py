@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-PLAINLY = "write numbers with a decimal point and no thousands separator"
-COUNTS = ("sample_size", "duration", "replications", "paths_per_task", "seed")
+ADVICE = "write numbers with a decimal point and no thousands separator"
+COUNT_KEYS = ("sample_size", "duration", "replications", "paths_per_task", "seed")
 GROUPED = r"[1-9]\d{0,2}(?:[,.' \xa0\u202f’]\d{3})+(?:[.,]\d+)?"
 SEPARATED = re.compile(rf"[-+]?(?:\d+,\d+(?:[eE][-+]?\d+)?|(?!\d+\.\d+$){GROUPED})")
 TWO_NUMBERS = re.compile(r"\d{2,},[1-9]\d{3,}")  # such as [400,1600], with too many digits for one
@@ -14,7 +14,7 @@ TWO_NUMBERS = re.compile(r"\d{2,},[1-9]\d{3,}")  # such as [400,1600], with too 
 Fault = tuple[Node, str]
 
 
-def faults(node: Node, counts: bool, visited: set[Node]) -> Iterator[Fault]:
+def faults(node: Node, is_count: bool, visited: set[Node]) -> Iterator[Fault]:
     if node in visited:  # through an alias
         return
     visited.add(node)
@@ -22,25 +22,25 @@ def faults(node: Node, counts: bool, visited: set[Node]) -> Iterator[Fault]:
         yield from mapping_faults(node)
         for key, value in node.value:
             yield from faults(key, False, visited)
-            yield from faults(value, counts or key.value in COUNTS, visited)
+            yield from faults(value, is_count or key.value in COUNT_KEYS, visited)
     elif isinstance(node, SequenceNode):
         yield from list_faults(node)
         for item in node.value:
-            yield from faults(item, counts, visited)
+            yield from faults(item, is_count, visited)
     elif isinstance(node, ScalarNode) and not node.style:
-        yield from scalar_faults(node, counts)
+        yield from scalar_faults(node, is_count)
 
 
-def scalar_faults(node: ScalarNode, counts: bool) -> Iterator[Fault]:
+def scalar_faults(node: ScalarNode, is_count: bool) -> Iterator[Fault]:
     text, numeric = node.value, node.tag.endswith((":int", ":float"))
     if re.fullmatch(r"[-+]?0[\d_]+", text):
         yield node, f"YAML takes a leading 0 for octal: write {text} without it, or in quotes"
     elif numeric and ":" in text:
         yield node, f"YAML reads {text} in base 60: write a plain number, or put it in quotes"
     elif SEPARATED.fullmatch(text):
-        yield node, f"{text} is not a number: {PLAINLY}"
-    elif counts and re.fullmatch(r"[1-9]\d{0,2}\.\d\d0", text):
-        yield node, f"{text} would be read as {float(text):g}: {PLAINLY}"
+        yield node, f"{text} is not a number: {ADVICE}"
+    elif is_count and re.fullmatch(r"[1-9]\d{0,2}\.\d\d0", text):
+        yield node, f"{text} would be read as {float(text):g}: {ADVICE}"
 
 
 def mapping_faults(node: MappingNode) -> Iterator[Fault]:
@@ -49,7 +49,7 @@ def mapping_faults(node: MappingNode) -> Iterator[Fault]:
     for key, value in node.value:
         if isinstance(key, ScalarNode):
             if node.flow_style and key.value[:1].isdigit() and value.value == "":
-                yield key, f"the comma splits {before},{key.value} in two: {PLAINLY}"
+                yield key, f"the comma splits {before},{key.value} in two: {ADVICE}"
             if key.value in seen:
                 yield key, f"the key {key.value} is given twice"
             seen.add(key.value)
@@ -70,4 +70,4 @@ def list_faults(node: SequenceNode) -> Iterator[Fault]:
         one_number = SEPARATED.fullmatch(text) and not TWO_NUMBERS.fullmatch(text)
         in_list = len(runs) == 1 and len(run) > 2
         if (len(run) > 1 and one_number and not in_list) or re.search(r"(?<![\w.])0,\d", text):
-            yield node, f"{text} may be one number or a list: {PLAINLY}, and a space after a comma"
+            yield node, f"{text} may be one number or a list: {ADVICE}, and a space after a comma"

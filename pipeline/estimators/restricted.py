@@ -53,12 +53,16 @@ class RestrictedLikelihood(Likelihood):
         held = np.array([name in fit.on_boundary for name in self.parameters], bool)
         idle = np.array([name in fit.unidentified for name in self.parameters], bool)
         unidentified = involves(restriction.basis[:, idle])
-        cornered = restriction.coupled & (point == restriction.limits).any(axis=0) & ~unidentified
-        on_boundary = cornered | ~(involves(restriction.basis[:, ~held]) | restriction.is_fixed)
+        on_hidden_bound = (
+            restriction.coupled & (point == restriction.limits).any(axis=0) & ~unidentified
+        )
+        on_boundary = on_hidden_bound | ~(
+            involves(restriction.basis[:, ~held]) | restriction.is_fixed
+        )
 
         inner = np.where(held | held[:, None], 0, known_covariance(fit, self.parameters))
         covariance = transformed(inner, restriction.basis)
-        for j in np.flatnonzero(cornered):  # the others' errors treat it as fixed there
+        for j in np.flatnonzero(on_hidden_bound):  # the others' errors treat it as fixed there
             if covariance[j, j] > 0:
                 column = np.nan_to_num(covariance[j])
                 covariance -= np.outer(column, column) / column[j]

@@ -26,7 +26,7 @@ class NotTestable(InputError):
     """The fit's restriction already implies the hypothesis, or contradicts it."""
 
 
-class Null(NamedTuple):
+class NullHypothesis(NamedTuple):
     """A hypothesis, as it goes beyond the restriction of a fit."""
 
     joint: Restriction  # under which both hold
@@ -45,7 +45,7 @@ class Null(NamedTuple):
 
 def checked_null(
     model: Model, hypothesis: Restriction, method: str, restriction: Restriction | None
-) -> Null:
+) -> NullHypothesis:
     """Raise `InputError` unless the method can test the hypothesis on a fit so restricted."""
     one_of("test method", method, TEST_METHODS)
     if method == "robust":
@@ -67,7 +67,7 @@ def checked_null(
     return null
 
 
-def _null(hypothesis: Restriction, restriction: Restriction) -> Null:
+def _null(hypothesis: Restriction, restriction: Restriction) -> NullHypothesis:
     try:
         joint = hypothesis.joined(restriction)
     except InputError:
@@ -79,7 +79,9 @@ def _null(hypothesis: Restriction, restriction: Restriction) -> Null:
     is_on_bound = joint.is_fixed & (joint.offset == restriction.ranges).any(axis=0)
     bounds = np.column_stack([np.eye(len(joint.offset)), joint.offset])[is_on_bound]
     on_bounds = _extended([], bounds, restriction)
-    return Null(joint, np.array(_extended(on_bounds, joint.rows, restriction)), len(on_bounds))
+    return NullHypothesis(
+        joint, np.array(_extended(on_bounds, joint.rows, restriction)), len(on_bounds)
+    )
 
 
 def _extended(rows: list[Floats], candidates: Floats, restriction: Restriction) -> list[Floats]:
@@ -122,7 +124,7 @@ def _likelihood_ratio(unrestricted: Fit, restricted: Fit) -> float:
     return 0.0 if statistic < SAME_MAXIMUM else statistic
 
 
-def _wald(fitted: Fitted, null: Null, robust: bool) -> float:
+def _wald(fitted: Fitted, null: NullHypothesis, robust: bool) -> float:
     """d' C^-1 d, for the misses d of the equalities and their covariance C."""
     weights, targets = null.rows[:, :-1], null.rows[:, -1]
     # The data hold nothing against an equality that an unidentified parameter can meet.

@@ -9,14 +9,16 @@ from hawkes_study.models import contract
 from hawkes_study.models.model import Data
 from hawkes_study.models.paths import on_clock_of
 
-ENOUGH = 10  # draws that fit worse than the data, after which the p-value is known well enough
+WORSE_DRAWS_TO_STOP = (
+    10  # draws that fit worse than the data, after which the p-value is known well enough
+)
 
 
 def residual_test(fitted: Fitted, draws: Draws) -> TestResult:
     if not fitted.model._has_residual_test:
         raise contract.lacks(fitted.model, "residual_p_value(params, data) for a residual test")
     observed, statistics = observed_statistic(fitted), simulated_statistics(fitted, draws)
-    return bootstrap_test("the model fits", "residual", observed, statistics, ENOUGH)
+    return bootstrap_test("the model fits", "residual", observed, statistics, WORSE_DRAWS_TO_STOP)
 
 
 def observed_statistic(fitted: Fitted) -> float:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from hawkes_study.checks import one_of, positive
 from hawkes_study.measures.fits import Fits, Results, fits_of
-from hawkes_study.measures.performance import over_every_fit, performance
+from hawkes_study.measures.performance import coverage_and_power_of_all_fits, performance
 
 
 def accuracy_table(results: Results, **settings: float) -> pd.DataFrame:
@@ -33,7 +33,9 @@ def _accuracy(fits: Fits, rows: slice) -> pd.DataFrame:
     true, finished = fits.true[rows], fits.finished[rows]
     estimates, errors = (fits.by_parameter(name, rows) for name in ("estimate", "std_error"))
     measures = performance(estimates, errors, true, fits.confidence)
-    measures |= over_every_fit(estimates, errors, true, fits.converged[rows, None], fits.confidence)
+    measures |= coverage_and_power_of_all_fits(
+        estimates, errors, true, fits.converged[rows, None], fits.confidence
+    )
     columns = {
         "cell": fits.cells.numbers[rows, None],
         "parameter": np.array(fits.names, object),

@@ -44,7 +44,7 @@ class Cells:
         of_start = {"start", TRUTH_MARK, *axes_in(start for each in starts for start in each)}
         self.start_axes = [axis for axis in self.strategy_axes if axis in of_start]
         # The numbers that say where a start lies, as opposed to how long a multistart searches.
-        self.guess_axes = [
+        self.start_value_axes = [
             axis
             for axis in axes_in(each[-1] for each in starts)
             if axis in self.start_axes and pd.api.types.is_numeric_dtype(self.axes[axis])
@@ -99,7 +99,7 @@ class Cells:
         """Of the cells with these numbers."""
         return self.axes.index.get_indexer(pd.Index(list(numbers)))
 
-    def besides(self, axis: str | None) -> list[str]:
+    def axes_except(self, axis: str | None) -> list[str]:
         return [name for name in self.names if name != axis]
 
     def groups(self, axes: Iterable[str], effective: bool = False) -> Integers:
@@ -138,7 +138,7 @@ def codes(keys: Iterable[Any]) -> Integers:
     return np.array([seen.setdefault(key, len(seen)) for key in keys], int)
 
 
-def members(groups: Integers) -> list[Integers]:
+def positions_by_code(groups: Integers) -> list[Integers]:
     """The positions that hold each code."""
     order = np.argsort(groups, kind="stable")
     return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)

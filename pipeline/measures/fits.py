@@ -9,12 +9,12 @@ import xarray as xr
 
 from hawkes_study.checks import InputError, number, positive
 from hawkes_study.kernels.arrays import Flags, Floats
-from hawkes_study.measures.cells import Cells, members
+from hawkes_study.measures.cells import Cells, positions_by_code
 from hawkes_study.store.read import study_of
 from hawkes_study.store.variables import DERIVED, FIT, Status, array_name
 
 EVERY_CELL = slice(None)
-SLAB = 1_000_000  # estimates in memory at once
+ESTIMATES_PER_SLAB = 1_000_000  # estimates in memory at once
 TOLERANCE = 0.01  # of log-likelihood: about a seventh of a standard error from the maximum
 MAX_GAIN = 5  # in log-likelihood, from freeing one parameter of its bound: ten times the usual
 
@@ -54,7 +54,7 @@ class Fits:
     def slabs(self) -> Iterator[slice]:
         """A few cells at a time, so that memory does not grow with the study."""
         cells, replications = self.status.shape
-        step = max(1, SLAB // (replications * self.results.sizes["parameter"]))
+        step = max(1, ESTIMATES_PER_SLAB // (replications * self.results.sizes["parameter"]))
         return (slice(first, first + step) for first in range(0, cells, step))
 
     def stored(self, name: str) -> Floats:
@@ -123,7 +123,7 @@ class Fits:
         values[~np.isfinite(values)] = -np.inf
         attempted = claims & self.finished & (self.status != Status.SIMULATION_FAILED)
         shortfall = np.full(values.shape, np.nan)
-        for rows in members(self.cells.scenarios):
+        for rows in positions_by_code(self.cells.scenarios):
             maximum = np.fmax.reduce(exact[rows])
             rivals = rows[np.unique(self.cells.fits[rows], return_index=True)[1]]
             best = np.where(

@@ -66,7 +66,7 @@ def performance(
     return columns
 
 
-def over_every_fit(
+def coverage_and_power_of_all_fits(
     estimates: Floats, errors: Floats, true: Floats, converged: Flags, confidence: float
 ) -> dict[str, Floats]:
     """Coverage and power with every converged fit in the denominator.

@@ -31,7 +31,7 @@ def slopes_of(fits: Fits, accuracy: pd.DataFrame) -> pd.DataFrame:
     cells, size_axis = fits.cells, fits.cells.size_axis
     if size_axis is None:
         return pd.DataFrame()
-    others = cells.besides(size_axis)
+    others = cells.axes_except(size_axis)
     points = accuracy[["cell", "parameter", "rmse", "rmse_mcse", "n"]].assign(
         series=accuracy["cell"].map(pd.Series(cells.groups(others), cells.numbers)),
         x=accuracy["cell"].map(np.log(cells.axes[size_axis])),

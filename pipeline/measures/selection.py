@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from hawkes_study.kernels.arrays import Flags, Floats, Integers
-from hawkes_study.measures.cells import codes, members
+from hawkes_study.measures.cells import codes, positions_by_code
 from hawkes_study.measures.fits import Fits, Results, fits_of
 from hawkes_study.measures.performance import count, mean, rate, share, wilson_interval
 
@@ -42,7 +42,7 @@ def selection_table(results: Results, **settings: float) -> pd.DataFrame:
     )
     for name, penalty in penalties.items():
         criterion = deviance + penalty * sizes[:, None]
-        wins, shared = _contest(criterion, members(contests))
+        wins, shared = _contest(criterion, positions_by_code(contests))
         table[name], table[f"{name}_mcse"] = mean(criterion)
         table[f"{name}_win_rate"], table[f"{name}_win_rate_mcse"] = rate(wins, shared)
         excess = criterion - criterion[_lowest_means(table[name], contests)]

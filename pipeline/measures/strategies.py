@@ -7,7 +7,7 @@ import pandas as pd
 
 from hawkes_study.checks import InputError
 from hawkes_study.kernels.arrays import Flags, Floats, Integers
-from hawkes_study.measures.cells import members
+from hawkes_study.measures.cells import positions_by_code
 from hawkes_study.measures.fits import Fits, Results, fits_of
 from hawkes_study.measures.performance import (
     count,
@@ -43,7 +43,7 @@ def paired_table(results: Results, reference: int | None = None, **settings: flo
     """
     fits = fits_of(results, **settings)
     scenarios = fits.cells.scenarios
-    against = leaders(fits)[scenarios]
+    against = best_cell_positions(fits)[scenarios]
     if reference is not None:
         row = _row_of(fits, reference)
         against = np.where(scenarios == scenarios[row], row, np.arange(len(scenarios)))
@@ -108,7 +108,7 @@ def paired_accuracy(results: Results, cell: int, reference: int) -> pd.DataFrame
     return table[table["pairs"] > 0]
 
 
-def leaders(fits: Fits) -> Integers:
+def best_cell_positions(fits: Fits) -> Integers:
     """Each scenario's best cell, by position: most often at the maximum, then most successful.
 
     A strategy that uses the truth leads only where there is no other.
@@ -167,7 +167,9 @@ def strategy_rows(fits: Fits, over: Collection[str]) -> list[Integers]:
     axes = [axis for axis in cells.strategy_axes if axis not in over]
     strategies = cells.groups(axes, effective=True)
     contested = pd.Series(strategies).groupby(cells.scenarios).transform("nunique").to_numpy() > 1
-    return [rows[contested[rows]] for rows in members(strategies) if contested[rows].any()]
+    return [
+        rows[contested[rows]] for rows in positions_by_code(strategies) if contested[rows].any()
+    ]
 
 
 def strategy_measures(fits: Fits) -> dict[str, tuple[Floats | Flags, Flags]]:

@@ -37,9 +37,9 @@ def find_columns(header: Sequence[str], options: QuoteOptions) -> tuple[Layout, 
 
 def layout_of(header: Sequence[str], options: QuoteOptions) -> Layout:
     """A vendor's layout holds only for the prices that it describes."""
-    names = set(map(plain, header))
+    names = set(map(normalised_name, header))
     for layout in BY_HEADER:
-        bid = plain(options.bid_column or layout.names["bid"])
+        bid = normalised_name(options.bid_column or layout.names["bid"])
         if names.issuperset(layout.signature.split()) and bid == layout.names["bid"]:
             return layout
     return GENERAL
@@ -54,9 +54,13 @@ def candidates(
         if named.get(role) in header:
             found[role] = [place for place, name in enumerate(header) if name == named[role]]
             continue
-        ranks = [plain(named[role])] if role in named else layout.names_of(role).split("|")
+        ranks = (
+            [normalised_name(named[role])] if role in named else layout.names_of(role).split("|")
+        )
         for names in map(str.split, ranks):
-            if places := [place for place, name in enumerate(header) if plain(name) in names]:
+            if places := [
+                place for place, name in enumerate(header) if normalised_name(name) in names
+            ]:
                 found.setdefault(role, places)
     return found
 
@@ -66,7 +70,9 @@ def missing_column(role: str, header: Sequence[str], options: QuoteOptions) -> I
         return InputError(
             f"the header is not {options.encoding} text: give --encoding, such as cp1252 or gbk"
         )
-    if not any(name.strip()[:1].isalpha() and len(name) > 1 for name in map(plain, header)):
+    if not any(
+        name.strip()[:1].isalpha() and len(name) > 1 for name in map(normalised_name, header)
+    ):
         return InputError("there is no header: list the columns, as in --columns time,bid,,ask")
     name = options.named_columns.get(role)
     wanted = f"column {name!r}" if name else f"{role} column"
@@ -77,5 +83,5 @@ def missing_column(role: str, header: Sequence[str], options: QuoteOptions) -> I
 
 
 @lru_cache(maxsize=4096)
-def plain(name: str) -> str:
+def normalised_name(name: str) -> str:
     return re.sub(r"[\W_]", "", name).casefold()

@@ -1,7 +1,7 @@
 """What the columns of each vendor's files mean, and the usual names in any other file.
 
-Names are written as `columns.plain` writes them. Those after a bar count only where none before
-it is present.
+Column names are written here as `columns.normalised_name` gives them: in lower case, with letters
+and digits only. Names after a bar count only if the header has none of those before it.
 """
 
 from dataclasses import dataclass, field, replace

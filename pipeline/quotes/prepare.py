@@ -11,7 +11,7 @@ from hawkes_study.models.quotes import QuotePath
 from hawkes_study.models.ties import TieRule, common_divisor
 from hawkes_study.quotes.options import QuoteOptions
 from hawkes_study.quotes.rows import Rows
-from hawkes_study.quotes.ticks import find_tick, is_on
+from hawkes_study.quotes.ticks import find_tick, is_on_tick
 from hawkes_study.quotes.times import time_text
 from hawkes_study.quotes.window import SECOND
 
@@ -48,7 +48,7 @@ class CleanQuotes:
         """
         clock = np.append(0, np.cumsum(self.ends - self.starts)) / SECOND
         seen = np.append(True, self.starts[1:] == self.ends[:-1])
-        if not clock[-1] or not (seen & differs(self.bids, self.asks))[1:].any():
+        if not clock[-1] or not (seen & quote_changes(self.bids, self.asks))[1:].any():
             return None
         path = QuotePath.from_ticks(
             clock[:-1], self.bids, self.asks, self.tick, clock[-1], self.rule, seen
@@ -104,7 +104,7 @@ def prepare(rows: Rows, options: QuoteOptions) -> tuple[CleanQuotes, Counts]:
             "or choose one --exchange"
         )
     kept = bids != OFF_GRID  # such a row is as if never sent
-    starts, ends, bids, asks = standing_quotes(
+    starts, ends, bids, asks = quotes_in_window(
         rows.times[book.rows[kept]], bids[kept], asks[kept], rows, rule
     )
     counts["tied"] = count(gaps == 0)
@@ -132,7 +132,11 @@ def in_ticks_or_state(book: Book, tick: float) -> tuple[Integers, Integers]:
     """Bids and asks in ticks. Where the quote is not valid, both hold the state that says why."""
     two_sided = book.two_sided
     bids, asks = book.bids, np.where(two_sided, book.asks, 0)
-    faults = [~two_sided, ~(is_on(bids, tick) & is_on(asks, tick)), asks - bids < tick / 2]
+    faults = [
+        ~two_sided,
+        ~(is_on_tick(bids, tick) & is_on_tick(asks, tick)),
+        asks - bids < tick / 2,
+    ]
     bid_ticks, ask_ticks = (
         np.select(faults, [ONE_SIDED, OFF_GRID, CROSSED], np.rint(side / tick)).astype(np.int64)
         for side in (bids, asks)
@@ -159,7 +163,7 @@ def best_quotes(rows: Rows, options: QuoteOptions) -> tuple[Book, dict[str, Flag
     if several_venues:
         kernels.book.consolidate(bids, asks, rows.venues, len(rows.venue_names))
     bids[rows.halted] = 0
-    (changes,) = differs(bids, asks).nonzero()
+    (changes,) = quote_changes(bids, asks).nonzero()
     return Book(changes, bids[changes], asks[changes]), touched
 
 
@@ -172,7 +176,7 @@ def carried_forward(prices: Floats, venues: Integers) -> Floats:
     return filled
 
 
-def standing_quotes(
+def quotes_in_window(
     times: Integers, bids: Integers, asks: Integers, rows: Rows, rule: TieRule
 ) -> Integers:
     """The starts, ends, bids and asks of those quotes that stand within the window.
@@ -186,7 +190,7 @@ def standing_quotes(
         picked = np.arange(in_force, times.searchsorted(end, "right"))
         if start < end and len(picked):
             picked = picked[rule.rows_that_count(np.maximum(times[picked], start))]
-            picked = picked[differs(bids[picked], asks[picked])]
+            picked = picked[quote_changes(bids[picked], asks[picked])]
             starts = np.maximum(times[picked], start)
             pieces.append(
                 np.stack([starts, np.append(starts[1:], end), bids[picked], asks[picked]])
@@ -210,7 +214,7 @@ def is_break(gaps: Integers) -> Flags:
     return np.asarray(gaps >= breaks.min(initial=np.inf))
 
 
-def differs(bids: Floats | Integers, asks: Floats | Integers) -> Flags:
+def quote_changes(bids: Floats | Integers, asks: Floats | Integers) -> Flags:
     """Whether each quote is other than the one before."""
     flags = np.ones(len(bids), bool)
     flags[1:] = (bids[1:] != bids[:-1]) | (asks[1:] != asks[:-1])

@@ -12,14 +12,14 @@ from pyarrow import compute as pc
 from hawkes_study.checks import InputError
 from hawkes_study.kernels.arrays import Flags, Floats, Integers
 from hawkes_study.quotes import layouts
-from hawkes_study.quotes.cells import Column, RowError, array, floats, is_blank, is_text, labels
-from hawkes_study.quotes.columns import plain
-from hawkes_study.quotes.lobster import OWN_NAME, lobster_table
+from hawkes_study.quotes.columns import normalised_name
+from hawkes_study.quotes.lobster import LOBSTER_FILE_NAME, lobster_table
 from hawkes_study.quotes.options import QuoteOptions
 from hawkes_study.quotes.rows import DayKey, Rows
 from hawkes_study.quotes.sources import Source
-from hawkes_study.quotes.tables import Table, file_table, frame_table, locate_errors
+from hawkes_study.quotes.tables import QuoteTable, file_table, frame_table, locate_errors
 from hawkes_study.quotes.times import nanoseconds, read_times, time_text
+from hawkes_study.quotes.values import Column, RowError, floats, is_blank, is_text, labels, to_numpy
 from hawkes_study.quotes.window import DAY, SECOND, parse_window, trading_day, undated_day
 
 RARE_BLANKS = 0.01  # of the rows: so few give about the same fit, whatever they mean
@@ -32,23 +32,23 @@ def read_days(
     table = table_of(source, options)
     with locate_errors(source, table.lines):
         table = table.where(holds_quote(table))
-        refuse_samples(table)
+        refuse_sampled_feeds(table)
     with locate_errors(source, table.lines):
         symbols, symbol_names = book_labels(table, "symbol", options)
         venues, venue_names = book_labels(table, "exchange", options)
-    met = {"symbol": symbol_names, "exchange": venue_names}
+    names_seen = {"symbol": symbol_names, "exchange": venue_names}
     wanted = np.ones(len(symbols), bool)
     for role, names in options.chosen.items():
-        wanted &= np.isin(met[role], names).take(symbols if role == "symbol" else venues)
+        wanted &= np.isin(names_seen[role], names).take(symbols if role == "symbol" else venues)
     if not wanted.any():
-        return {}, met
+        return {}, names_seen
     table, symbols, venues = table.where(wanted), symbols[wanted], venues[wanted]
     with locate_errors(source, table.lines):
         times, zone = read_times(table, options)
         bids, asks = (prices(table, side, options) for side in ("bid", "ask"))
         halted = np.zeros(len(times), bool)
         if "halted" in table.columns:
-            halted = array(table.columns["halted"])
+            halted = to_numpy(table.columns["halted"])
         columns = times, bids, asks, venues, withdrawn(table), halted
     rows = Rows(str(source), *columns, tuple(venue_names), zone)
 
@@ -61,28 +61,28 @@ def read_days(
         exchange = venue_names[book.venues[0]] if apart else ""
         for date, day in by_day(book, source.name, options):
             days[DayKey(symbol, exchange, date)] = day
-    return days, met
+    return days, names_seen
 
 
-def table_of(source: Source, options: QuoteOptions) -> Table:
+def table_of(source: Source, options: QuoteOptions) -> QuoteTable:
     content = source.content
     if isinstance(content, pd.DataFrame):
         with locate_errors(source):
             return frame_table(content, options)
     if source.orderbook:
         return lobster_table(content, source.orderbook, options)
-    if OWN_NAME.match(content.name):
+    if LOBSTER_FILE_NAME.match(content.name):
         raise InputError(f"{source} is half of a LOBSTER pair: give message and orderbook files")
     with locate_errors(source):
         return file_table(content, options)
 
 
-def holds_quote(table: Table) -> Flags:
+def holds_quote(table: QuoteTable) -> Flags:
     """Blank rows do not, and nor does the trailer of NYSE's files."""
     time, bid, ask = (table.columns[role] for role in ("time", "bid", "ask"))
-    timed = ~array(is_blank(time))
+    timed = ~to_numpy(is_blank(time))
     if not timed.all():
-        priced = ~(array(is_blank(bid)) & array(is_blank(ask)))
+        priced = ~(to_numpy(is_blank(bid)) & to_numpy(is_blank(ask)))
         if (untimed := priced & ~timed).any():
             raise RowError(int(untimed.argmax()), "the time is missing")
     if timed.any() and is_text(time):
@@ -93,12 +93,14 @@ def holds_quote(table: Table) -> Flags:
     return timed
 
 
-def refuse_samples(table: Table) -> None:
+def refuse_sampled_feeds(table: QuoteTable) -> None:
     """A feed that shows the book only now and then hides the moves in between."""
     sampled = []
     if "record_type" in table.columns:
-        met = labels(table.columns["record_type"])[1]
-        sampled += [name for code, name in layouts.SAMPLED_RECORDS.items() if str(code) in met]
+        names_seen = labels(table.columns["record_type"])[1]
+        sampled += [
+            name for code, name in layouts.SAMPLED_RECORDS.items() if str(code) in names_seen
+        ]
     if "action" in table.columns and labels(table.columns["action"])[1] == [layouts.TRADE]:
         sampled.append("tbbo")
     if "received" in table.columns and are_whole_seconds(table.columns["received"]):
@@ -118,7 +120,7 @@ def are_whole_seconds(times: Column) -> bool:
         return False
 
 
-def book_labels(table: Table, role: str, options: QuoteOptions) -> tuple[Integers, list[str]]:
+def book_labels(table: QuoteTable, role: str, options: QuoteOptions) -> tuple[Integers, list[str]]:
     """Each row's place in a list of the symbols, or of the exchanges."""
     if role not in table.columns:
         if (options.symbol if role == "symbol" else options.exchange) is not None:
@@ -133,7 +135,9 @@ def book_labels(table: Table, role: str, options: QuoteOptions) -> tuple[Integer
     if len(names) > 1 and "" in names and role not in options.chosen:
         raise RowError(int((places == names.index("")).argmax()), f"the {role} is missing")
     bid = table.names.get("bid", "")
-    may_be_consolidated = plain(bid).startswith(("best", "nbb")) and not options.exchange_column
+    may_be_consolidated = (
+        normalised_name(bid).startswith(("best", "nbb")) and not options.exchange_column
+    )
     if role == "exchange" and len(names) > 1 and may_be_consolidated:
         raise InputError(
             f"{bid!r} may be the best of all exchanges or of one: give --exchange-column none "
@@ -142,7 +146,7 @@ def book_labels(table: Table, role: str, options: QuoteOptions) -> tuple[Integer
     return places, names
 
 
-def prices(table: Table, side: str, options: QuoteOptions) -> Floats:
+def prices(table: QuoteTable, side: str, options: QuoteOptions) -> Floats:
     """In currency units. A blank is NaN, and the price of a size of 0 is 0."""
     layout, values = table.layout, floats(table.columns[side], side, options.decimal)
     values = np.where(np.abs(values) >= layout.no_price, np.nan, values)
@@ -165,7 +169,7 @@ def prices(table: Table, side: str, options: QuoteOptions) -> Floats:
     return values if scale == 1 else values / scale
 
 
-def withdrawn(table: Table) -> Flags:
+def withdrawn(table: QuoteTable) -> Flags:
     """Which of TAQ's rows take their venue's quote away."""
     flags = np.zeros(len(table.lines), bool)
     if "condition" in table.columns:

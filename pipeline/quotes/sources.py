@@ -55,7 +55,7 @@ class Source:
             content.update(pd.util.hash_pandas_object(values).to_numpy().tobytes())
         return content.hexdigest()
 
-    def is_at_hand(self) -> bool:
+    def is_on_this_machine(self) -> bool:
         """Whether this machine has the files, at the size that they had when they were given."""
         return sum(file.stat().st_size for file in self.files if file.is_file()) == self.size
 

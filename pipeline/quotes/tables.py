@@ -21,10 +21,10 @@ from pyarrow import parquet
 
 from hawkes_study.checks import InputError
 from hawkes_study.kernels.arrays import Flags, Integers
-from hawkes_study.quotes.cells import Column, RowError, decoded
 from hawkes_study.quotes.columns import candidates, find_columns, layout_of
 from hawkes_study.quotes.layouts import GENERAL, Layout
 from hawkes_study.quotes.options import QuoteOptions, listed
+from hawkes_study.quotes.values import Column, RowError, decoded
 
 DELIMITERS = "\t|;,"  # the comma comes last, since it may also mark decimals
 DAMAGED_ARCHIVE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError)
@@ -37,7 +37,7 @@ THOUSANDS_OR_DECIMALS = r"^\s*([1-9]\d{0,2}\.\d{3})?\s*$"
 
 
 @dataclass(frozen=True)
-class Table:
+class QuoteTable:
     columns: dict[str, Column]  # by role
     names: dict[str, str]  # of the columns, as the user wrote them
     lines: Integers  # the number by which the user knows each row: in a text file, its line
@@ -46,12 +46,12 @@ class Table:
     @classmethod
     def of(
         cls, columns: dict[str, Column], names: dict[str, str], first_line: int, layout: Layout
-    ) -> "Table":
+    ) -> "QuoteTable":
         columns = {role: c if role in LABELS else decoded(c) for role, c in columns.items()}
         rows = len(next(iter(columns.values())))
         return cls(columns, names, np.arange(first_line, first_line + rows), layout)
 
-    def where(self, wanted: Flags) -> "Table":
+    def where(self, wanted: Flags) -> "QuoteTable":
         if wanted.all():
             return self
         columns = {role: pc.filter(column, wanted) for role, column in self.columns.items()}
@@ -75,7 +75,7 @@ def locate_errors(source: object, lines: Integers | None = None) -> Iterator[Non
         raise InputError(f"{source}: {error.strerror or error}") from None
 
 
-def frame_table(frame: pd.DataFrame, options: QuoteOptions) -> Table:
+def frame_table(frame: pd.DataFrame, options: QuoteOptions) -> QuoteTable:
     """Named or dated levels of the index count as columns."""
     if isinstance(frame.index, pd.DatetimeIndex) and frame.index.name is None:
         frame = frame.rename_axis("time")
@@ -84,17 +84,19 @@ def frame_table(frame: pd.DataFrame, options: QuoteOptions) -> Table:
     header = [str(name) for name in frame.columns]
     layout, places = find_columns(header, options)
     columns = {role: pa.array(frame.iloc[:, place]) for role, place in places.items()}
-    return Table.of(columns, {role: header[place] for role, place in places.items()}, 0, layout)
+    return QuoteTable.of(
+        columns, {role: header[place] for role, place in places.items()}, 0, layout
+    )
 
 
-def file_table(file: Path, options: QuoteOptions) -> Table:
+def file_table(file: Path, options: QuoteOptions) -> QuoteTable:
     if file.suffix.lower() in (".parquet", ".pq"):
         with parquet.ParquetFile(file) as source:
             header = source.schema_arrow.names
             layout, places = find_columns(header, options)
             names = {role: header[place] for role, place in places.items()}
             table = source.read(list(set(names.values())))
-        return Table.of({role: table[name] for role, name in names.items()}, names, 1, layout)
+        return QuoteTable.of({role: table[name] for role, name in names.items()}, names, 1, layout)
     if options.columns is not None:
         _, places = find_columns(listed(options.columns), options)
         return headerless_table(file, places, options)
@@ -105,28 +107,30 @@ def file_table(file: Path, options: QuoteOptions) -> Table:
         roles = candidates(header, layout_of(header, options), options.named_columns)
         return len(roles), sum(name.strip()[:1].isalpha() for name in header)
 
-    line, delimiter, header = max(splits(file, options.encoding), key=lambda s: likeness(s[2]))
+    line, delimiter, header = max(
+        split_first_lines(file, options.encoding), key=lambda s: likeness(s[2])
+    )
     layout, places = find_columns(header, options)
-    columns = read_cells(file, options, line + 1, delimiter, len(header), places)
+    columns = read_columns(file, options, line + 1, delimiter, len(header), places)
     names = {role: header[place].strip() for role, place in places.items()}
-    return Table.of(columns, names, line + 2, layout)
+    return QuoteTable.of(columns, names, line + 2, layout)
 
 
-def headerless_table(file: Path, places: dict[str, int], options: QuoteOptions) -> Table:
+def headerless_table(file: Path, places: dict[str, int], options: QuoteOptions) -> QuoteTable:
     """The rows from the first that holds two numbers, which no title or header does."""
     width = max(places.values()) + 1
-    for line, delimiter, cells in splits(file, options.encoding):
+    for line, delimiter, cells in split_first_lines(file, options.encoding):
         numbers = sum(bool(NUMERIC.match(cell)) for cell in cells[:width])
         numbered_header = cells == list(map(str, range(len(cells))))  # as pandas writes one
         if len(cells) >= width and numbers >= 2 and not numbered_header:
-            columns = read_cells(file, options, line, delimiter, len(cells), places)
-            return Table.of(columns, {role: role for role in places}, line + 1, GENERAL)
+            columns = read_columns(file, options, line, delimiter, len(cells), places)
+            return QuoteTable.of(columns, {role: role for role in places}, line + 1, GENERAL)
     raise InputError(
         f"none of the first {HEAD_LINES} lines has {width} columns with numbers among them"
     )
 
 
-def splits(file: Path, encoding: str) -> list[tuple[int, str, list[str]]]:
+def split_first_lines(file: Path, encoding: str) -> list[tuple[int, str, list[str]]]:
     """Each of the first lines, split at each delimiter."""
     with io.TextIOWrapper(opened(file), encoding, errors="replace") as text:
         head = text.read(HEAD_CHARACTERS).removeprefix("\ufeff")
@@ -141,7 +145,7 @@ def splits(file: Path, encoding: str) -> list[tuple[int, str, list[str]]]:
     ]
 
 
-def read_cells(
+def read_columns(
     file: Path,
     options: QuoteOptions,
     skipped: int,

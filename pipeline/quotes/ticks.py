@@ -22,12 +22,14 @@ def find_tick(bids: Floats, asks: Floats, options: QuoteOptions) -> float:
     (moved,) = moves.nonzero()
     if len(moved) < ENOUGH_MOVES:
         prices = np.concatenate([bids, asks])
-        fitting = (tick for tick in USUAL_TICKS[USUAL_TICKS <= 0.01] if is_on(prices, tick).all())
+        fitting = (
+            tick for tick in USUAL_TICKS[USUAL_TICKS <= 0.01] if is_on_tick(prices, tick).all()
+        )
         return options.tick or float(next(fitting, 0.01))
     moved = moved[:: len(moved) // SAMPLE + 1]
     prices, typical = np.concatenate([bids[1:], asks[1:]])[moved], np.median(moves[moved])
     possible = USUAL_TICKS[(typical * 1.05 > USUAL_TICKS) & (typical * FINEST <= USUAL_TICKS)]
-    shares = {float(tick): is_on(prices, tick).mean() for tick in possible}
+    shares = {float(tick): is_on_tick(prices, tick).mean() for tick in possible}
     common = next((tick for tick, share in shares.items() if share >= NEARLY_ALL), None)
     if options.tick:
         check_tick(options.tick, common, prices)
@@ -49,7 +51,7 @@ def find_tick(bids: Floats, asks: Floats, options: QuoteOptions) -> float:
 
 
 def check_tick(given: float, common: float | None, prices: Floats) -> None:
-    on_tick = is_on(prices, given)
+    on_tick = is_on_tick(prices, given)
     if on_tick.mean() < MOST:
         raise InputError(
             f"{1 - on_tick.mean():.0%} of the prices, such as {prices[on_tick.argmin()]:.12g}, are "
@@ -61,7 +63,7 @@ def check_tick(given: float, common: float | None, prices: Floats) -> None:
         )
 
 
-def is_on(prices: Floats, tick: float) -> Flags:
+def is_on_tick(prices: Floats, tick: float) -> Flags:
     ticks = prices / tick
     return np.asarray(
         (np.abs(ticks - np.rint(ticks)) <= OFF_TICK) & (ticks > 0.5) & (ticks < 2**50)

@@ -12,18 +12,18 @@ from pyarrow import compute as pc
 
 from hawkes_study.checks import InputError
 from hawkes_study.kernels.arrays import Flags, Floats, Integers
-from hawkes_study.quotes.cells import (
+from hawkes_study.quotes.options import TIME_UNITS, QuoteOptions
+from hawkes_study.quotes.tables import QuoteTable
+from hawkes_study.quotes.values import (
     Column,
     RowError,
-    array,
-    first,
+    first_true,
     floats,
     is_text,
     labels,
+    to_numpy,
     with_decimal_point,
 )
-from hawkes_study.quotes.options import TIME_UNITS, QuoteOptions
-from hawkes_study.quotes.tables import Table
 from hawkes_study.quotes.window import DAY, SECOND
 
 # Nanoseconds since 1970 or since midnight. With a zone they are in UTC, and else as written.
@@ -45,7 +45,7 @@ DATE_TIME = (
 )
 
 
-def read_times(table: Table, options: QuoteOptions) -> Stamps:
+def read_times(table: QuoteTable, options: QuoteOptions) -> Stamps:
     """Each row's time, and the market's zone if the times are in UTC."""
     columns = table.columns
     times, zone = nanoseconds(columns["time"], options, table.layout.time_format)
@@ -71,7 +71,7 @@ def read_times(table: Table, options: QuoteOptions) -> Stamps:
     return times, options.timezone or zone
 
 
-def zone_of_written_times(table: Table, options: QuoteOptions) -> str | None:
+def zone_of_written_times(table: QuoteTable, options: QuoteOptions) -> str | None:
     """None if they are on the market's own clock."""
     says_utc = re.search(r"(?i)(?<![a-z])(utc|gmt)(?![a-z+-])", table.names["time"])
     zone = options.source_timezone or ("UTC" if says_utc else None)
@@ -99,11 +99,11 @@ def to_utc(times: Integers, zone: str) -> Integers:
 def nanoseconds(column: Column, options: QuoteOptions, vendor_format: str | None = None) -> Stamps:
     if pa.types.is_timestamp(column.type):
         zone = column.type.tz
-        stamps = array(column.cast(pa.timestamp("ns", zone)).cast(pa.int64()))
+        stamps = to_numpy(column.cast(pa.timestamp("ns", zone)).cast(pa.int64()))
         return stamps, "UTC" if zone and zone[0] in "+-" else zone
     if pa.types.is_time(column.type) or pa.types.is_duration(column.type):
         unit = pa.time64("ns") if pa.types.is_time(column.type) else pa.duration("ns")
-        return array(column.cast(unit).cast(pa.int64())), None
+        return to_numpy(column.cast(unit).cast(pa.int64())), None
     if pa.types.is_date(column.type):
         raise InputError("the times are dates alone: name the time of day with --time-column")
     if options.time_format:
@@ -173,20 +173,20 @@ def from_text(text: Column, options: QuoteOptions) -> Stamps:
 def from_spelled(text: Column, options: QuoteOptions) -> Stamps:
     """The slow way, for what is not ISO 8601."""
     parts = pc.extract_regex(text, DATE_TIME)
-    if (index := first(pc.is_null(parts))) is not None:
+    if (index := first_true(pc.is_null(parts))) is not None:
         raise RowError(
             index, f"the time {text[index].as_py()!r} is not like 14:30:05.123: give --time-format"
         )
 
     def digits(name: str, pad: Column = pc.utf8_lpad, width: int = 2) -> Integers:
-        return array(pad(pc.struct_field(parts, name), width, "0").cast(pa.int64()))
+        return to_numpy(pad(pc.struct_field(parts, name), width, "0").cast(pa.int64()))
 
-    half = array(pc.utf8_upper(pc.struct_field(parts, "half")))
+    half = to_numpy(pc.utf8_upper(pc.struct_field(parts, "half")))
     hour = np.where(half == "", digits("hour"), digits("hour") % 12 + 12 * (half == "PM"))
     times: Integers = (3600 * hour + 60 * digits("minute") + digits("second")) * SECOND
     times += digits("fraction", pc.utf8_rpad, 9)
     dates = pc.struct_field(parts, "date")
-    if first(pc.not_equal(dates, "")) is not None:
+    if first_true(pc.not_equal(dates, "")) is not None:
         times += midnights(dates, options.date_format)
     places, zones = labels(pc.struct_field(parts, "zone"))
     if zones == [""]:
@@ -220,7 +220,7 @@ def from_numbers(column: Column, options: QuoteOptions) -> Stamps:
             f"with --time-unit {options.time_unit}, the times {low:.15g} to {high:.15g} are "
             "neither within a day nor dates since 1970"
         )
-    return exactly(column, unit, options.decimal), "UTC"
+    return exact_nanoseconds(column, unit, options.decimal), "UTC"
 
 
 def evident_unit(values: Floats) -> int:
@@ -262,15 +262,15 @@ def is_epoch(low: float, high: float, unit: int) -> bool:
     return PLAUSIBLE[0] < low * unit / SECOND <= high * unit / SECOND < PLAUSIBLE[1]
 
 
-def exactly(column: Column, unit: int, decimal: str | None) -> Integers:
+def exact_nanoseconds(column: Column, unit: int, decimal: str | None) -> Integers:
     """A float cannot hold the nanoseconds since 1970."""
     with suppress(pa.ArrowInvalid):
-        return np.asarray(array(column.cast(pa.int64())) * unit)
+        return np.asarray(to_numpy(column.cast(pa.int64())) * unit)
     text = with_decimal_point(
         column.cast(pa.string()), "time", decimal if is_text(column) else None
     )
     scaled = pc.multiply(text.cast(pa.decimal256(40, 20)), pa.scalar(unit, pa.decimal256(10, 0)))
-    return array(pc.round(scaled).cast(pa.int64()))
+    return to_numpy(pc.round(scaled).cast(pa.int64()))
 
 
 def midnights(column: Column, date_format: str | None) -> Integers:

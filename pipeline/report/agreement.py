@@ -23,7 +23,7 @@ def table1_agreement(analysis: Analysis) -> pd.DataFrame:
     """
     if analysis.table1.empty:
         return analysis.table1
-    table = of_cells(analysis.accuracy, analysis.leading).merge(analysis.table1).query("std > 0")
+    table = of_cells(analysis.accuracy, analysis.best_cells).merge(analysis.table1).query("std > 0")
     z = critical_value(2 * len(table), table["n"])
     gap, theirs = (table["mean"] - table["published_mean"]).abs(), table["published_std"]
     mean_error = np.hypot(table["mean_mcse"], theirs / np.sqrt(PATHS))
@@ -48,7 +48,7 @@ def table4_agreement(analysis: Analysis) -> pd.DataFrame:
     """The same `ratio` and `std_differs`, against the paper's standard errors."""
     if analysis.table4.empty:
         return analysis.table4
-    table = of_cells(analysis.accuracy, analysis.leading).merge(analysis.table4).query("std > 0")
+    table = of_cells(analysis.accuracy, analysis.best_cells).merge(analysis.table4).query("std > 0")
     ratio = table["std"] / table["published_std"]
     chance = critical_value(len(table), table["n"]) * np.sqrt(0.5 / (table["n"] - 1))
     differs = np.abs(np.log(ratio)) > np.maximum(chance, np.log(STD_MARGIN))

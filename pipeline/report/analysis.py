@@ -16,7 +16,7 @@ from hawkes_study.measures.inference import interval_table, rejection_table, sta
 from hawkes_study.measures.power import PowerCurve, power_curves
 from hawkes_study.measures.scaling import slopes_of
 from hawkes_study.measures.selection import selection_table
-from hawkes_study.measures.strategies import leaders, paired_table, strategy_table
+from hawkes_study.measures.strategies import best_cell_positions, paired_table, strategy_table
 from hawkes_study.report import published
 from hawkes_study.report.labels import Labels
 from hawkes_study.store.catalogue import Record
@@ -71,7 +71,7 @@ class Analysis:
         """Users cannot know which guess is good, so strategies are judged over all of them."""
         if not self.compares_methods:
             return pd.DataFrame()
-        return strategy_table(self.fits, over=self.cells.guess_axes)
+        return strategy_table(self.fits, over=self.cells.start_value_axes)
 
     @cached_property
     def slopes(self) -> pd.DataFrame:
@@ -102,18 +102,18 @@ class Analysis:
 
     @cached_property
     def power_curves(self) -> list[PowerCurve]:
-        tests = self.once(self.tests)
+        tests = self.without_repeats(self.tests)
         return list(power_curves(tests, self.cells)) if len(tests) else []
 
     @cached_property
-    def distinct(self) -> Integers:
+    def distinct_cells(self) -> Integers:
         """Of the cells that have the very same fits, the first."""
         return np.asarray(self.cells.numbers[np.unique(self.cells.fits, return_index=True)[1]])
 
     @cached_property
-    def leading(self) -> Integers:
+    def best_cells(self) -> Integers:
         """Each scenario's best cell, where it has more than one estimate."""
-        rows = leaders(self.fits)
+        rows = best_cell_positions(self.fits)
         return np.asarray(self.cells.numbers[rows[self.fits.converged[rows].sum(axis=1) > 1]])
 
     @cached_property
@@ -125,7 +125,7 @@ class Analysis:
     @cached_property
     def compares_methods(self) -> bool:
         """Whether some paths are fitted with one model in more than one way."""
-        return len(self.distinct) > len(set(self.cells.scenarios))
+        return len(self.distinct_cells) > len(set(self.cells.scenarios))
 
     @cached_property
     def criterion(self) -> str:
@@ -133,28 +133,28 @@ class Analysis:
         return "success" if self.fits.has_truth.any() else "reached_maximum"
 
     @cached_property
-    def sweep(self) -> str | None:
+    def swept_axis(self) -> str | None:
         """The numeric option of a start or estimator that takes the most values, if any varies."""
         options = self.cells.axes[self.cells.strategy_axes].select_dtypes("number")
         counts = {str(axis): n for axis, n in options.nunique().items() if n > 1}
-        guesses = [axis for axis in self.cells.guess_axes if axis in counts]
+        guesses = [axis for axis in self.cells.start_value_axes if axis in counts]
         return max(guesses or counts, key=counts.__getitem__, default=None)
 
     @cached_property
     def strategy_axes(self) -> list[str]:
         """Those that tell strategies apart."""
-        axes = set(self.cells.strategy_axes) - set(self.cells.guess_axes)
-        return self.label.telling(self.distinct, axes)
+        axes = set(self.cells.strategy_axes) - set(self.cells.start_value_axes)
+        return self.label.axes_that_differ(self.distinct_cells, axes)
 
     def strategy(self, cell: int) -> str:
         """The name of the cell's way of fitting."""
         return self.label(cell, self.strategy_axes) or self.label(cell, ["estimator"])
 
-    def once(self, table: pd.DataFrame) -> pd.DataFrame:
+    def without_repeats(self, table: pd.DataFrame) -> pd.DataFrame:
         """Without the rows of cells that only repeat another's fits."""
-        return table[table["cell"].isin(self.distinct)] if len(table) else table
+        return table[table["cell"].isin(self.distinct_cells)] if len(table) else table
 
-    def is_clocked(self, cells: Integers) -> Flags:
+    def has_rounded_clock(self, cells: Integers) -> Flags:
         """Which of these cells are fitted on a rounded clock."""
         return np.array(
             [bool(self.cells.specs[i].get("resolution")) for i in self.cells.positions(cells)], bool

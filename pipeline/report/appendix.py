@@ -7,12 +7,12 @@ import pandas as pd
 import yaml
 
 from hawkes_study.measures.convergence import FAILURES
-from hawkes_study.measures.strategies import leaders
+from hawkes_study.measures.strategies import best_cell_positions
 from hawkes_study.outputs import OutputFolder
 from hawkes_study.report.analysis import Analysis
-from hawkes_study.report.document import MAX_ROWS, Section, capped
-from hawkes_study.report.entries import titled
-from hawkes_study.report.formats import Table
+from hawkes_study.report.document import MAX_ROWS, Section, capped_table
+from hawkes_study.report.entries import entries_by_title
+from hawkes_study.report.formats import TextTable
 from hawkes_study.report.layout import listing
 from hawkes_study.report.names import CSV_TABLES
 from hawkes_study.report.topics import Need
@@ -71,14 +71,14 @@ def failures(analysis: Analysis) -> str:
 
 def failure_alerts(analysis: Analysis) -> list[str]:
     """One, if so many fits are missing from the cells that the answer rests on."""
-    best = analysis.convergence.iloc[leaders(analysis.fits)]
+    best = analysis.convergence.iloc[best_cell_positions(analysis.fits)]
     if best["failed"].sum() > MANY_FAILURES * best["replications"].sum():
         return [f"{failures(analysis)} Bias, spread and coverage describe only the others."]
     return []
 
 
 def failure_section(analysis: Analysis, folder: Path) -> Section | None:
-    failed = analysis.once(analysis.convergence).query("failed > 0")
+    failed = analysis.without_repeats(analysis.convergence).query("failed > 0")
     causes = commonest_causes(analysis.results)
     if failed.empty:  # though a statistic may have
         return Section("Failures", messages=causes) if causes else None
@@ -87,11 +87,13 @@ def failure_section(analysis: Analysis, folder: Path) -> Section | None:
         "and is left out of bias, spread and coverage."
     )
     table = failed.nlargest(MAX_ROWS, "failed")
-    entries = titled(table, "replications", *(kind for kind in FAILURES if table[kind].any()))
+    entries = entries_by_title(
+        table, "replications", *(kind for kind in FAILURES if table[kind].any())
+    )
     entries["Cell"] = list(map(str, table["cell"]))
-    keys = analysis.label.keys(table, analysis.label.telling(analysis.distinct))
+    keys = analysis.label.keys(table, analysis.label.axes_that_differ(analysis.distinct_cells))
     frame = listing(analysis.label, keys, entries)
-    cells = capped(frame, "Cells with failures", total=len(failed), kept="worst")
+    cells = capped_table(frame, "Cells with failures", total=len(failed), kept="worst")
     cell, fits = table["cell"].iloc[0], analysis.fits
     first = (fits.finished & ~fits.converged)[analysis.cells.positions([cell])].argmax()
     replication = analysis.results["replication"].values[first]
@@ -132,7 +134,7 @@ def precision_section(analysis: Analysis, needs: Sequence[Need], folder: Path) -
             "run", _config_file(analysis, folder), f"replications={needs[0].replications}"
         )
         commands["To add replications, and keep those that are done"] = more
-    table = Table(frame, "Replications for a given Monte Carlo error", note)
+    table = TextTable(frame, "Replications for a given Monte Carlo error", note)
     return Section(
         "How many replications?", [advice(analysis, needs[0])], tables=[table], commands=commands
     )

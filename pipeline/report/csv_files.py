@@ -27,11 +27,13 @@ def as_csv(table: pd.DataFrame, rounded: bool = True) -> bytes:
             arrays.append(pa.array(column))
         else:
             places, distinct = pd.factorize(column)
-            texts = [_inert(str(value)) for value in distinct]
+            texts = [_not_a_formula(str(value)) for value in distinct]
             needs_quotes |= bool(re.search('[",\r\n]', "".join(texts)))
             arrays.append(pa.array(texts, pa.string()).take(pa.array(places, mask=places < 0)))
     header, content = io.StringIO(), io.BytesIO()
-    csv.writer(header, lineterminator="\n").writerow(_inert(str(name)) for name in table.columns)
+    csv.writer(header, lineterminator="\n").writerow(
+        _not_a_formula(str(name)) for name in table.columns
+    )
     content.write(header.getvalue().encode())
     quoting = "needed" if needs_quotes else "none"  # "needed" quotes all text
     options = pyarrow.csv.WriteOptions(include_header=False, quoting_style=quoting)
@@ -47,5 +49,5 @@ def _rounded(values: Floats) -> Floats:
         return np.where(is_exact, np.round(values * scale) / scale, values)
 
 
-def _inert(text: str) -> str:
+def _not_a_formula(text: str) -> str:
     return f"'{text}" if re.match(r"\s*[-=+@]", text) and not NUMBER.fullmatch(text) else text

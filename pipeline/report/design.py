@@ -12,11 +12,12 @@ import pandas as pd
 from hawkes_study.components import Spec, options_of, shipped_names, shipped_spec
 from hawkes_study.measures.cells import SIZE_AXES, with_inner_starts
 from hawkes_study.report.analysis import Analysis
-from hawkes_study.report.document import MAX_ROWS, Section, Term, capped
-from hawkes_study.report.formats import Table
+from hawkes_study.report.document import MAX_ROWS, Section, Term, capped_table
+from hawkes_study.report.formats import TextTable
 from hawkes_study.report.labels import COMPONENTS
 from hawkes_study.report.layout import by_parameter
 from hawkes_study.report.wording import counted, exact, listed, span
+from hawkes_study.study.modules import PICKLED
 
 MAX_VALUES = 24  # of an axis, that the design lists
 
@@ -26,7 +27,7 @@ def introduction(analysis: Analysis) -> str:
     cells, (_, replications) = analysis.cells, analysis.fits.status.shape
 
     def named(axis: str) -> list[str]:
-        names = analysis.label.of_cells(analysis.distinct, {axis} & set(analysis.label.axes))
+        names = analysis.label.of_cells(analysis.distinct_cells, {axis} & set(analysis.label.axes))
         return list(filter(None, dict.fromkeys(names)))
 
     text = f"This study simulates {counted(replications, 'path')} of {simulated_model(analysis)}"
@@ -45,7 +46,9 @@ def introduction(analysis: Analysis) -> str:
             f", from {len(starts)} kinds of start" if len(starts) > 1 else f", from the {starts[0]}"
         )
     said = {"parameter_set", "fit_model", "estimator", "start", *SIZE_AXES}
-    varied = analysis.label.telling(analysis.distinct, set(cells.names) - said | {"parameter_set"})
+    varied = analysis.label.axes_that_differ(
+        analysis.distinct_cells, set(cells.names) - said | {"parameter_set"}
+    )
     varied = [a for a in varied if a not in said and analysis.label.effective[a].nunique() > 1]
     others = list(map(analysis.label.heading, varied))
     return f"{text}." + f" It also varies {listed(others)}." * bool(others)
@@ -89,7 +92,7 @@ def _is_short(value: object) -> bool:
 def _class_name(spec: Spec) -> str:
     """An object that a script or notebook gave has none."""
     module, _, name = str(spec["_target_"]).replace(":", ".").rpartition(".")
-    return "user's own" if module.startswith("pickled_") else name
+    return "user's own" if module.startswith(PICKLED) else name
 
 
 def _distinct(specs: Iterator[Spec]) -> list[Spec]:
@@ -162,16 +165,22 @@ def design_section(analysis: Analysis) -> Section:
         f"The study has {counted(cells, 'cell')} of {counted(replications, 'replication')}, with "
         f"seed {analysis.runs[-1]['config']['seed']}."
     )
-    return Section("Design", [finding], tables=[Table(grid, "The grid"), _true_values(analysis)])
+    return Section(
+        "Design", [finding], tables=[TextTable(grid, "The grid"), _true_values(analysis)]
+    )
 
 
-def _true_values(analysis: Analysis) -> Table:
+def _true_values(analysis: Analysis) -> TextTable:
     truths = analysis.cells.truths.drop_duplicates()
     long = pd.DataFrame(
         {"cell": cell, "parameter": name, "true": value}
         for cell, truth in truths.head(MAX_ROWS).to_dict("index").items()
         for name, value in truth.items()
     ).dropna()
-    axes = analysis.label.telling(long["cell"], ["parameter_set", *analysis.cells.true_axes])
+    axes = analysis.label.axes_that_differ(
+        long["cell"], ["parameter_set", *analysis.cells.true_axes]
+    )
     frame = by_parameter(analysis.label, long, {"True": list(map(exact, long["true"]))}, axes)
-    return capped(frame, "The parameters that the paths are simulated with", total=len(truths))
+    return capped_table(
+        frame, "The parameters that the paths are simulated with", total=len(truths)
+    )

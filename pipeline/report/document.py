@@ -17,7 +17,7 @@ from markupsafe import Markup, escape
 
 from hawkes_study.outputs import OutputFolder
 from hawkes_study.report.entries import FLAG
-from hawkes_study.report.formats import Table
+from hawkes_study.report.formats import TextTable
 from hawkes_study.report.names import PAGE
 from hawkes_study.report.typeset import html
 
@@ -50,8 +50,8 @@ class Section:
     findings: Sequence[str] = ()
     messages: Sequence[str] = ()  # which are shown exactly as they are
     pictures: Sequence[Picture] = ()
-    tables: Sequence[Table] = ()
-    details: Sequence[Table] = ()  # tables for look-up, which are folded away
+    tables: Sequence[TextTable] = ()
+    details: Sequence[TextTable] = ()  # tables for look-up, which are folded away
     is_folded: bool = False  # whether all of its tables are
     commands: Mapping[str, str] = field(default_factory=dict)  # by what each does
     downloads: Mapping[str, str] = field(default_factory=dict)  # what each file holds
@@ -120,9 +120,9 @@ def as_html(page: Page, places: Mapping[str, Path]) -> str:
     )
 
 
-def capped(
+def capped_table(
     entries: pd.DataFrame, caption: str, note: str = "", total: int = 0, kept: str = "first"
-) -> Table:
+) -> TextTable:
     """A table of at most `MAX_ROWS` rows, which says so if it leaves others out.
 
     Args:
@@ -131,7 +131,7 @@ def capped(
     """
     if (total := max(total, len(entries))) > MAX_ROWS:
         caption += f": only the {kept} {MAX_ROWS:,} of {total:,} rows"
-    return Table(entries.head(MAX_ROWS), caption, note)
+    return TextTable(entries.head(MAX_ROWS), caption, note)
 
 
 def _row(labels: Iterable[str], entries: Iterable[str]) -> Markup:

@@ -81,7 +81,9 @@ def with_errors(table: pd.DataFrame, measure: str) -> list[str]:
     return list(map(both, table[measure].tolist(), table[measure + MCSE].tolist()))
 
 
-def titled(table: pd.DataFrame, *measures: str, errors: bool = True) -> dict[str, list[str]]:
+def entries_by_title(
+    table: pd.DataFrame, *measures: str, errors: bool = True
+) -> dict[str, list[str]]:
     """The entries of those of these measures that the table has, by title."""
     entries = with_errors if errors else plain
     return {title(name): entries(table, name) for name in measures if name in table}
@@ -91,13 +93,13 @@ def flagged(entries: list[str], flags: Any) -> list[str]:
     return [entry + FLAG * bool(flag) for entry, flag in zip(entries, flags, strict=True)]
 
 
-def quoted(row: Row, measure: str) -> str:
+def value_with_error(row: Row, measure: str) -> str:
     """One value with its error, for a sentence."""
     both = percent_with_error if measure.endswith(SHARES) else number_with_error
     return both(row[measure], row[measure + MCSE])
 
 
-def quoted_range(table: pd.DataFrame, measure: str) -> str:
+def range_with_error(table: pd.DataFrame, measure: str) -> str:
     """Such as "4.0% to 6.2% ± 1.1%": the lowest and highest share, and the largest error."""
     return f"{range_of(table[measure])} ± {percent(table[measure + MCSE].max())}"
 
@@ -110,6 +112,6 @@ def records(table: pd.DataFrame) -> Iterator[Row]:
     return iter(table.to_dict("records"))
 
 
-def highest(table: pd.DataFrame, score: "pd.Series[float]") -> Row:
+def row_with_highest(table: pd.DataFrame, score: "pd.Series[float]") -> Row:
     """The row with the highest score."""
     return next(records(table.loc[[score.idxmax()]]))

@@ -15,7 +15,7 @@ MAX_LABEL = 300  # characters of a label in LaTeX, which has a widest box
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class TextTable:
     """Its entries are our own text. Its labels, caption and note may hold anybody's."""
 
     entries: pd.DataFrame
@@ -53,7 +53,7 @@ def _labels(key: Any) -> tuple[str, ...]:
     return key if isinstance(key, tuple) else (key,)
 
 
-def as_text(table: Table) -> str:
+def as_text(table: TextTable) -> str:
     rows = [table.flat_header, *([*labels, *entries] for labels, entries in table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     aligns = [str.ljust] * len(table.headings) + [str.rjust] * len(table.entries.columns)
@@ -66,7 +66,7 @@ def as_text(table: Table) -> str:
     return "\n".join(filter(None, [table.caption, *map(str.rstrip, lines), table.note]))
 
 
-def as_markdown(table: Table) -> str:
+def as_markdown(table: TextTable) -> str:
     rule = ["---"] * len(table.headings) + ["--:"] * len(table.entries.columns)
     body = ([*map(markdown, labels), *entries] for labels, entries in table.rows)
     rows = [map(markdown, table.flat_header), rule, *body]
@@ -75,7 +75,7 @@ def as_markdown(table: Table) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def as_latex(table: Table, label: str = "") -> str:
+def as_latex(table: TextTable, label: str = "") -> str:
     """For a paper that loads booktabs. With a caption or a label, it is a float."""
     note = _latex_note(table.note)
     if not (table.caption or label):
@@ -88,7 +88,7 @@ def as_latex(table: Table, label: str = "") -> str:
     return "\\end{table}\n\\clearpage\n".join(floats) + "\\end{table}\n"
 
 
-def as_latex_document(tables: Sequence[Table], notes: Sequence[str]) -> str:
+def as_latex_document(tables: Sequence[TextTable], notes: Sequence[str]) -> str:
     """A document that compiles alone, and gives just its tables under \\input."""
     blocks = [
         rf"\par\noindent{{\itshape {latex(table.caption)}}}\par\nobreak\smallskip\noindent"
@@ -115,10 +115,10 @@ def _latex_note(note: str) -> str:
     return note and rf"\par\smallskip\noindent{{\footnotesize {latex(note)}\par}}" + "\n"
 
 
-def _tabulars(table: Table) -> Iterator[str]:
+def _tabulars(table: TextTable) -> Iterator[str]:
     """One for each page. Each is set in a box, which graphicx shrinks if it is too wide."""
     for first in range(0, len(table.entries), PAGE_ROWS):
-        page = Table(table.entries.iloc[first : first + PAGE_ROWS])
+        page = TextTable(table.entries.iloc[first : first + PAGE_ROWS])
         yield (
             "{\\small\\setlength{\\tabcolsep}{4pt}\\sbox0{%\n"
             f"{_tabular(page).strip()}}}%\n"
@@ -127,7 +127,7 @@ def _tabulars(table: Table) -> Iterator[str]:
         )
 
 
-def _tabular(table: Table) -> str:
+def _tabular(table: TextTable) -> str:
     """Styler sets the body. It has no rules under groups of columns, so the header is ours."""
 
     def typeset(label: object) -> str:

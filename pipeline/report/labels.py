@@ -73,7 +73,7 @@ class Labels:
             table["start"] = table["start"].mask(cells.uses_truth, table["start"] + DAGGER)
         return table.assign(**{CELL: cells.numbers})
 
-    def telling(self, cells: Any, among: Iterable[str] | None = None) -> list[str]:
+    def axes_that_differ(self, cells: Any, among: Iterable[str] | None = None) -> list[str]:
         """The axes, of all or of those `among`, that it takes to tell these cells apart."""
         table = self.effective.loc[pd.unique(np.asarray(cells))]
         started = table[self._cells.uses_start[self._cells.positions(table.index)]]
@@ -97,7 +97,7 @@ class Labels:
 
     def of_cells(self, cells: Any, axes: Iterable[str] | None = None) -> list[str]:
         """A label for each: by default the shortest that tell them apart."""
-        shown = self.telling(cells) if axes is None else list(axes)
+        shown = self.axes_that_differ(cells) if axes is None else list(axes)
         table = self.effective.loc[list(cells), shown]
         phrases = []
         for axis in shown:
@@ -109,7 +109,7 @@ class Labels:
 
     def keys(self, table: pd.DataFrame, axes: Iterable[str] | None = None) -> pd.DataFrame:
         """The axes of each row's cell: by default those that tell the table's cells apart."""
-        shown = self.telling(table["cell"]) if axes is None else list(axes)
+        shown = self.axes_that_differ(table["cell"]) if axes is None else list(axes)
         return self.effective.loc[table["cell"], shown].set_axis(table.index)
 
     def heading(self, axis: str) -> str:

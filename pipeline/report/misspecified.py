@@ -17,7 +17,7 @@ def compared_models(analysis: Analysis) -> pd.DataFrame:
     if analysis.selection.empty:
         return analysis.selection
     table = analysis.selection.assign(scenario=analysis.cells.scenarios)
-    table = table[table["contest"].isin(of_cells(table, analysis.leading)["contest"])]
+    table = table[table["contest"].isin(of_cells(table, analysis.best_cells)["contest"])]
     rivals = table.groupby("contest")["scenario"].agg(frozenset).drop_duplicates()
     return table[table["contest"].isin(rivals.index) & (table["n"] > 0)]
 
@@ -31,14 +31,14 @@ def estimates_beside_simulated(analysis: Analysis) -> pd.DataFrame:
     table = of_cells(analysis.accuracy, compared_models(analysis)["cell"]).dropna(subset="mean")
     truths = [analysis.cells.specs[row]["truth"] for row in analysis.cells.positions(table["cell"])]
     simulated = [
-        [true] if np.isfinite(true) else [truth[key] for key in namesakes(name, truth)]
+        [true] if np.isfinite(true) else [truth[key] for key in same_named(name, truth)]
         for name, true, truth in zip(table["parameter"], table["true"], truths, strict=True)
     ]
     distances = list(map(_distance, table["mean"], simulated))
     return table.assign(simulated=pd.Series(simulated, table.index, object), distance=distances)
 
 
-def namesakes(name: str, names: Collection[str]) -> list[str]:
+def same_named(name: str, names: Collection[str]) -> list[str]:
     numbered = re.compile(rf"{re.escape(name)}_\d+")
     return [name] if name in names else list(filter(numbered.fullmatch, names))
 
@@ -59,7 +59,7 @@ def headline_estimates(analysis: Analysis) -> pd.DataFrame:
     table = estimates_beside_simulated(analysis)
     wrong = of_wrong_models(analysis, table)
     ranks = wrong.groupby("parameter").agg(truths=("true", "count"), distance=("distance", "max"))
-    ranks["is_axis"] = [bool(namesakes(name, analysis.cells.names)) for name in ranks.index]
+    ranks["is_axis"] = [bool(same_named(name, analysis.cells.names)) for name in ranks.index]
     best = ranks.sort_values(["truths", "is_axis", "distance"], ascending=False).index
     chosen = [table[table["parameter"] == name] for name in best[:MAX_HEADLINES]]
     return pd.concat(chosen) if chosen else table.head(0)

@@ -11,7 +11,7 @@ from hawkes_study.report import appendix
 from hawkes_study.report.analysis import Analysis
 from hawkes_study.report.design import component_terms, design_section, introduction
 from hawkes_study.report.document import Page, Picture, Section
-from hawkes_study.report.formats import Table
+from hawkes_study.report.formats import TextTable
 from hawkes_study.report.glossary import study_terms
 from hawkes_study.report.labels import DAGGER_NOTE
 from hawkes_study.report.topics import (
@@ -40,7 +40,7 @@ QUESTIONS = (
     statistics.topic,
 )
 SCREEN_WIDTH, WIDEST = 80, 100
-GLUE = "\N{NO-BREAK SPACE}"
+NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
 SCREEN_LINES = 20  # of 24, less the blank ones, the folder's and the prompt's
 MIN_ANSWER_LINES = 8
 TOO_FEW = "Too few fits have converged for any conclusion."
@@ -62,7 +62,7 @@ class Outline:
         taken = sum(len(_wrapped(text, SCREEN_WIDTH)) for text in [self.introduction, *self.notes])
         self.answer = _answer(self.topics, max(MIN_ANSWER_LINES, SCREEN_LINES - taken))
         if not self.answer:
-            self.answer = [NOTHING_TO_COMPARE if len(analysis.leading) else TOO_FEW]
+            self.answer = [NOTHING_TO_COMPARE if len(analysis.best_cells) else TOO_FEW]
 
     @property
     def pictures(self) -> list[Picture]:
@@ -70,7 +70,7 @@ class Outline:
         return [picture for topic in self.topics for picture in topic.section.pictures]
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[TextTable]:
         """Those for a paper, with the layout of Table 1 first."""
         sections = sorted((t.section for t in self.topics), key=lambda s: s.title != accuracy.TITLE)
         return [_shortened(table) for section in sections for table in section.tables]
@@ -140,13 +140,13 @@ def _answer(topics: list[Topic], room: int) -> list[str]:
 
 def _wrapped(text: str, width: int, bullet: str = "") -> list[str]:
     """No line ends within "n = 500" or "1.2 ± 0.3"."""
-    glued = re.sub(" ?[=±] ", lambda sign: sign[0].replace(" ", GLUE), text)
+    glued = re.sub(" ?[=±] ", lambda sign: sign[0].replace(" ", NO_BREAK_SPACE), text)
     wrapper = textwrap.TextWrapper(width, bullet, " " * len(bullet), break_on_hyphens=False)
-    return [line.replace(GLUE, " ") for line in wrapper.wrap(glued)]
+    return [line.replace(NO_BREAK_SPACE, " ") for line in wrapper.wrap(glued)]
 
 
-def _shortened(table: Table) -> Table:
+def _shortened(table: TextTable) -> TextTable:
     if len(table.entries) <= MAX_PAPER_ROWS:
         return table
     note = f"Only the first {MAX_PAPER_ROWS} rows are here: hawkes-study table gives others."
-    return Table(table.entries.head(MAX_PAPER_ROWS), table.caption, f"{note} {table.note}")
+    return TextTable(table.entries.head(MAX_PAPER_ROWS), table.caption, f"{note} {table.note}")

@@ -15,14 +15,14 @@ from hawkes_study.report.analysis import Analysis
 from hawkes_study.report.appendix import unfinished
 from hawkes_study.report.csv_files import as_csv
 from hawkes_study.report.entries import MCSE, plain, title
-from hawkes_study.report.formats import Table, as_latex, as_markdown, as_text
+from hawkes_study.report.formats import TextTable, as_latex, as_markdown, as_text
 from hawkes_study.report.labels import (
     DAGGER_NOTE,
     MEASURE,
     PARAMETER,
 )
 from hawkes_study.report.layout import crossed, crossed_numbers, stacked
-from hawkes_study.report.table_plan import Plan, plan_table
+from hawkes_study.report.table_plan import TablePlan, plan_table
 from hawkes_study.report.typeset import DAGGER, spaced
 
 Names = str | Iterable[str]  # a list, or one text with commas
@@ -37,7 +37,7 @@ class PaperTable:
     """
 
     numbers: pd.DataFrame  # under the names that the CSV files use
-    _table: Table
+    _table: TextTable
     _label: str
 
     def to_latex(self) -> str:
@@ -128,11 +128,13 @@ def make_table(
     texts = {title(name): _entries(plan.values, name, digits, mcse) for name in plan.measures}
     entries = crossed(analysis.label, stacked(plan.keys, texts), plan.down, plan.across)
     return PaperTable(
-        _numbers(plan, digits, mcse), Table(entries, caption, _note(analysis, plan, mcse)), label
+        _numbers(plan, digits, mcse),
+        TextTable(entries, caption, _note(analysis, plan, mcse)),
+        label,
     )
 
 
-def _note(analysis: Analysis, plan: Plan, mcse: bool) -> str:
+def _note(analysis: Analysis, plan: TablePlan, mcse: bool) -> str:
     """It names a measure or parameter that no heading does."""
     notes = []
     if MEASURE not in plan.down + plan.across:
@@ -146,7 +148,7 @@ def _note(analysis: Analysis, plan: Plan, mcse: bool) -> str:
     return " ".join(notes + unfinished(analysis))
 
 
-def _numbers(plan: Plan, digits: int | None, mcse: bool) -> pd.DataFrame:
+def _numbers(plan: TablePlan, digits: int | None, mcse: bool) -> pd.DataFrame:
     """Errors are measures of their own here, so the measure always has a place."""
     endings = ["", MCSE] if mcse else [""]
     values = plan.values.filter([name + end for name in plan.measures for end in endings])

@@ -24,7 +24,7 @@ DEFAULTS = (
 MAX_ENTRIES, MAX_WIDTH = 200_000, 200
 
 
-class Plan(NamedTuple):
+class TablePlan(NamedTuple):
     values: pd.DataFrame  # with a column for each measure, and any errors
     measures: list[str]
     keys: pd.DataFrame  # that place each row of `values`
@@ -38,7 +38,7 @@ def plan_table(
     columns: list[str],
     measures: list[str],
     parameters: list[str],
-) -> Plan:
+) -> TablePlan:
     """Nothing is averaged: whatever varies and has no place in `rows` or `columns` is given one."""
     dimensions = (set(rows + columns) - set(analysis.cells.names)) & set(DIMENSIONS)
     values, measures = _find_measures(analysis, measures, dimensions)
@@ -57,7 +57,7 @@ def plan_table(
             f"the table would have {height:,} rows and {width:,} columns, and may have "
             f"{MAX_ENTRIES:,} entries in {MAX_WIDTH} columns: select cells or parameters first"
         )
-    return Plan(values, measures, keys.filter(down + across), down, across)
+    return TablePlan(values, measures, keys.filter(down + across), down, across)
 
 
 def _sources(analysis: Analysis) -> Iterator[pd.DataFrame]:

@@ -13,8 +13,9 @@ from typing import Any
 from hawkes_study import kernels
 from hawkes_study.components import Spec, is_spec, nested, option_defaults, options_of, target
 from hawkes_study.digests import digest
+from hawkes_study.inheritance import is_shipped
 from hawkes_study.study.fingerprints import fingerprint
-from hawkes_study.study.modules import PICKLED, imported_by, is_ours, sources_behind
+from hawkes_study.study.modules import PICKLED, imported_by, sources_behind
 from hawkes_study.study.revisions import REVISIONS, SEED_NAMES
 from hawkes_study.study.source_digest import source_digest
 from hawkes_study.study.targets import build_cached, defining_type
@@ -40,7 +41,7 @@ def without_defaults(spec: Spec) -> dict[str, Any]:
         for key, value in options_of(spec).items()
         if defaults.get(key, ...) != value
     }
-    return {"_target_": SEED_NAMES.get(name, name) if is_ours(definition) else name, **options}
+    return {"_target_": SEED_NAMES.get(name, name) if is_shipped(definition) else name, **options}
 
 
 def code_of(spec: Spec) -> list[str]:
@@ -50,11 +51,11 @@ def code_of(spec: Spec) -> list[str]:
     """
     definition, name = defining_type(spec), spec["_target_"]
     lineage = definition.__mro__ if isinstance(definition, type) else [definition]
-    ours = (ancestor.__name__ for ancestor in lineage if is_ours(ancestor))
+    ours = (ancestor.__name__ for ancestor in lineage if is_shipped(ancestor))
     code = [f"{ancestor} {REVISIONS[ancestor]}" for ancestor in ours if ancestor in REVISIONS]
     if name.startswith(PICKLED):
         code.append(name)  # which holds the object's fingerprint
-    elif not is_ours(target(spec)):
+    elif not is_shipped(target(spec)):
         texts = frozenset(source.text for source in sources_behind(name).values())
         code.append(source_digest(texts, f"{name.rpartition('.')[2]} {options_of(spec)}"))
     return code + [part for inner in nested(spec).values() for part in code_of(inner)]
@@ -68,8 +69,8 @@ def results_identity(role: str, spec: Spec) -> list[str]:
 
 
 def runs_user_code(spec: Spec) -> bool:
-    is_shipped = is_ours(target(spec)) and not spec["_target_"].startswith(PICKLED)
-    return not is_shipped or any(map(runs_user_code, nested(spec).values()))
+    is_users = not is_shipped(target(spec)) or spec["_target_"].startswith(PICKLED)
+    return is_users or any(map(runs_user_code, nested(spec).values()))
 
 
 def environment_of(spec: Spec) -> str:

@@ -21,9 +21,9 @@ from typing import Any
 from hawkes_study import components
 from hawkes_study.checks import InputError
 
-SAVED = "user_modules"  # where a result folder keeps them, beside its config.yaml
+SAVED_MODULES = "user_modules"  # where a result folder keeps them, beside its config.yaml
 PICKLED = "pickled_"  # begins the name of a module that holds an object given in Python
-SUBFOLDERS = ("", "study", "model", "start", "estimator", SAVED)
+SUBFOLDERS = ("", "study", "model", "start", "estimator", SAVED_MODULES)
 INSTALLED = {"site-packages", "dist-packages"}
 
 
@@ -44,10 +44,6 @@ class Source:
 
 
 Modules = Mapping[str, Source]
-
-
-def is_ours(definition: object) -> bool:
-    return str(definition.__module__).partition(".")[0] == "hawkes_study"
 
 
 def is_users_module(module: ModuleType) -> bool:

@@ -21,8 +21,9 @@ import cloudpickle
 from hawkes_study.checks import InputError
 from hawkes_study.components import Spec, defaults_of, is_factory
 from hawkes_study.digests import digest
+from hawkes_study.inheritance import is_shipped
 from hawkes_study.study.fingerprints import fingerprint
-from hawkes_study.study.modules import PICKLED, Source, is_ours, is_users_module, read_from_path
+from hawkes_study.study.modules import PICKLED, Source, is_users_module, read_from_path
 from hawkes_study.study.source_digest import source_digest
 
 TEMPLATE = '''\
@@ -45,9 +46,9 @@ CachedFunction = type(lru_cache(abs))
 
 def spec_of(value: object, modules: dict[str, Source]) -> Spec:
     """Any module that the spec needs is added to `modules`."""
-    factory, options = _taken_apart(value)
+    factory, options = _factory_and_options(value)
     spec: dict[str, Any] = {}
-    if is_factory(factory) and is_ours(factory):
+    if is_factory(factory) and is_shipped(factory):
         spec["_target_"] = f"{factory.__module__}.{factory.__qualname__}"
     else:
         spec["_target_"] = f"{_add_pickled(factory, modules)}.component"
@@ -56,7 +57,7 @@ def spec_of(value: object, modules: dict[str, Source]) -> Spec:
     return spec | _with_lists_for_tuples(factory, options)
 
 
-def _taken_apart(value: Any) -> tuple[Any, dict[str, Any]]:
+def _factory_and_options(value: Any) -> tuple[Any, dict[str, Any]]:
     """A class or function with plain options, which can be grid axes; or else the object whole."""
     if isinstance(value, partial):
         if is_factory(value.func) and not value.args and _are_plain(value.keywords):
@@ -124,12 +125,9 @@ def _add_pickled(value: Any, modules: dict[str, Source]) -> str:
         imports=", ".join(sorted(packages | late.keys() | {"pickle"})),
         data=textwrap.fill(data, 100),
     )
-    module = (
-        PICKLED
-        + digest(found.digest, source_digest(frozenset(s.text for s in late.values()), "globals"))[
-            :24
-        ]
-    )
+    # The word "globals" makes every statement of those modules count.
+    late_code = source_digest(frozenset(source.text for source in late.values()), "globals")
+    module = PICKLED + digest(found.digest, late_code)[:24]
     modules |= {**late, module: Source(f"{module}.py", text, {"component": value})}
     return module
 

@@ -121,12 +121,12 @@ def percentages(axis: Axis) -> None:
     axis.set_major_formatter(lambda value, _: f"{100 * value:,.6g}%".replace("-", "−"))
 
 
-def spread_over(items: Sequence[Item], most: int) -> list[Item]:
+def evenly_spaced(items: Sequence[Item], most: int) -> list[Item]:
     """At most so many, from the first to the last."""
     places = np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)
     return [items[place] for place in places]
 
 
-def showing(shown: int, total: int, things: str) -> str:
+def showing_note(shown: int, total: int, things: str) -> str:
     """A note, if a figure cannot hold everything."""
     return f"Showing {shown:,} of {total:,} {things}. " * (shown < total)

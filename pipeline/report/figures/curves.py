@@ -11,7 +11,7 @@ from hawkes_study.checks import InputError, one_of
 from hawkes_study.measures.performance import normal_quantile
 from hawkes_study.report.analysis import Analysis, analysis_of, of_cells
 from hawkes_study.report.entries import title
-from hawkes_study.report.figures.canvas import log_ticks, percentages, showing
+from hawkes_study.report.figures.canvas import log_ticks, percentages, showing_note
 from hawkes_study.report.figures.lines import MAX_MARKED, MAX_PANELS, Curves
 from hawkes_study.report.figures.rows import Column, draw_rows, with_interval
 from hawkes_study.report.labels import METHODS
@@ -45,17 +45,19 @@ def plot_convergence(
         **settings: `success_threshold`, `confidence` and `tolerance`, as in `write_report`.
     """
     analysis = analysis_of(results, **settings)
-    stem, sweep = one_of("rate", rate or analysis.criterion, RATES), analysis.sweep
+    stem, swept_axis = one_of("rate", rate or analysis.criterion, RATES), analysis.swept_axis
     table = analysis.convergence.dropna(subset=f"{stem}_rate")
     points = _points(table, f"{stem}_rate", stem)
     points["published"] = table.get(f"published_{stem}_rate", np.nan)
-    swept = points.assign(x=points["cell"].map(analysis.cells.axes[sweep]) if sweep else np.nan)
-    if not sweep or (swept := swept.dropna(subset="x")).empty:
-        once = analysis.once(points)
+    swept = points.assign(
+        x=points["cell"].map(analysis.cells.axes[swept_axis]) if swept_axis else np.nan
+    )
+    if not swept_axis or (swept := swept.dropna(subset="x")).empty:
+        once = analysis.without_repeats(points)
         column = Column(title(f"{stem}_rate"), once["y"], once["low"], once["high"], "rate")
         return draw_rows(analysis.label.of_cells(once["cell"]), [column])
-    swept, columns = _arranged(analysis, swept, sweep)
-    name = spaced(sweep) + " of the start" * (sweep in analysis.cells.guess_axes)
+    swept, columns = _arranged(analysis, swept, swept_axis)
+    name = spaced(swept_axis) + " of the start" * (swept_axis in analysis.cells.start_value_axes)
     is_wide = 0 < WIDE * swept["x"].min() < swept["x"].max()
     # Beside the paper's markers, ours would only confuse.
     most_marked = 1 if swept["published"].notna().any() else MAX_MARKED
@@ -70,14 +72,16 @@ def plot_convergence(
     return curves.finish()
 
 
-def _arranged(analysis: Analysis, points: pd.DataFrame, sweep: str) -> tuple[pd.DataFrame, int]:
+def _arranged(
+    analysis: Analysis, points: pd.DataFrame, swept_axis: str
+) -> tuple[pd.DataFrame, int]:
     """The points with their panels and curves, and how many panels go side by side.
 
     One or two strategies share each scenario's panel. More would hide one another, so they get a
     panel each.
     """
     label, cells, shown = analysis.label, analysis.cells, points["cell"]
-    varying = label.telling(shown, cells.besides(sweep))
+    varying = label.axes_that_differ(shown, cells.axes_except(swept_axis))
     of_strategy = [axis for axis in varying if axis in cells.strategy_axes]
     of_scenario = [axis for axis in varying if axis in cells.scenario_axes]
     strategy = label.of_cells(shown, of_strategy or ["estimator"])
@@ -147,11 +151,11 @@ def plot_intervals(results: xr.Dataset | Analysis, **settings: float) -> Figure:
     analysis = analysis_of(results, **settings)
     if analysis.intervals.empty or analysis.intervals["coverage"].isna().all():
         raise InputError("this plot needs a study with intervals and true values")
-    table = analysis.once(analysis.intervals).dropna(subset="coverage")
+    table = analysis.without_repeats(analysis.intervals).dropna(subset="coverage")
     nominal, every = table["confidence"].iloc[0], table["parameter"].nunique()
     table = _most_extreme(table, (table["coverage"] - nominal).abs(), MAX_PANELS)
     size = analysis.cells.size_axis
-    by_size = size if size and analysis.label.telling(table["cell"]) == [size] else None
+    by_size = size if size and analysis.label.axes_that_differ(table["cell"]) == [size] else None
     points = _points(table, "coverage", "coverage").assign(
         x=table["cell"].map(analysis.cells.axes[by_size]) if by_size else table["cell"],
         panel=table["parameter"].map(spaced),
@@ -162,7 +166,7 @@ def plot_intervals(results: xr.Dataset | Analysis, **settings: float) -> Figure:
     for panel in () if by_size else curves.canvas.panels:
         panel.locator_params("x", integer=True, min_n_ticks=1)
     curves.reference(nominal, f"nominal {level(nominal)}")
-    return curves.finish(showing(MAX_PANELS, every, "parameters: the furthest from nominal"))
+    return curves.finish(showing_note(MAX_PANELS, every, "parameters: the furthest from nominal"))
 
 
 @typeset_style()
@@ -202,8 +206,8 @@ def relative_errors(analysis: Analysis) -> pd.DataFrame:
     cells = analysis.cells
     if analysis.slopes.empty:
         return pd.DataFrame()
-    series = pd.Series(cells.groups(cells.besides(cells.size_axis)), cells.numbers)
-    sloped = series.index[series.isin(series[analysis.once(analysis.slopes)["cell"]])]
+    series = pd.Series(cells.groups(cells.axes_except(cells.size_axis)), cells.numbers)
+    sloped = series.index[series.isin(series[analysis.without_repeats(analysis.slopes)["cell"]])]
     table = of_cells(analysis.accuracy, list(sloped))
     return table[table["relative_rmse"].between(0, np.inf, "neither")]
 
@@ -224,7 +228,7 @@ def plot_clock(results: xr.Dataset | Analysis, **settings: float) -> Figure:
     analysis = analysis_of(results, **settings)
     if not has_clocks(analysis):
         raise InputError("this plot needs true values, and several values of grid.resolution")
-    table = analysis.once(analysis.accuracy).dropna(subset="relative_bias")
+    table = analysis.without_repeats(analysis.accuracy).dropna(subset="relative_bias")
     places, clocks = pd.factorize(table["cell"].map(analysis.cells.axes["resolution"]), sort=True)
     bias = with_interval("", table, "relative_bias", normal_quantile(analysis.fits.confidence))
     points = table.assign(x=places, y=bias.values, low=bias.lows, high=bias.highs)
@@ -248,7 +252,7 @@ def _by_parameter(
     """A curve for each parameter along this axis, and a note if they are too many."""
     every = points["parameter"].nunique()
     points = _most_extreme(points, points["y"].abs(), MAX_NAMED)
-    others = analysis.label.telling(points["cell"], analysis.cells.besides(axis))
+    others = analysis.label.axes_that_differ(points["cell"], analysis.cells.axes_except(axis))
     style = pd.factorize(points["parameter"])[0]
     points = points.assign(
         panel=analysis.label.of_cells(points["cell"], others),
@@ -257,7 +261,7 @@ def _by_parameter(
         dash=style // len(COLOURS),
     )
     curves = Curves(points, x_label, y_label, log_x=axis == analysis.cells.size_axis)
-    return curves, showing(MAX_NAMED, every, "parameters: those with the largest errors")
+    return curves, showing_note(MAX_NAMED, every, "parameters: those with the largest errors")
 
 
 def _most_extreme(table: pd.DataFrame, size: "pd.Series[float]", most: int) -> pd.DataFrame:

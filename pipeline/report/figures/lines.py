@@ -13,10 +13,10 @@ from matplotlib.transforms import ScaledTranslation
 
 from hawkes_study.report.figures.canvas import (
     Canvas,
+    evenly_spaced,
     percentages,
     plain_numbers,
-    showing,
-    spread_over,
+    showing_note,
 )
 from hawkes_study.report.style import COLOURS, DASHES, GREY, MARKERS
 
@@ -42,10 +42,10 @@ class Curves:
         most_marked: int = MAX_MARKED,
     ) -> None:
         every_title, every_curve = list(points["panel"].unique()), list(points["curve"].unique())
-        titles = spread_over(every_title, min(MAX_PANELS, 3 * columns))
-        curves = spread_over(every_curve, MAX_CURVES)
-        self.note = showing(len(titles), len(every_title), "panels")
-        self.note += showing(len(curves), len(every_curve), "curves")
+        titles = evenly_spaced(every_title, min(MAX_PANELS, 3 * columns))
+        curves = evenly_spaced(every_curve, MAX_CURVES)
+        self.note = showing_note(len(titles), len(every_title), "panels")
+        self.note += showing_note(len(curves), len(every_curve), "curves")
         height = 2.1 if len(titles) <= columns else 1.7 if columns == 2 else 1.25
         self.canvas = Canvas(len(titles), columns, height)
         self.panels = dict(zip(titles, self.canvas.panels, strict=True))

@@ -21,10 +21,10 @@ from hawkes_study.report.figures.canvas import (
     LINE,
     TICK_LABELS,
     Canvas,
+    evenly_spaced,
     log_ticks,
     percentages,
-    showing,
-    spread_over,
+    showing_note,
 )
 from hawkes_study.report.style import COLOURS, GREY, MARKERS, typeset_style
 from hawkes_study.report.typeset import SYMBOL, mathtext, spaced
@@ -36,12 +36,12 @@ SHIFT = 0.12  # between series, as a share of the space between parameters
 Z_LIMIT = 6
 
 
-class Strip:
+class ParameterPanels:
     """Parameters along x, on as many rows as they need, with a few series beside each other."""
 
     def __init__(self, names: Sequence[str], y_label: str) -> None:
         self.names = list(names[:MAX_PARAMETERS])
-        self.note = showing(len(self.names), len(names), "parameters")
+        self.note = showing_note(len(self.names), len(names), "parameters")
         rows = -(-len(self.names) // IN_A_ROW)
         self.in_a_row = -(-len(self.names) // rows)
         self.canvas = Canvas(rows, 1, 2.2 if rows == 1 else 1.4)
@@ -79,8 +79,8 @@ class Strip:
     def dots(self, table: pd.DataFrame, series: Sequence[str], measure: str) -> None:
         """Each series at its cells' median, on a line from the lowest to the highest."""
         every = list(dict.fromkeys(series))
-        shown = spread_over(every, MAX_SERIES)
-        self.note += showing(len(shown), len(every), "series")
+        shown = evenly_spaced(every, MAX_SERIES)
+        self.note += showing_note(len(shown), len(every), "series")
         groups = table[measure].groupby([np.array(series, object), table["parameter"]])
         summary = groups.agg(["min", "median", "max"])
         for i, name in enumerate(shown):
@@ -111,11 +111,11 @@ def plot_errors(results: xr.Dataset | Analysis, **settings: float) -> Figure:
         InputError: Without converged fits that have true values.
     """
     analysis = analysis_of(results, **settings)
-    strip = _quantiles(analysis, "relative_bias", "relative error")
-    for panel in strip.canvas.panels:
+    plot = _quantiles(analysis, "relative_bias", "relative error")
+    for panel in plot.canvas.panels:
         panel.axhline(0, color=GREY, lw=0.8, zorder=0)
         percentages(panel.yaxis)
-    return strip.finish()
+    return plot.finish()
 
 
 @typeset_style()
@@ -133,23 +133,26 @@ def plot_standardised(results: xr.Dataset | Analysis, **settings: float) -> Figu
         InputError: Without converged fits that have true values and standard errors.
     """
     analysis = analysis_of(results, **settings)
-    strip = _quantiles(analysis, "coverage", "(estimate − true) / s.e.")
-    reach = min(max(3, *map(abs, strip.canvas.panels[0].get_ylim())), Z_LIMIT)
-    for panel in strip.canvas.panels:
+    plot = _quantiles(analysis, "coverage", "(estimate − true) / s.e.")
+    reach = min(max(3, *map(abs, plot.canvas.panels[0].get_ylim())), Z_LIMIT)
+    for panel in plot.canvas.panels:
         panel.grid(False)
         panel.set_ylim(-reach, reach)
         for probability in LEVELS:
             panel.axhline(NormalDist().inv_cdf(probability), color=GREY, lw=0.6, ls="--", zorder=0)
-    return strip.finish()
+    return plot.finish()
 
 
-def _quantiles(analysis: Analysis, measure: str, y_label: str) -> Strip:
+def _quantiles(analysis: Analysis, measure: str, y_label: str) -> ParameterPanels:
     """Of errors in units of the true value for `relative_bias`, and else of the standard error."""
-    table = of_cells(analysis.accuracy, analysis.leading).dropna(subset=measure)
+    table = of_cells(analysis.accuracy, analysis.best_cells).dropna(subset=measure)
     if table.empty:
         raise InputError("this plot needs converged fits with true values and standard errors")
     every = list(table["cell"].unique())
-    cells, strip = spread_over(every, MAX_SERIES), Strip(list(table["parameter"].unique()), y_label)
+    cells, plot = (
+        evenly_spaced(every, MAX_SERIES),
+        ParameterPanels(list(table["parameter"].unique()), y_label),
+    )
     fits, rows = analysis.fits, analysis.cells.positions(cells)
     true = fits.true[rows, :, None]
     units = (
@@ -159,12 +162,12 @@ def _quantiles(analysis: Analysis, measure: str, y_label: str) -> Strip:
     )
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # where none exist
         errors = (fits.by_parameter("estimate", rows) - true) / units
-        quantiles = np.nanquantile(errors[:, list(map(fits.names.index, strip.names))], LEVELS, 2)
-    axes = dict.fromkeys([*analysis.label.telling(cells), *analysis.strategy_axes])
+        quantiles = np.nanquantile(errors[:, list(map(fits.names.index, plot.names))], LEVELS, 2)
+    axes = dict.fromkeys([*analysis.label.axes_that_differ(cells), *analysis.strategy_axes])
     names = analysis.label.of_cells(cells, axes)
-    strip.boxes(dict(zip(names, quantiles.swapaxes(0, 1), strict=True)))
-    strip.note += showing(len(cells), len(every), "scenarios")
-    return strip
+    plot.boxes(dict(zip(names, quantiles.swapaxes(0, 1), strict=True)))
+    plot.note += showing_note(len(cells), len(every), "scenarios")
+    return plot
 
 
 @typeset_style()
@@ -183,35 +186,35 @@ def plot_coverage(results: xr.Dataset | Analysis, **settings: float) -> Figure:
     """
     analysis = analysis_of(results, **settings)
     table, nominal = (
-        analysis.once(analysis.accuracy).dropna(subset="coverage"),
+        analysis.without_repeats(analysis.accuracy).dropna(subset="coverage"),
         analysis.fits.confidence,
     )
     if table.empty:
         raise InputError("this plot needs converged fits with true values and standard errors")
     label, cells = analysis.label, table["cell"]
-    axes = label.telling(cells) if cells.nunique() <= MAX_SERIES else []
-    axes = axes or ["estimator", *label.telling(cells, ["fit_model", "restriction"])]
-    strip = Strip(list(table["parameter"].unique()), f"coverage at {level(nominal)}")
-    strip.dots(table, label.of_cells(cells, axes), "coverage")
+    axes = label.axes_that_differ(cells) if cells.nunique() <= MAX_SERIES else []
+    axes = axes or ["estimator", *label.axes_that_differ(cells, ["fit_model", "restriction"])]
+    plot = ParameterPanels(list(table["parameter"].unique()), f"coverage at {level(nominal)}")
+    plot.dots(table, label.of_cells(cells, axes), "coverage")
     noise = normal_quantile(0.95) * np.sqrt(nominal * (1 - nominal) / table["n_intervals"].median())
-    for panel in strip.canvas.panels:
+    for panel in plot.canvas.panels:
         panel.axhspan(nominal - noise, min(nominal + noise, 1), color=GREY, alpha=0.2, lw=0)
         panel.axhline(nominal, color=GREY, lw=0.8, zorder=0)
         percentages(panel.yaxis)
-    return strip.finish()
+    return plot.finish()
 
 
 @typeset_style()
 def plot_published(analysis: Analysis) -> Figure:
     """The ratio of our standard deviation to the paper's, over the band in which they agree."""
     table, margin = pd.concat([table1_agreement(analysis), table4_agreement(analysis)]), STD_MARGIN
-    strip = Strip(list(table["parameter"].unique()), "our std. / published")
+    plot = ParameterPanels(list(table["parameter"].unique()), "our std. / published")
     is_few = table["cell"].nunique() <= MAX_SERIES
-    strip.dots(table, analysis.label.of_cells(table["cell"], None if is_few else []), "ratio")
+    plot.dots(table, analysis.label.of_cells(table["cell"], None if is_few else []), "ratio")
     limits = min(table["ratio"].min(), 1 / margin) / 1.15, max(table["ratio"].max(), margin) * 1.15
-    for panel in strip.canvas.panels:
+    for panel in plot.canvas.panels:
         panel.axhspan(1 / margin, margin, color=GREY, alpha=0.2, lw=0)
         panel.axhline(1, color=GREY, lw=0.8, zorder=0)
         panel.set(yscale="log", ylim=limits)
         log_ticks(panel.yaxis, *limits)
-    return strip.finish()
+    return plot.finish()

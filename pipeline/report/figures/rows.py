@@ -17,7 +17,7 @@ from hawkes_study.report.figures.canvas import (
     Canvas,
     percentages,
     plain_numbers,
-    showing,
+    showing_note,
 )
 from hawkes_study.report.labels import DAGGER_NOTE
 from hawkes_study.report.misspecified import compared_models, headline_estimates, name_models
@@ -79,7 +79,7 @@ def draw_rows(names: Sequence[str], columns: Sequence[Column]) -> Figure:
         panel.tick_params(axis="y", length=0)
     canvas.panels[0].set_yticks(rows, [mathtext(name) for name in shown])
     canvas.panels[0].set_ylim(max(len(shown), 1) - 0.4, -0.6)
-    note = showing(len(shown), len(names), "rows") + DAGGER_NOTE * (DAGGER in "".join(shown))
+    note = showing_note(len(shown), len(names), "rows") + DAGGER_NOTE * (DAGGER in "".join(shown))
     return canvas.finish(legend, note)
 
 

@@ -49,9 +49,9 @@ def relative_need(name: str, table: pd.DataFrame, measure: str, target: float) -
     return need(name, table.assign(**{measure + MCSE: relative}), measure, target)
 
 
-def place(analysis: Analysis, row: Row, among: pd.DataFrame) -> str:
+def which_cell(analysis: Analysis, row: Row, among: pd.DataFrame) -> str:
     """Such as " (set2, n = 500)": what tells the row's cell from the others of the table."""
-    label = analysis.label(row["cell"], analysis.label.telling(among["cell"]))
+    label = analysis.label(row["cell"], analysis.label.axes_that_differ(among["cell"]))
     return label and f" ({label})"
 
 

@@ -8,10 +8,18 @@ import pandas as pd
 from hawkes_study.measures.overall import overall_bias, overall_coverage
 from hawkes_study.measures.verdicts import beyond_error, off_nominal
 from hawkes_study.report.analysis import Analysis, of_cells
-from hawkes_study.report.document import MAX_ROWS, Picture, Section, capped
-from hawkes_study.report.entries import flagged, highest, plain, quoted, range_of, records, titled
+from hawkes_study.report.document import MAX_ROWS, Picture, Section, capped_table
+from hawkes_study.report.entries import (
+    entries_by_title,
+    flagged,
+    plain,
+    range_of,
+    records,
+    row_with_highest,
+    value_with_error,
+)
 from hawkes_study.report.figures.curves import has_clocks
-from hawkes_study.report.formats import Table
+from hawkes_study.report.formats import TextTable
 from hawkes_study.report.labels import PARAMETER
 from hawkes_study.report.layout import by_parameter, listing
 from hawkes_study.report.topics import (
@@ -21,7 +29,7 @@ from hawkes_study.report.topics import (
     Topic,
     most_of_all,
     need,
-    place,
+    which_cell,
 )
 from hawkes_study.report.wording import (
     counted,
@@ -46,12 +54,12 @@ def topic(analysis: Analysis, is_main: bool, needs_picture: bool) -> Topic | Non
         is_main: Whether the study asks nothing more particular.
         needs_picture: Whether it has no other figure to open with.
     """
-    every = analysis.once(analysis.accuracy).query("n > 0")
+    every = analysis.without_repeats(analysis.accuracy).query("n > 0")
     if every.empty:
         return None
-    cells = np.intersect1d(analysis.leading, analysis.well_specified)
+    cells = np.intersect1d(analysis.best_cells, analysis.well_specified)
     if has_clocks(analysis):  # whose bias is a topic of its own
-        cells = cells[~analysis.is_clocked(cells)]
+        cells = cells[~analysis.has_rounded_clock(cells)]
     best = of_cells(every, cells)
     findings = [*_bias(analysis, best), *_spread(analysis, best)]
     if analysis.intervals.empty:
@@ -120,11 +128,11 @@ def _bias(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
     means = overall_bias(analysis.fits, table).query("cells > 1")
     means = means[beyond_error(means["relative_bias"], means["relative_bias_mcse"], means["n"])]
     if len(means):
-        row = highest(means, means["relative_bias"].abs())
+        row = row_with_highest(means, means["relative_bias"].abs())
         yield (
             "No single scenario shows a bias beyond Monte Carlo error, but their average "
-            f"does{most_of_all(len(means))} {quoted(row, 'relative_bias')} of the true value, for "
-            f"{row['parameter']}."
+            f"does{most_of_all(len(means))} {value_with_error(row, 'relative_bias')} of the true "
+            f"value, for {row['parameter']}."
         )
     else:
         largest = _largest_bias(analysis, table, table)
@@ -134,15 +142,17 @@ def _bias(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
 def _largest_bias(analysis: Analysis, table: pd.DataFrame, among: pd.DataFrame) -> str:
     """As a share of the true value, unless every one of those is 0."""
     measure, unit = ("relative_bias", " of the true value") if table["true"].any() else ("bias", "")
-    row = highest(table, table[measure].abs())
-    return f"{quoted(row, measure)}{unit}, for {row['parameter']}{place(analysis, row, among)}"
+    row = row_with_highest(table, table[measure].abs())
+    cell = which_cell(analysis, row, among)
+    return f"{value_with_error(row, measure)}{unit}, for {row['parameter']}{cell}"
 
 
 def _spread(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
     if len(table := every.dropna(subset="relative_rmse_mcse")) > 1:
-        low, high = (highest(table, sign * table["relative_rmse"]) for sign in (-1, 1))
+        low, high = (row_with_highest(table, sign * table["relative_rmse"]) for sign in (-1, 1))
         low_end, high_end = (
-            f"{quoted(row, 'relative_rmse')} for {row['parameter']}{place(analysis, row, table)}"
+            f"{value_with_error(row, 'relative_rmse')} for {row['parameter']}"
+            + which_cell(analysis, row, table)
             for row in (low, high)
         )
         yield (
@@ -165,7 +175,7 @@ def coverage_verdict(
     off = table[off_nominal(table["coverage"], trials, nominal)]
     if len(table) == 1:
         overall, is_off = table["coverage"].item(), len(off) > 0
-        text = f"cover the truth in {quoted(next(records(table)), 'coverage')} of fits"
+        text = f"cover the truth in {value_with_error(next(records(table)), 'coverage')} of fits"
     else:
         overall, error = overall_coverage(analysis.fits, table, method)
         # That error vanishes where nearly all fits cover. Independent intervals give a floor.
@@ -176,11 +186,12 @@ def coverage_verdict(
             f"({range_of(table['coverage'])} in single cases)"
         )
     if len(off) and len(table) > 1:
-        row = highest(off, (off["coverage"] - nominal).abs())
+        row = row_with_highest(off, (off["coverage"] - nominal).abs())
         return (
             f"{text}. Of {counted(len(table), 'case')}, {len(off):,} {verb(len(off), 'differ')} "
             f"from {level(nominal)} beyond Monte Carlo error{most_of_all(len(off))} "
-            f"{row['parameter']}{place(analysis, row, table)} at {quoted(row, 'coverage')}"
+            f"{row['parameter']}{which_cell(analysis, row, table)} at "
+            f"{value_with_error(row, 'coverage')}"
         )
     if is_off:
         side = "under" if overall < nominal else "over"
@@ -188,7 +199,7 @@ def coverage_verdict(
     return f"{text}, which is {level(nominal)} within Monte Carlo error"
 
 
-def _paper_tables(analysis: Analysis, every: pd.DataFrame) -> Iterator[Table]:
+def _paper_tables(analysis: Analysis, every: pd.DataFrame) -> Iterator[TextTable]:
     cells = every["cell"].unique()
     if (table := of_cells(every, cells[:MAX_CELLS])).empty:
         return
@@ -199,11 +210,11 @@ def _paper_tables(analysis: Analysis, every: pd.DataFrame) -> Iterator[Table]:
     fits = range_of(table["replications"] - table["failed"], exact)
     scope += f"Each entry is over {fits} converged fits."
     parameters = table[table["parameter"].isin(analysis.results["parameter"].values)]
-    entries = titled(parameters, "true", "mean", "std", errors=False)
+    entries = entries_by_title(parameters, "true", "mean", "std", errors=False)
     frame = by_parameter(analysis.label, parameters, entries)
-    yield Table(frame, "True values, and the estimates' mean and standard deviation", scope)
+    yield TextTable(frame, "True values, and the estimates' mean and standard deviation", scope)
     frame = by_parameter(analysis.label, table, _measures(_judged(analysis, table), errors=False))
-    yield Table(frame, "Bias, error and coverage", f"{BEYOND_ERROR} {scope}")
+    yield TextTable(frame, "Bias, error and coverage", f"{BEYOND_ERROR} {scope}")
 
 
 def _judged(analysis: Analysis, table: pd.DataFrame) -> pd.DataFrame:
@@ -212,20 +223,22 @@ def _judged(analysis: Analysis, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _measures(table: pd.DataFrame, errors: bool) -> dict[str, list[str]]:
-    entries = titled(table, *(FULL if errors else BRIEF), errors=errors)
+    entries = entries_by_title(table, *(FULL if errors else BRIEF), errors=errors)
     return entries | {
         "Bias": flagged(entries["Bias"], table["is_biased"]),
         "Coverage": flagged(entries["Coverage"], table["is_off"]),
     }
 
 
-def _full_table(analysis: Analysis, every: pd.DataFrame) -> Table:
+def _full_table(analysis: Analysis, every: pd.DataFrame) -> TextTable:
     """Where it cannot hold every row, it keeps those that a reader would sort to the top."""
     faults = [every["relative_bias"].abs(), (every["coverage"] - analysis.fits.confidence).abs()]
     worst = pd.concat(faults, axis=1).rank(pct=True).max(axis=1).fillna(0).nlargest(MAX_ROWS)
     table = _judged(analysis, every).loc[worst.index.sort_values()]
-    entries = titled(table, "true", "mean", errors=False) | _measures(table, errors=True)
+    entries = entries_by_title(table, "true", "mean", errors=False) | _measures(table, errors=True)
     entries["Fits"] = plain(table, "n")
-    keys = analysis.label.keys(table, analysis.label.telling(every["cell"]))
+    keys = analysis.label.keys(table, analysis.label.axes_that_differ(every["cell"]))
     frame = listing(analysis.label, keys.assign(**{PARAMETER: table["parameter"]}), entries)
-    return capped(frame, "Each cell and parameter", BEYOND_ERROR, len(every), "least accurate")
+    return capped_table(
+        frame, "Each cell and parameter", BEYOND_ERROR, len(every), "least accurate"
+    )

@@ -6,8 +6,8 @@ import pandas as pd
 
 from hawkes_study.measures.verdicts import beyond_error
 from hawkes_study.report.analysis import Analysis, of_cells
-from hawkes_study.report.document import Picture, Section, capped
-from hawkes_study.report.entries import flagged, highest, plain, quoted
+from hawkes_study.report.document import Picture, Section, capped_table
+from hawkes_study.report.entries import flagged, plain, row_with_highest, value_with_error
 from hawkes_study.report.figures.curves import has_clocks
 from hawkes_study.report.layout import by_parameter
 from hawkes_study.report.topics import BEYOND_ERROR, BIAS_TARGET, Topic, most_of_all, need
@@ -20,7 +20,7 @@ MAX_SERIES = 3  # with a sentence each
 def topic(analysis: Analysis) -> Topic | None:
     if not has_clocks(analysis):
         return None
-    table = of_cells(analysis.accuracy, analysis.leading).dropna(subset="relative_bias_mcse")
+    table = of_cells(analysis.accuracy, analysis.best_cells).dropna(subset="relative_bias_mcse")
     if table.empty:
         return None
     table = table.assign(
@@ -38,7 +38,7 @@ def topic(analysis: Analysis) -> Topic | None:
         "The clock",
         findings,
         pictures=[Picture("clock", "The bias when the same paths are rounded to coarser clocks.")],
-        tables=[capped(frame, "Relative bias by clock", note)],
+        tables=[capped_table(frame, "Relative bias by clock", note)],
         sources=["table.csv"],
     )
     return Topic(
@@ -47,7 +47,9 @@ def topic(analysis: Analysis) -> Topic | None:
 
 
 def _limits(analysis: Analysis, table: pd.DataFrame) -> Iterator[str]:
-    others = analysis.label.telling(table["cell"], analysis.cells.besides("resolution"))
+    others = analysis.label.axes_that_differ(
+        table["cell"], analysis.cells.axes_except("resolution")
+    )
     names = pd.Series(analysis.label.of_cells(table["cell"], others), table.index)
     if names.nunique() > MAX_SERIES:
         names[:] = "all scenarios"
@@ -64,10 +66,13 @@ def _limit(table: pd.DataFrame) -> str:
     else:
         text = f" clock here keeps the biases under {level(HARMFUL)}."
     if len(first := harmed[harmed["step"] == harmed["step"].min()]):
-        row, count = highest(first, first["relative_bias"].abs()), first["parameter"].nunique()
+        row, count = (
+            row_with_highest(first, first["relative_bias"].abs()),
+            first["parameter"].nunique(),
+        )
         text += (
             f" With {_clock(row['step'])}, {count} {verb(count, 'exceed')} it{most_of_all(count)} "
-            f"{row['parameter']}'s, at {quoted(row, 'relative_bias')}."
+            f"{row['parameter']}'s, at {value_with_error(row, 'relative_bias')}."
         )
     return text
 

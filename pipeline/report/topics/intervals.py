@@ -4,9 +4,9 @@ import pandas as pd
 
 from hawkes_study.measures.verdicts import off_nominal
 from hawkes_study.report.analysis import Analysis
-from hawkes_study.report.document import Picture, Section, capped
+from hawkes_study.report.document import Picture, Section, capped_table
 from hawkes_study.report.entries import flagged, plain
-from hawkes_study.report.formats import Table
+from hawkes_study.report.formats import TextTable
 from hawkes_study.report.labels import METHODS
 from hawkes_study.report.layout import by_parameter
 from hawkes_study.report.topics import BEYOND_ERROR, NOMINAL_TARGET, Topic, need
@@ -15,7 +15,7 @@ from hawkes_study.report.wording import level, percent
 
 
 def topic(analysis: Analysis) -> Topic | None:
-    if (table := analysis.once(analysis.intervals)).empty:
+    if (table := analysis.without_repeats(analysis.intervals)).empty:
         return None
     nominal, judged = table["confidence"].iloc[0], table.dropna(subset="coverage")
     findings, is_off = [], pd.Series(False, table.index)
@@ -46,7 +46,7 @@ def topic(analysis: Analysis) -> Topic | None:
 
 def _table(
     analysis: Analysis, table: pd.DataFrame, name: str, entries: list[str], note: str
-) -> Table:
+) -> TextTable:
     frame = by_parameter(analysis.label, table, {name: entries}, by_method=True)
     caption = f"{name} of {level(table['confidence'].iloc[0])} intervals"
-    return capped(frame, caption, note)
+    return capped_table(frame, caption, note)

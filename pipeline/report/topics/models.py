@@ -8,28 +8,28 @@ import pandas as pd
 from hawkes_study.measures.verdicts import Duel, beyond_error, critical_value
 from hawkes_study.report.analysis import Analysis, of_cells
 from hawkes_study.report.design import simulated_model
-from hawkes_study.report.document import MAX_ROWS, Picture, Section, capped
+from hawkes_study.report.document import MAX_ROWS, Picture, Section, capped_table
 from hawkes_study.report.entries import (
     Row,
+    entries_by_title,
     flagged,
-    highest,
     plain,
-    quoted,
-    quoted_range,
+    range_with_error,
     records,
-    titled,
+    row_with_highest,
+    value_with_error,
     with_errors,
 )
 from hawkes_study.report.figures.rows import selection_columns
-from hawkes_study.report.formats import Table
+from hawkes_study.report.formats import TextTable
 from hawkes_study.report.labels import PARAMETER
 from hawkes_study.report.layout import listing
 from hawkes_study.report.misspecified import (
     compared_models,
     estimates_beside_simulated,
     headline_estimates,
-    namesakes,
     of_wrong_models,
+    same_named,
 )
 from hawkes_study.report.topics import BEYOND_ERROR, BIAS_TARGET, RATE_TARGET, Topic, need
 from hawkes_study.report.wording import exact, level, listed
@@ -41,10 +41,10 @@ MAX_CONTESTS = 3  # with a sentence each
 def topic(analysis: Analysis) -> Topic | None:
     if (best := compared_models(analysis)).empty:
         return None
-    table = analysis.once(analysis.selection).query("n > 0")
+    table = analysis.without_repeats(analysis.selection).query("n > 0")
     headlines = [
         *_choices(analysis, best, "bic"),
-        *_misleading(analysis),
+        *_wrong_model_findings(analysis),
         *_residuals(analysis, best),
     ]
     wrong = of_wrong_models(analysis, estimates_beside_simulated(analysis))
@@ -79,7 +79,7 @@ def _name(analysis: Analysis, row: Row) -> str:
 
 def _scenario_axes(analysis: Analysis, table: pd.DataFrame) -> list[str]:
     """Those that tell the paths of the table's cells apart."""
-    return analysis.label.telling(
+    return analysis.label.axes_that_differ(
         table["cell"], set(analysis.cells.scenario_axes) - set(MODEL_AXES)
     )
 
@@ -124,31 +124,31 @@ def _choice(analysis: Analysis, rivals: pd.DataFrame, leaders: list[Row], criter
         text = (
             f"{criterion.upper()} gives a tie between {listed(names)}. Of {paths:,} paths, they "
             f"win {counts}, and chance can explain that: the first one's share is "
-            f"{quoted(leaders[0], rate)}."
+            f"{value_with_error(leaders[0], rate)}."
         )
     else:
         text = (
-            f"{criterion.upper()} chooses {names[0]} on {quoted(leaders[0], rate)} of {paths:,} "
-            "paths."
+            f"{criterion.upper()} chooses {names[0]} on {value_with_error(leaders[0], rate)} of "
+            f"{paths:,} paths."
         )
     for row in records(of_cells(rivals, analysis.well_specified).head(1)):
         if not any(leader["cell"] in analysis.well_specified for leader in leaders):
-            text += f" It chooses {_name(analysis, row)} on {quoted(row, rate)}."
+            text += f" It chooses {_name(analysis, row)} on {value_with_error(row, rate)}."
     if of_cells(rivals, analysis.well_specified).empty:
         text += f" None of them is the true one, {simulated_model(analysis)}."
     return text
 
 
-def _misleading(analysis: Analysis) -> Iterator[str]:
+def _wrong_model_findings(analysis: Analysis) -> Iterator[str]:
     """For each headline quantity, the wrong model that is furthest off in each scenario."""
     table = of_wrong_models(analysis, headline_estimates(analysis)).dropna(subset="mean_mcse")
     scenarios = analysis.label.of_cells(table["cell"], _scenario_axes(analysis, table))
     keys = ["parameter", "scenario"] if len(set(scenarios)) <= MAX_CONTESTS else ["parameter"]
     for _, rows in table.assign(scenario=scenarios).groupby(keys, sort=False):
-        row = highest(rows, rows["distance"])
+        row = row_with_highest(rows, rows["distance"])
         model = _name(analysis, row) + (", the furthest off," if len(rows) > 1 else "")
         text = (
-            f"{model} puts {row['parameter']} at {quoted(row, 'mean')} on average, where "
+            f"{model} puts {row['parameter']} at {value_with_error(row, 'mean')} on average, where "
             f"{_simulated(analysis, row)}."
         )
         noise = critical_value(len(rows), row["n"]) * row["mean_mcse"]
@@ -160,10 +160,10 @@ def _misleading(analysis: Analysis) -> Iterator[str]:
 def _simulated(analysis: Analysis, row: Row) -> str:
     """What the row's estimate should be compared with."""
     if np.isfinite(row["true"]):
-        bias = quoted(row, "relative_bias" if row["true"] else "bias")
+        bias = value_with_error(row, "relative_bias" if row["true"] else "bias")
         return f"its true value is {row['true']:.4g}: a bias of {bias}"
     truth = analysis.cells.specs[analysis.cells.positions([row["cell"]])[0]]["truth"]
-    values = [f"{name} = {exact(truth[name])}" for name in namesakes(row["parameter"], truth)]
+    values = [f"{name} = {exact(truth[name])}" for name in same_named(row["parameter"], truth)]
     return f"the paths have {listed(values, len(values))}"
 
 
@@ -173,20 +173,20 @@ def _residuals(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
         return
     models = table.groupby(np.array([_name(analysis, row) for row in records(table)]), sort=False)
     rates = listed(
-        (f"{name!s} on {quoted_range(rows, 'rejection_rate')}" for name, rows in models), 6
+        (f"{name!s} on {range_with_error(rows, 'rejection_rate')}" for name, rows in models), 6
     )
     nominal = level(analysis.fits.test_level)
     yield f"At the {nominal} level, the residual test rejects {rates} of paths."
 
 
-def _selection_table(analysis: Analysis, every: pd.DataFrame) -> Table:
+def _selection_table(analysis: Analysis, every: pd.DataFrame) -> TextTable:
     table = every.sort_values("contest", kind="stable").head(MAX_ROWS)
     is_true = table["cell"].isin(analysis.well_specified)
     entries = {"True model": ["yes" if true else "no" for true in is_true]}
     entries["Parameters"] = list(map(exact, table["parameters"]))
     if table["contest"].nunique() > 1:
         entries["Group"] = list(map(str, pd.factorize(table["contest"])[0] + 1))
-    entries |= titled(table, "aic_win_rate", "bic_win_rate")
+    entries |= entries_by_title(table, "aic_win_rate", "bic_win_rate")
     entries["BIC above the lowest"] = with_errors(table, "bic_excess")
     entries["Residuals rejected"] = with_errors(table, "rejection_rate")
     entries["Fits"] = plain(table, "n")
@@ -195,15 +195,15 @@ def _selection_table(analysis: Analysis, every: pd.DataFrame) -> Table:
         "within a group that has the same paths, way of fitting and event types."
     )
     frame = listing(analysis.label, analysis.label.keys(table), entries)
-    return capped(frame, "Model selection", note, len(every))
+    return capped_table(frame, "Model selection", note, len(every))
 
 
-def _estimate_tables(analysis: Analysis, every: pd.DataFrame) -> Iterator[Table]:
+def _estimate_tables(analysis: Analysis, every: pd.DataFrame) -> Iterator[TextTable]:
     if (table := every.sort_values("true", key=pd.Series.isna, kind="stable").head(MAX_ROWS)).empty:
         return
     entries = {"Simulated with": ["; ".join(f"{x:.4g}" for x in own) for own in table["simulated"]]}
-    entries |= titled(table, "mean") | titled(table, "std", errors=False)
-    entries |= titled(table, "bias", "relative_bias", "coverage")
+    entries |= entries_by_title(table, "mean") | entries_by_title(table, "std", errors=False)
+    entries |= entries_by_title(table, "bias", "relative_bias", "coverage")
     is_biased = beyond_error(table["bias"], table["bias_mcse"], table["n"])
     entries["Bias"] = flagged(entries["Bias"], is_biased)
     keys = analysis.label.keys(table).assign(**{PARAMETER: table["parameter"]})
@@ -213,4 +213,4 @@ def _estimate_tables(analysis: Analysis, every: pd.DataFrame) -> Iterator[Table]
         f"{BEYOND_ERROR}"
     )
     frame = listing(analysis.label, keys, entries)
-    yield capped(frame, "What the wrong models estimate", note, len(every))
+    yield capped_table(frame, "What the wrong models estimate", note, len(every))

@@ -8,27 +8,27 @@ import pandas as pd
 from hawkes_study.measures.ranking import Ranking, rank_strategies
 from hawkes_study.measures.verdicts import LEVEL
 from hawkes_study.report.analysis import Analysis
-from hawkes_study.report.document import MAX_ROWS, Picture, Section, capped
+from hawkes_study.report.document import MAX_ROWS, Picture, Section, capped_table
 from hawkes_study.report.entries import (
     MCSE,
-    highest,
+    entries_by_title,
     plain,
-    quoted,
     records,
+    row_with_highest,
     title,
-    titled,
+    value_with_error,
     with_errors,
 )
 from hawkes_study.report.figures.rows import in_milliseconds, timed_strategies
-from hawkes_study.report.formats import Table
+from hawkes_study.report.formats import TextTable
 from hawkes_study.report.labels import MEASURE
 from hawkes_study.report.layout import MAX_COLUMNS, crossed, listing, stacked
-from hawkes_study.report.topics import RATE_TARGET, Topic, need, place
+from hawkes_study.report.topics import RATE_TARGET, Topic, need, which_cell
 from hawkes_study.report.wording import counted, level, listed, percent, significant, verb
 
 RATES = ("reached_maximum_rate", "success_rate", "false_convergence_rate")
 COSTS = ("evaluations", "milliseconds")
-FEATS = {
+CRITERION_PHRASES = {
     "reached_maximum_rate": "is at the maximum in {} of fits",
     "success_rate": "succeeds in {}",
     "relative_error": "has a mean relative error of {}",
@@ -39,17 +39,17 @@ MIN_PLOTTED = 3  # strategies
 
 def topic(analysis: Analysis) -> Topic | None:
     """It applies where ways of fitting are compared, or where the only one stops short."""
-    cells = analysis.once(analysis.convergence).query("replications > 0")
+    cells = analysis.without_repeats(analysis.convergence).query("replications > 0")
     if cells.empty or not (analysis.compares_methods or cells["false_convergence_rate"].any()):
         return None
     strategies, rate = timed_strategies(analysis), f"{analysis.criterion}_rate"
-    ranking = rank_strategies(analysis.fits, analysis.strategies, analysis.cells.guess_axes)
+    ranking = rank_strategies(analysis.fits, analysis.strategies, analysis.cells.start_value_axes)
     headlines = [_recommendation(analysis, ranking)] if ranking else []
     headlines += _false_convergence(analysis, strategies if len(strategies) else cells)
     headlines += _lowest_success(analysis, cells)
     tables = [_strategy_table(analysis, strategies, ranking)] if len(strategies) else []
-    if analysis.sweep and cells[rate].notna().any():
-        tables.append(_sweep_table(analysis, analysis.sweep, rate))
+    if analysis.swept_axis and cells[rate].notna().any():
+        tables.append(_sweep_table(analysis, analysis.swept_axis, rate))
     section = Section(
         "Starts and estimators",
         [*headlines, *_above_maximum(analysis)],
@@ -73,11 +73,13 @@ def _pictures(analysis: Analysis, strategies: pd.DataFrame, has_rates: bool) -> 
         pictures.append(
             Picture("cost", caption, [analysis.strategy(cell) for cell in strategies["cell"]])
         )
-    if analysis.sweep and has_rates:
+    if analysis.swept_axis and has_rates:
         what = "succeeds" if analysis.criterion == "success" else "is at the maximum"
-        caption = f"How often a fit {what}, against {analysis.sweep}, with {intervals}."
+        caption = f"How often a fit {what}, against {analysis.swept_axis}, with {intervals}."
         caption += " Hollow markers are the paper's Figure 4." * (len(analysis.figure4) > 0)
-        shows_all = analysis.cells.axes[analysis.sweep][strategies.get("cell", [])].notna().all()
+        shows_all = (
+            analysis.cells.axes[analysis.swept_axis][strategies.get("cell", [])].notna().all()
+        )
         pictures.insert(0 if shows_all else 1, Picture("convergence", caption))
     return pictures
 
@@ -91,8 +93,12 @@ def _recommendation(analysis: Analysis, ranking: Ranking) -> str:
         names = [analysis.strategy(rows[key]["cell"]) for key in keys]
         return listed(names) if len(names) <= MAX_NAMED else f"{len(names):,} others"
 
-    feats = [FEATS[k].format(quoted(best, k)) for k in ranking.criteria if pd.notna(best[k])]
-    record = listed([*feats, f"takes {significant(best['milliseconds'], 2)} ms a fit"])
+    phrases = [
+        CRITERION_PHRASES[k].format(value_with_error(best, k))
+        for k in ranking.criteria
+        if pd.notna(best[k])
+    ]
+    record = listed([*phrases, f"takes {significant(best['milliseconds'], 2)} ms a fit"])
     if not ranking.tied:
         beaten = named(ranking.beaten)
         return f"Recommended: {name}, which beats {beaten} beyond Monte Carlo error. It {record}."
@@ -106,7 +112,7 @@ def _recommendation(analysis: Analysis, ranking: Ranking) -> str:
     if fastest != ranking.best:
         text += (
             f" The fastest of them is {named([fastest])}, at "
-            f"{quoted(rows[fastest], 'milliseconds')} ms."
+            f"{value_with_error(rows[fastest], 'milliseconds')} ms."
         )
     return text
 
@@ -117,12 +123,14 @@ def _false_convergence(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]
     for name, rows in table.groupby(
         np.array(analysis.label.of_cells(table["cell"], ["estimator"])), sort=False
     ):
-        if (worst := highest(rows, rows["false_convergence_rate"]))["false_convergence_rate"]:
-            rate = "up to " * (len(rows) > 1) + quoted(worst, "false_convergence_rate")
+        if (worst := row_with_highest(rows, rows["false_convergence_rate"]))[
+            "false_convergence_rate"
+        ]:
+            rate = "up to " * (len(rows) > 1) + value_with_error(worst, "false_convergence_rate")
             parts.append(
                 (
                     worst["false_convergence_rate"],
-                    f"{rate} with {name!s}{place(analysis, worst, rows)}",
+                    f"{rate} with {name!s}{which_cell(analysis, worst, rows)}",
                 )
             )
     if parts:
@@ -132,17 +140,17 @@ def _false_convergence(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]
 
 def _lowest_success(analysis: Analysis, cells: pd.DataFrame) -> Iterator[str]:
     if len(table := cells.dropna(subset="success_rate")) > 1 and table["success_rate"].min() < 1:
-        row = highest(table, -table["success_rate"])
+        row = row_with_highest(table, -table["success_rate"])
         yield (
             "The lowest success rate is "
-            f"{quoted(row, 'success_rate')}{place(analysis, row, table)}, and the highest "
-            f"{percent(table['success_rate'].max())}."
+            f"{value_with_error(row, 'success_rate')}{which_cell(analysis, row, table)}, and the "
+            f"highest {percent(table['success_rate'].max())}."
         )
 
 
 def _above_maximum(analysis: Analysis) -> Iterator[str]:
     fits = analysis.fits
-    rows = analysis.cells.positions(analysis.distinct)
+    rows = analysis.cells.positions(analysis.distinct_cells)
     above = fits.shortfall[rows] < -fits.tolerance
     if count := int(above.sum()):
         peaks = int((above & fits.reached[rows]).sum())
@@ -153,14 +161,18 @@ def _above_maximum(analysis: Analysis) -> Iterator[str]:
         )
 
 
-def _strategy_table(analysis: Analysis, table: pd.DataFrame, ranking: Ranking | None) -> Table:
-    entries = titled(table, *RATES) | titled(table, "worst_success_rate", *COSTS, errors=False)
+def _strategy_table(analysis: Analysis, table: pd.DataFrame, ranking: Ranking | None) -> TextTable:
+    entries = entries_by_title(table, *RATES) | entries_by_title(
+        table, "worst_success_rate", *COSTS, errors=False
+    )
     entries["Fits"] = plain(table, f"n_{analysis.criterion}")
     if ranking:
         verdicts = dict.fromkeys(ranking.tied, "tie") | dict.fromkeys(ranking.beaten, "worse")
         verdicts[ranking.best] = "best"
         entries = {"Verdict": [verdicts.get(key, "unranked") for key in table.index]} | entries
-    guesses = analysis.label.telling(analysis.distinct, analysis.cells.guess_axes)
+    guesses = analysis.label.axes_that_differ(
+        analysis.distinct_cells, analysis.cells.start_value_axes
+    )
     over = listed(["the scenarios", *guesses])
     note = (
         f"Pooled over {over}. Lowest success is that of the worst cell. Evaluations are of the "
@@ -169,39 +181,45 @@ def _strategy_table(analysis: Analysis, table: pd.DataFrame, ranking: Ranking | 
     if "start" in analysis.strategy_axes and not analysis.cells.uses_start.all():
         note += " A blank start means that the estimator needs none."
     keys = analysis.label.keys(table, analysis.strategy_axes)
-    return Table(
+    return TextTable(
         listing(analysis.label, keys, entries), "Ways of fitting, from the best down", note
     )
 
 
-def _sweep_table(analysis: Analysis, sweep: str, rate: str) -> Table:
+def _sweep_table(analysis: Analysis, swept_axis: str, rate: str) -> TextTable:
     """The swept values go across, unless they are many."""
     label, table = analysis.label, analysis.convergence
-    table = table[table["cell"].map(analysis.cells.axes[sweep]).notna() & table[rate].notna()]
-    others = label.telling(table["cell"], analysis.cells.besides(sweep))
+    table = table[table["cell"].map(analysis.cells.axes[swept_axis]).notna() & table[rate].notna()]
+    others = label.axes_that_differ(table["cell"], analysis.cells.axes_except(swept_axis))
     keys = label.keys(table, others)
-    keys[sweep] = table["cell"].map(analysis.cells.axes[sweep])
+    keys[swept_axis] = table["cell"].map(analysis.cells.axes[swept_axis])
     long = stacked(keys, {title(rate): plain(table, rate)})
-    rows, columns = others or [MEASURE], [sweep]
-    if keys[sweep].nunique() > MAX_COLUMNS:
+    rows, columns = others or [MEASURE], [swept_axis]
+    if keys[swept_axis].nunique() > MAX_COLUMNS:
         curves = len(long[rows].drop_duplicates())
-        rows, columns = ([sweep], rows) if curves <= MAX_COLUMNS else ([*rows, sweep], [MEASURE])
+        rows, columns = (
+            ([swept_axis], rows) if curves <= MAX_COLUMNS else ([*rows, swept_axis], [MEASURE])
+        )
     frame = crossed(label, long, rows, columns)
     note = f"Monte Carlo errors are at most {percent(table[rate + MCSE].max())}."
-    return capped(frame, f"{title(rate)} by {sweep}", note)
+    return capped_table(frame, f"{title(rate)} by {swept_axis}", note)
 
 
-def _cell_table(analysis: Analysis, cells: pd.DataFrame) -> Table:
+def _cell_table(analysis: Analysis, cells: pd.DataFrame) -> TextTable:
     worst = cells.nsmallest(MAX_ROWS, f"{analysis.criterion}_rate")
     table = in_milliseconds(worst if len(cells) > MAX_ROWS else cells)
-    entries = titled(table, *RATES) | titled(table, "failed", *COSTS, errors=False)
+    entries = entries_by_title(table, *RATES) | entries_by_title(
+        table, "failed", *COSTS, errors=False
+    )
     entries["Cell"] = list(map(str, table["cell"]))
     frame = listing(analysis.label, analysis.label.keys(table), entries)
-    return capped(frame, "How each cell's fits ended", total=len(cells), kept="least successful")
+    return capped_table(
+        frame, "How each cell's fits ended", total=len(cells), kept="least successful"
+    )
 
 
-def _paired_tables(analysis: Analysis) -> Iterator[Table]:
-    every = analysis.once(analysis.paired)
+def _paired_tables(analysis: Analysis) -> Iterator[TextTable]:
+    every = analysis.without_repeats(analysis.paired)
     if len(every) and len(table := every.query("pairs > 0").head(MAX_ROWS)):
         verdicts = table["success_difference"].gt(0).map({True: "better", False: "worse"})
         entries = {
@@ -217,4 +235,4 @@ def _paired_tables(analysis: Analysis) -> Iterator[Table]:
             "the best."
         )
         frame = listing(analysis.label, analysis.label.keys(table), entries)
-        yield capped(frame, "Each cell against the best on its paths", note, len(every))
+        yield capped_table(frame, "Each cell against the best on its paths", note, len(every))

@@ -15,11 +15,25 @@ from hawkes_study.report.agreement import (
 )
 from hawkes_study.report.analysis import Analysis
 from hawkes_study.report.document import Picture, Section
-from hawkes_study.report.entries import flagged, highest, plain, quoted, range_of, with_errors
-from hawkes_study.report.formats import Table
+from hawkes_study.report.entries import (
+    flagged,
+    plain,
+    range_of,
+    row_with_highest,
+    value_with_error,
+    with_errors,
+)
+from hawkes_study.report.formats import TextTable
 from hawkes_study.report.layout import by_parameter, listing
 from hawkes_study.report.published import PATHS
-from hawkes_study.report.topics import BEYOND_ERROR, RATE_TARGET, Topic, need, place, relative_need
+from hawkes_study.report.topics import (
+    BEYOND_ERROR,
+    RATE_TARGET,
+    Topic,
+    need,
+    relative_need,
+    which_cell,
+)
 from hawkes_study.report.wording import counted, exact, level, listed, percent, significant
 
 SOURCE = "Published values are from Lee and Seo (arXiv:2201.10173)."
@@ -90,10 +104,11 @@ def _table1_verdict(analysis: Analysis, table: pd.DataFrame) -> Iterator[str]:
         )
     lead = "The exception is" if differing == 1 else "The largest gap is in"
     if len(stds := table[table["std_differs"]]):
-        row = highest(stds, stds["ratio"].combine(1 / stds["ratio"], max))
+        row = row_with_highest(stds, stds["ratio"].combine(1 / stds["ratio"], max))
         text = (
-            f"{lead} the standard deviation of {row['parameter']}{place(analysis, row, table)}: "
-            f"{quoted(row, 'std')} here, {exact(row['published_std'])} in the paper."
+            f"{lead} the standard deviation of {row['parameter']}"
+            f"{which_cell(analysis, row, table)}: {value_with_error(row, 'std')} here, "
+            f"{exact(row['published_std'])} in the paper."
         )
         if row["model_std_error"] > STD_MARGIN * row["published_std"]:
             text += (
@@ -103,10 +118,10 @@ def _table1_verdict(analysis: Analysis, table: pd.DataFrame) -> Iterator[str]:
             )
         yield text
     elif len(means := table[table["mean_differs"]]):
-        row = highest(means, means["mean_gap"])
+        row = row_with_highest(means, means["mean_gap"])
         yield (
-            f"{lead} the mean of {row['parameter']}{place(analysis, row, table)}: "
-            f"{quoted(row, 'mean')} here, {exact(row['published_mean'])} in the paper."
+            f"{lead} the mean of {row['parameter']}{which_cell(analysis, row, table)}: "
+            f"{value_with_error(row, 'mean')} here, {exact(row['published_mean'])} in the paper."
         )
 
 
@@ -142,7 +157,7 @@ def _table4_verdict(table: pd.DataFrame) -> str:
     )
 
 
-def _beside_published(analysis: Analysis, table: pd.DataFrame, caption: str) -> Table:
+def _beside_published(analysis: Analysis, table: pd.DataFrame, caption: str) -> TextTable:
     entries, rule = {}, f"by more than a factor of {STD_MARGIN:g}"
     if "mean_differs" in table:
         entries["True"] = plain(table, "true")
@@ -153,7 +168,7 @@ def _beside_published(analysis: Analysis, table: pd.DataFrame, caption: str) -> 
     entries["Published std."] = _as_printed(table, "published_std")
     entries["Ratio of std."] = flagged(plain(table, "ratio"), table["std_differs"])
     note = f"* marks a number that differs beyond Monte Carlo error, and {rule}. {SOURCE}"
-    return Table(by_parameter(analysis.label, table, entries), caption, note)
+    return TextTable(by_parameter(analysis.label, table, entries), caption, note)
 
 
 def _as_printed(table: pd.DataFrame, column: str) -> list[str]:
@@ -189,19 +204,19 @@ def _figure4_verdict(analysis: Analysis, table: pd.DataFrame) -> str:
 
 def _figure4_gaps(analysis: Analysis, table: pd.DataFrame) -> Iterator[str]:
     if len(off := table[table["is_off"]]):
-        row = highest(off, off["gap"])
+        row = row_with_highest(off, off["gap"])
         yield (
             f"At {len(off)} of Figure 4's {counted(len(table), 'point')}, the gap is beyond Monte "
-            f"Carlo error. The widest is {quoted(row, 'success_rate')} against the paper's "
-            f"{percent(row['published_success_rate'])}{place(analysis, row, table)}."
+            f"Carlo error. The widest is {value_with_error(row, 'success_rate')} against the "
+            f"paper's {percent(row['published_success_rate'])}{which_cell(analysis, row, table)}."
         )
 
 
-def _figure4_table(analysis: Analysis, table: pd.DataFrame) -> Table:
+def _figure4_table(analysis: Analysis, table: pd.DataFrame) -> TextTable:
     entries = {
         "Success": flagged(with_errors(table, "success_rate"), table["is_off"]),
         "Published": plain(table, "published_success_rate"),
     }
     note = f"{BEYOND_ERROR} That allows for the error of the paper's own {PATHS} paths. {SOURCE}"
     frame = listing(analysis.label, analysis.label.keys(table), entries)
-    return Table(frame, "BFGS's success beside Figure 4", note)
+    return TextTable(frame, "BFGS's success beside Figure 4", note)

@@ -4,11 +4,18 @@ import pandas as pd
 
 from hawkes_study.measures.verdicts import beyond_error
 from hawkes_study.report.analysis import Analysis
-from hawkes_study.report.document import Picture, Section, capped
-from hawkes_study.report.entries import flagged, highest, quoted, range_of, titled, with_errors
+from hawkes_study.report.document import Picture, Section, capped_table
+from hawkes_study.report.entries import (
+    entries_by_title,
+    flagged,
+    range_of,
+    row_with_highest,
+    value_with_error,
+    with_errors,
+)
 from hawkes_study.report.figures.curves import relative_errors
 from hawkes_study.report.layout import by_parameter
-from hawkes_study.report.topics import Topic, most_of_all, place, relative_need
+from hawkes_study.report.topics import Topic, most_of_all, relative_need, which_cell
 from hawkes_study.report.wording import counted, level, significant, verb
 
 RMSE_TARGET = 0.02  # of itself
@@ -19,14 +26,14 @@ def topic(analysis: Analysis) -> Topic | None:
     size = analysis.cells.size_axis
     if size is None or (table := relative_errors(analysis)).empty:
         return None
-    slopes = analysis.once(analysis.slopes)
+    slopes = analysis.without_repeats(analysis.slopes)
     slopes = slopes.assign(
         is_off=beyond_error(slopes["slope"] + 0.5, slopes["slope_mcse"], slopes["n"])
     )
     findings = [_fall(analysis, table, size), _slope_verdict(analysis, slopes)]
-    errors = by_parameter(analysis.label, table, titled(table, "relative_rmse"))
+    errors = by_parameter(analysis.label, table, entries_by_title(table, "relative_rmse"))
     entries = {"Slope": flagged(with_errors(slopes, "slope"), slopes["is_off"])}
-    others = analysis.label.telling(slopes["cell"], analysis.cells.besides(size))
+    others = analysis.label.axes_that_differ(slopes["cell"], analysis.cells.axes_except(size))
     by_series = by_parameter(analysis.label, slopes, entries, others)
     caption = (
         "RMSE as a share of the true value, against the size of a path. A curve that is parallel "
@@ -34,8 +41,8 @@ def topic(analysis: Analysis) -> Topic | None:
     )
     slope_note = "* marks one that differs from -0.5 beyond Monte Carlo error."
     tables = [
-        capped(errors, "Relative RMSE"),
-        capped(by_series, "The slope of log RMSE against log size", slope_note),
+        capped_table(errors, "Relative RMSE"),
+        capped_table(by_series, "The slope of log RMSE against log size", slope_note),
     ]
     section = Section(
         "Sample size",
@@ -66,9 +73,9 @@ def _slope_verdict(analysis: Analysis, slopes: pd.DataFrame) -> str:
     text += f" (± up to {significant(slopes['slope_mcse'].max(), 1)})"
     if (off := slopes[slopes["is_off"]]).empty:
         return f"{text}, which agrees within Monte Carlo error."
-    row = highest(off, (off["slope"] + 0.5).abs())
+    row = row_with_highest(off, (off["slope"] + 0.5).abs())
     return (
         f"{text}. Of {counted(len(slopes), 'slope')}, {len(off):,} {verb(len(off), 'differ')} "
-        f"beyond Monte Carlo error{most_of_all(len(off))} {quoted(row, 'slope')} for "
-        f"{row['parameter']}{place(analysis, row, slopes)}."
+        f"beyond Monte Carlo error{most_of_all(len(off))} {value_with_error(row, 'slope')} for "
+        f"{row['parameter']}{which_cell(analysis, row, slopes)}."
     )

@@ -9,12 +9,19 @@ from hawkes_study.measures.inference import rejections
 from hawkes_study.measures.performance import error_if_unanimous
 from hawkes_study.measures.verdicts import Duel, off_nominal
 from hawkes_study.report.analysis import Analysis
-from hawkes_study.report.document import Picture, Section, capped
-from hawkes_study.report.entries import flagged, highest, quoted, quoted_range, records, with_errors
-from hawkes_study.report.formats import Table
+from hawkes_study.report.document import Picture, Section, capped_table
+from hawkes_study.report.entries import (
+    flagged,
+    range_with_error,
+    records,
+    row_with_highest,
+    value_with_error,
+    with_errors,
+)
+from hawkes_study.report.formats import TextTable
 from hawkes_study.report.labels import METHOD, METHODS
 from hawkes_study.report.layout import crossed, stacked
-from hawkes_study.report.topics import NOMINAL_TARGET, RATE_TARGET, Topic, need, place
+from hawkes_study.report.topics import NOMINAL_TARGET, RATE_TARGET, Topic, need, which_cell
 from hawkes_study.report.wording import exact, level, listed, span, verb
 
 GOOD_POWER = 0.8
@@ -22,7 +29,7 @@ KIND = ":hypothesis is"
 
 
 def topic(analysis: Analysis) -> Topic | None:
-    if (table := analysis.once(analysis.tests)).empty:
+    if (table := analysis.without_repeats(analysis.tests)).empty:
         return None
     is_size, is_power = table["null_is_true"].eq(True), table["null_is_true"].eq(False)
     sizes, nominal = table["rejection_rate"].where(is_size), analysis.fits.test_level
@@ -50,7 +57,7 @@ def topic(analysis: Analysis) -> Topic | None:
 
 def _pooled_sizes(analysis: Analysis, sizes: pd.DataFrame) -> pd.DataFrame:
     """By method, its rejection rate wherever the hypothesis is true. Each path counts once."""
-    is_plain = sizes["cell"].isin(np.intersect1d(analysis.leading, analysis.well_specified))
+    is_plain = sizes["cell"].isin(np.intersect1d(analysis.best_cells, analysis.well_specified))
     sizes = sizes[is_plain] if is_plain.any() else sizes
     paths = analysis.cells.paths[analysis.cells.positions(sizes["cell"])]
     rows = sizes.assign(paths=paths, hits=(sizes["rejection_rate"] * sizes["n"]).round())
@@ -76,18 +83,18 @@ def _size(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
         if len(rows := pooled[pooled["side"] == side]):
             methods, rates = (
                 listed(rows["method"].map(METHODS)),
-                quoted_range(rows, "rejection_rate"),
+                range_with_error(rows, "rejection_rate"),
             )
             parts.append(
                 f"{methods} {verb(len(rows), action)} {words.format(level(nominal))} ({rates})"
             )
     text = f"Where {table['hypothesis'].iloc[0]} is true, {'; '.join(parts)}."
     if table["cell"].nunique() > 1 and len(off := table[table["is_off"]]):
-        row = highest(off, (off["rejection_rate"] - nominal).abs())
+        row = row_with_highest(off, (off["rejection_rate"] - nominal).abs())
         text += (
             f" Of {table['cell'].nunique():,} cells, the furthest off has "
             f"{METHODS[row['method']]} at "
-            f"{quoted(row, 'rejection_rate')}{place(analysis, row, table)}."
+            f"{value_with_error(row, 'rejection_rate')}{which_cell(analysis, row, table)}."
         )
     yield text
 
@@ -122,21 +129,25 @@ def _reach(analysis: Analysis, rows: pd.DataFrame) -> str:
     if len(curves) == 1:
         along = rows.assign(x=rows["cell"].map(analysis.cells.truths[curves[0].parameter]))
         if len(good := along[along["rejection_rate"] >= GOOD_POWER]) not in (0, len(along)):
-            row = highest(good, -good["rejection_rate"])
+            row = row_with_highest(good, -good["rejection_rate"])
             at = f"{curves[0].parameter} = {exact(row['x'])}"
-            return f"passes {level(GOOD_POWER)} power at {at} ({quoted(row, 'rejection_rate')})"
+            power = value_with_error(row, "rejection_rate")
+            return f"passes {level(GOOD_POWER)} power at {at} ({power})"
     ends = rows.iloc[np.unique([rows["rejection_rate"].argmin(), rows["rejection_rate"].argmax()])]
-    rates = [quoted(row, "rejection_rate") for row in records(ends.sort_values("rejection_rate"))]
+    rates = [
+        value_with_error(row, "rejection_rate")
+        for row in records(ends.sort_values("rejection_rate"))
+    ]
     return f"has a power of {span(rates[0], rates[-1])}"
 
 
 def _unknown(every: pd.DataFrame) -> Iterator[str]:
     if len(table := every[~every["is_size"] & ~every["is_power"]]):
-        hypothesis, rates = table["hypothesis"].iloc[0], quoted_range(table, "rejection_rate")
+        hypothesis, rates = table["hypothesis"].iloc[0], range_with_error(table, "rejection_rate")
         yield f"Under a wrong model, the test of {hypothesis} rejects on {rates} of paths."
 
 
-def _table(analysis: Analysis, table: pd.DataFrame) -> Table:
+def _table(analysis: Analysis, table: pd.DataFrame) -> TextTable:
     keys = analysis.label.keys(table)
     kinds = np.select([table["is_size"], table["is_power"]], ["true", "false"], "undefined")
     entries = {"": flagged(with_errors(table, "rejection_rate"), table["is_off"])}
@@ -151,4 +162,4 @@ def _table(analysis: Analysis, table: pd.DataFrame) -> Table:
     if silent := table["no_result"].sum():
         note += f" {silent:,} tests gave no p-value, and count as not rejecting."
     caption = f"Rejections of {table['hypothesis'].iloc[0]} at the {nominal} level"
-    return capped(frame, caption, note)
+    return capped_table(frame, caption, note)

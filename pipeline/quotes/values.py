@@ -31,8 +31,8 @@ def floats(column: Column, name: str, decimal: str | None) -> Floats:
     """A missing value is NaN."""
     if decimal != "comma" or not is_text(column):
         with suppress(pa.ArrowInvalid):
-            return array(pc.cast(column, pa.float64(), safe=False))
-    return array(pc.cast(with_decimal_point(column, name, decimal), pa.float64()))
+            return to_numpy(pc.cast(column, pa.float64(), safe=False))
+    return to_numpy(pc.cast(with_decimal_point(column, name, decimal), pa.float64()))
 
 
 def with_decimal_point(column: Column, name: str, decimal: str | None) -> Column:
@@ -40,7 +40,7 @@ def with_decimal_point(column: Column, name: str, decimal: str | None) -> Column
     text = pc.utf8_trim_whitespace(column)
     text = pc.if_else(pc.is_in(pc.utf8_lower(text), pa.array(MISSING)), None, text)
     misfits = {
-        marks: first(pc.invert(pc.match_substring_regex(text, NUMBER.format(*marks))))
+        marks: first_true(pc.invert(pc.match_substring_regex(text, NUMBER.format(*marks))))
         for marks in ([MARKS[decimal]] if decimal else MARKS.values())
     }
     readings = [
@@ -51,7 +51,7 @@ def with_decimal_point(column: Column, name: str, decimal: str | None) -> Column
     if not readings:
         index = max(misfit or 0 for misfit in misfits.values())
         raise RowError(index, f"the {name} {text[index].as_py()!r} is not a number like the others")
-    if (doubt := first(pc.not_equal(readings[0], readings[-1]))) is not None:
+    if (doubt := first_true(pc.not_equal(readings[0], readings[-1]))) is not None:
         raise RowError(
             doubt,
             f"the {name} {text[doubt].as_py()!r} may have decimals or thousands: "
@@ -64,7 +64,7 @@ def labels(column: Column, capitals: bool = False) -> tuple[Integers, list[str]]
     """Each row's place in a sorted list of the values that occur, as text without padding."""
     column = pc.dictionary_encode(decoded(column) if column.null_count else column, "encode")
     column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-    places = array(column.indices)
+    places = to_numpy(column.indices)
     occurs = np.bincount(places, minlength=len(column.dictionary)) > 0
     values = column.dictionary.filter(occurs).cast(pa.string()).to_pylist()
     written = [(value or "").strip() for value in values]
@@ -90,11 +90,11 @@ def decoded(column: Column) -> Column:
     return column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
 
 
-def first(flags: Column) -> int | None:
+def first_true(flags: Column) -> int | None:
     index: int = pc.index(flags, True).as_py()
     return index if index >= 0 else None
 
 
-def array(column: Column) -> NDArray[Any]:
+def to_numpy(column: Column) -> NDArray[Any]:
     values: NDArray[Any] = column.to_numpy(zero_copy_only=False)
     return values
