@@ -9,10 +9,10 @@ name: null # by default, the name of the study's file
 output: results/${name}
 seed: 0
 replications: 500
-paths_per_task: 500
-time_limit: null # seconds for one simulation, fit or statistic; by default it follows the others' time
-success_threshold: 0.2 # on the root mean square of relative errors
-confidence: 0.95
+paths_per_task: 500 # the most replications in one task, which is the unit of a worker's work
+time_limit: null # seconds for one simulation, fit or statistic; by default far above the usual time
+success_threshold: 0.2 # a fit succeeds if its root mean square relative error is under this
+confidence: 0.95 # the level of intervals; tests are at 1 less this
 
 parameter_sets: {} # true parameters, by name
 grid: {} # axes, all crossed

@@ -1,4 +1,8 @@
-"""Bring a store up to a plan: mend it, check what is in doubt, and compute what it lacks."""
+"""Make a store hold all the results of a plan.
+
+That takes three steps: repair any damage, recheck stored cells whose numbers may have changed, and
+compute what is still missing.
+"""
 
 import itertools
 from collections.abc import Callable, Mapping
@@ -32,10 +36,17 @@ from hawkes_study.study.identity import code_of, runs_user_code
 from hawkes_study.study.modules import install
 from hawkes_study.terminal import command_line, number_ranges, say
 
-RECHECKED = 10  # replications of each doubtful cell that are computed again
+RECHECKED = 10  # replications of a stored cell that are computed again, to see if they still agree
 
 
 class Completion:
+    """One run's work on its store.
+
+    Args:
+        plan: The study, and where to run it.
+        on_connect: Called once the cluster is up. It starts only if there is something to compute.
+    """
+
     def __init__(self, plan: Plan, on_connect: Callable[[], object] = lambda: None) -> None:
         self.on_connect = on_connect
         self.plan, self.study, self.path = plan, plan.study, plan.output / STORE_NAME
@@ -49,7 +60,7 @@ class Completion:
         self._stack = ExitStack()
 
     def complete(self) -> str:
-        """Returns a message about errors, if there were any."""
+        """Do the work. Returns a message about the replications that ended in an error, or ""."""
         with self._stack:
             changed, gone = self.data_files.cells_of_earlier_runs()
             self.placement.start_anew(self.placement.positions_of(changed))
@@ -78,6 +89,7 @@ class Completion:
         )
 
     def _catalogue_so_far(self) -> Catalogue:
+        """The catalogue before this run: empty for a new store, and migrated for an old one."""
         names = list(self.study.parameters), list(self.study.quantities)
         if not self.path.exists():
             return Catalogue(*names)
@@ -92,7 +104,11 @@ class Completion:
         return version1.migrated(self.path, stored, self.mender) if is_old else stored
 
     def _recheck_stored_cells(self, with_lost_data: set[int]) -> None:
-        """A new release or library, or moved data, may or may not change a cell's numbers."""
+        """Recompute a few replications of stored cells, and start anew any cell that differs.
+
+        A new release or library, or a data file that is gone, may or may not change a cell's
+        numbers. `with_lost_data` has the positions of the cells whose data file is gone.
+        """
         sections = {FIT, *self.placement.statistics} & set(self.before.sections)
         doubtful = [*self.placement.doubtful(), *itertools.product(with_lost_data, sections)]
         if not doubtful:
@@ -124,6 +140,7 @@ class Completion:
         self.placement.start_anew(changed)
 
     def _open_for_study(self) -> Store:
+        """Add this study's cells to the store, repair it, and save the config beside it."""
         plan, before, run = self.plan, self.before, provenance(self.plan)
         catalogue = self.placement.catalogue(run)
         known = sum(position < len(before.cells) for position in self.placement.cells)
@@ -165,6 +182,7 @@ class Completion:
             )
 
     def _report_cells_left_out(self) -> None:
+        """Say if the last run had cells that this study lacks, and what differs about them."""
         records = list(self.before.cells.values())
         if left_out := set(self.before.study["cells"]) - set(self.placement.cells):
             settings = {cell.settings for cell in self.study.cells}
@@ -231,7 +249,7 @@ class Completion:
 
 
 def _changed(store: Store, block: Block) -> set[int]:
-    """The block's cells that differ from the store's."""
+    """The cells in which the block's new values differ from those in the store."""
     stored = store.sections[block.section].read(block.cells, block.replications)
     return {
         cell
@@ -245,6 +263,7 @@ def _changed(store: Store, block: Block) -> set[int]:
 
 
 def _errors_in(block: Block) -> Mapping[tuple[int, int], str]:
+    """The cause of each error in the block, by cell and replication."""
     rows, first = {cell: row for row, cell in enumerate(block.cells)}, block.replications.start
     return {
         (cell, replication): cause

@@ -1,4 +1,8 @@
-"""Models, starts, estimators, statistics and clusters as plain data: a `_target_` and options."""
+"""Models, starts, estimators, statistics and clusters as plain data.
+
+A *spec* is a dict that names a class or function under `_target_`, and gives its options under
+the other keys.
+"""
 
 import inspect
 import pkgutil
@@ -19,9 +23,10 @@ MARKERS = ("_target_", "_partial_", "_tuples_")
 
 
 def build(spec: Spec) -> Any:
-    """Call the target with its options, or with Hydra's `_partial_: true` only bind them.
+    """Make the component that a spec describes, by calling its target with its options.
 
-    An option that is a spec itself is built first. A target that is an object is used as it is.
+    With Hydra's `_partial_: true`, the options are only bound. An option that is a spec itself is
+    built first. A target that is an object is used as it is.
     """
     factory, options = target(spec), options_of(spec)
     if not is_factory(factory):
@@ -93,6 +98,7 @@ def target(spec: Spec) -> Any:
 
 @cache
 def resolve(name: str) -> Any:
+    """Import the class, function or object with this dotted name."""
     parts = name.replace(":", ".").split(".")
     # Merely importing one of these can run a program.
     if parts[0] in sys.stdlib_module_names or "__main__" in parts:
@@ -106,7 +112,7 @@ def resolve(name: str) -> Any:
 
 
 def _described(error: BaseException, function: str) -> str:
-    """With the line at which it left the outermost call of this function."""
+    """The error as text, with the file and line in `function` that it came from, if any."""
     frames = traceback.extract_tb(error.__traceback__)
     places = [f" ({f.filename}, line {f.lineno})" for f in frames if f.name == function]
     return f"{type(error).__name__}: {error}{''.join(places[:1])}"
@@ -129,7 +135,7 @@ def defaults_of(factory: Callable[..., object]) -> dict[str, Any]:
 
 
 def shipped_names(group: str) -> list[str]:
-    """The files of one of the package's config groups."""
+    """The names of the files in one of the package's config groups, such as "start"."""
     folder = files("hawkes_study.conf") / group
     return sorted(entry.name.removesuffix(".yaml") for entry in folder.iterdir())
 

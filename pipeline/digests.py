@@ -6,7 +6,10 @@ from collections.abc import Mapping
 
 
 def digest(*parts: object) -> str:
-    """32 hexadecimal digits, equal for equal JSON data. Seeds rest on it, so it must not change."""
+    """32 hexadecimal digits that are equal for equal JSON data.
+
+    Seeds and cell ids are made from it, so the way it is computed must never change.
+    """
     text = json.dumps(_canonical(parts), sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 

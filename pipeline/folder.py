@@ -18,13 +18,13 @@ from hawkes_study.study.modules import SAVED_MODULES, Source
 from hawkes_study.terminal import say
 
 LOCK, SOFT_LOCK = ".lock", ".lock-holder"
-COPYING_TIME = 5  # seconds, by which a copy of a folder may spread the ages of its files
+COPYING_TIME = 5  # seconds by which copying a folder may spread its files' modification times
 NO_FLOCK = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """The lock ends with its process, however that ends."""
+    """Keep other runs out of the folder. The lock ends with its process, however that ends."""
     with writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
         try:
@@ -39,11 +39,12 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def is_running(folder: Path) -> bool:
+    """Whether a run holds the folder's lock."""
     try:
         if (folder / LOCK).exists() or (folder / SOFT_LOCK).exists():
             with _acquire(folder, timeout=0.1):
                 pass
-    except OSError as error:  # or the folder is somebody else's, and there is no telling
+    except OSError as error:  # any other error: the folder is somebody else's, so we cannot tell
         return isinstance(error, Timeout)
     return False
 
@@ -60,6 +61,7 @@ def _acquire(folder: Path, timeout: float) -> AbstractContextManager[object]:
 
 @contextmanager
 def writing_to(folder: Path) -> Iterator[None]:
+    """Turn a failure to write into an `InputError` that says how to go on."""
     try:
         yield
     except OSError as error:
@@ -71,7 +73,7 @@ def writing_to(folder: Path) -> Iterator[None]:
 
 
 def save_config(folder: Path, run: Record) -> None:
-    """With the user's modules, so that the folder is enough to run the study again."""
+    """Write the run's config and the user's modules, which are enough to run the study again."""
     outputs = OutputFolder(folder)
     for name, content in _config_files(run).items():
         outputs.write(name, content)
@@ -99,10 +101,11 @@ def set_aside(folder: Path, files: Iterable[Path], run: Record) -> None:
 
 
 def take_over_version1(folder: Path) -> bool:
-    """A folder of format version 1 has no ledger to say which files are ours and unedited.
+    """Prepare a folder of format version 1 for a new report. Returns whether files were moved.
 
-    Its config is known from the store. A table or figure that is as old as the page is very likely
-    unedited; those are moved, not replaced. Returns whether any were.
+    Such a folder has no ledger to say which files are ours and unedited. Its config can be
+    recognised from the store. A table or figure that is no newer than the page is very likely
+    unedited, but to be safe it is moved aside and not replaced.
     """
     if (folder / LEDGER).exists():
         return False

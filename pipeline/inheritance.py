@@ -1,4 +1,8 @@
-"""Where an object's members come from, so that no shortcut bypasses a subclass's own version."""
+"""Which class gives an object each of its members.
+
+The shipped classes have fast paths, which must not be taken where a user's subclass has overridden
+the method that they stand in for.
+"""
 
 from functools import lru_cache
 
@@ -20,7 +24,7 @@ def _overrides(classes: tuple[type, ...], names: tuple[str, ...]) -> bool:
 
 
 def is_newer(cls: type, name: str, than: str) -> bool:
-    """Whether the member `name` comes from further down the class's ancestry than `than` does."""
+    """Whether `name` is defined in a subclass of the class that defines `than`, within `cls`."""
     for ancestor in cls.__mro__:
         if than in vars(ancestor):
             return False

@@ -14,16 +14,20 @@ LEDGER = ".hawkes-study-files"  # a line for each file that was written: its SHA
 
 
 class OutputFolder:
-    """It replaces, moves or deletes a file only if it wrote that file, and nobody has edited it."""
+    """A folder in which we replace, move or delete only our own files.
+
+    A file is *ours* if we wrote it and nobody has edited it since. A ledger in the folder records
+    each file that we write.
+    """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser()
-        self.places: dict[str, Path] = {}  # where each name was written
+        self.places: dict[str, Path] = {}  # the file that each name was written to
         ledger = self.path / LEDGER
         self._written = set(ledger.read_bytes().splitlines() if ledger.exists() else ())
 
     def write(self, name: str, content: bytes) -> Path:
-        """Write `name`, or `<stem>.new<suffix>` if the user has a file of that name."""
+        """Write the file `name`, or `<stem>.new<suffix>` if that one is the user's. Returns it."""
         for file in self._candidates(name):
             if self._holds(file, content):
                 break
@@ -38,9 +42,9 @@ class OutputFolder:
 
     @contextmanager
     def drafts(self, replacing: Iterable[str] = ()) -> Iterator[Path]:
-        """A scratch folder, whose files are written here at the end.
+        """Give a scratch folder, and at the end write each of its files into this folder.
 
-        Those of the names in `replacing` that were not written again are then removed.
+        Our old files with the names in `replacing` are then removed, unless written again.
         """
         with TemporaryDirectory() as scratch:
             yield Path(scratch)
@@ -55,7 +59,10 @@ class OutputFolder:
         return list(filter(self._is_ours, places))
 
     def claim(self, file: Path, content: bytes) -> None:
-        """Record that this content of the file is ours. Doing so first makes a kill harmless."""
+        """Record in the ledger that the file is ours while it has this content.
+
+        This comes before the writing, so that a run that is killed leaves no file unrecorded.
+        """
         if (entry := self._entry(file, content)) not in self._written:
             self.path.mkdir(parents=True, exist_ok=True)
             with (self.path / LEDGER).open("ab") as ledger:
@@ -80,7 +87,10 @@ class OutputFolder:
 
 
 def write_whole(file: str | Path, content: bytes, durable: bool = False) -> None:
-    """Readers, and a run that is killed, see the old content or the new."""
+    """Write a file atomically: a reader, even after a kill, sees the old content or the new.
+
+    With `durable`, the content reaches the disk before it replaces the old.
+    """
     folder = os.path.dirname(file) or os.curdir
     draft = f"{folder}/.{os.urandom(16).hex()}.draft"
     if not os.path.isdir(folder):

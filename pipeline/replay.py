@@ -31,7 +31,10 @@ from hawkes_study.trust import Code, require_trust
 def replay(
     folder: Path, cell: int, replication: int, output: Path | None = None, trust: bool = False
 ) -> bool:
-    """Prints what it finds. False if the results differ, or the replication raises."""
+    """Print a stored replication beside its recomputed result, and save its path in `output`.
+
+    Returns False if the two differ, or if the replication raises an error.
+    """
     store = store_in(folder)
     published = Published(store)
     catalogue, sections = published.catalogue, published.sections
@@ -75,7 +78,7 @@ def replay(
 def _restored(
     store: Path, catalogue: Catalogue, position: int, replications: range, trust: bool
 ) -> Replicator:
-    """With the user's modules as they were when the cell was computed."""
+    """What computes this cell, with the user's modules as they were when it was stored."""
     cell_id, is_current = list(catalogue.cells)[position], position in catalogue.study["cells"]
     added_by = next(run for run in catalogue.runs if run["cells"] > position)
     run = catalogue.runs[-1] if is_current else added_by
@@ -110,6 +113,7 @@ def _cause(section: Section, cell: int, replication: int) -> str | None:
 
 
 def _confirm(stored: Mapping[str, Values], replayed: Mapping[str, Values]) -> bool:
+    """Print whether the replayed values agree with the stored ones. False if they do not."""
     if not is_final(stored[FIT][STATUS]):
         print("the store has no estimate to compare with: run the study again to add it")
         return True
@@ -135,7 +139,7 @@ def _confirm(stored: Mapping[str, Values], replayed: Mapping[str, Values]) -> bo
 
 
 def _save(path: object, folder: Path, stem: str) -> None:
-    """As CSV where the path is a table, and else pickled."""
+    """Save the simulated data as CSV if they are a table, and otherwise as a pickle."""
     if isinstance(path, QuotePath):
         path = path.to_quotes()
     elif isinstance(path, EventPath):

@@ -75,7 +75,8 @@ def run_study(
 def execute(plan: Plan) -> Finished:
     """Complete the plan's store, and write its tables and figures.
 
-    Imports take longer than many a study, so they are made late, beside other work.
+    Importing the libraries takes longer than a small study. So they are imported late, while the
+    workers start or compute.
     """
     with ExitStack() as stack:
         stack.enter_context(plan.cluster.warming_up(_workers_imports(plan)))

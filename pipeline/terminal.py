@@ -22,13 +22,13 @@ def command_line(*arguments: str | int | os.PathLike[str]) -> str:
 
 
 def exit_at_once(signal_number: int, _: object) -> None:
-    """Handles Ctrl-C without an exception, which an import in progress would print or swallow."""
+    """A handler for Ctrl-C that raises no exception, which an import could print or swallow."""
     os.write(2, b"interrupted\n")
     os._exit(128 + signal_number)
 
 
 def number_ranges(numbers: Iterable[int]) -> str:
-    """Such as "0-3, 8"."""
+    """Whole numbers as text, with runs joined: "0-3, 8"."""
     present = set(numbers)
     firsts, lasts = ([n for n in sorted(present) if n + step not in present] for step in (-1, 1))
     return ", ".join(f"{a}-{b}" if a < b else f"{a}" for a, b in zip(firsts, lasts, strict=True))

@@ -16,13 +16,16 @@ from hawkes_study.digests import digest
 
 @dataclass(frozen=True)
 class Code:
-    name: str  # for the user
+    """A piece of code that a result folder would make us run."""
+
+    name: str  # as a message calls it
     text: str
-    file: Path  # that holds it
-    may_be_edited: bool = False  # by the user, in a folder of their own
+    file: Path
+    may_be_edited: bool = False  # whether any text will do in a folder that this account has used
 
 
 def require_trust(folder: Path, code: Iterable[Code]) -> None:
+    """Raise `InputError` unless this account owns each piece of code, and may run it unasked."""
     is_home = _marker_file(_identity(folder)).exists()
     foreign = [
         piece.name
@@ -57,5 +60,6 @@ def _is_mine(file: Path) -> bool:
 
 
 def _marker_file(text: str) -> Path:
+    """The empty file whose existence records that this account trusts the text."""
     state = Path(os.environ.get("XDG_STATE_HOME") or "~/.local/state").expanduser()
     return state / "hawkes-study" / "trusted" / digest(text)

@@ -18,7 +18,8 @@ from hawkes_study.models.model import Params, Seed
 Periods = tuple[NDArray[np.int64], Floats]
 
 COUNT_MODEL = MixedPoisson()
-# Bins of the number of jumps: one for each number up to 200, and then 0.5% wide, up to 1e15.
+# A loss's distribution is a sum over the number of jumps, which is taken in bins: one for each
+# number up to 200, and then bins that are 0.5% wide, up to 1e15.
 BIN_EDGES = np.unique(np.floor(1.005 ** np.arange(7000)))
 BIN_CENTRES = (BIN_EDGES[:-1] + BIN_EDGES[1:] - 1) / 2
 
@@ -87,7 +88,7 @@ class CompoundCox(Model):
         return COUNT_MODEL.guess(data[0]) | {"jump_variance": variance}
 
     def _direct_maximum(self, data: Periods) -> Fit:
-        """The counts and the changes given the counts have separate parameters."""
+        """Two separate maxima: of the counts, and of the changes given the counts."""
         variance, counts = jump_counts_and_variance(data)[1], COUNT_MODEL.fit(data[0])
         estimates = counts.params | {"jump_variance": variance}
         return self.fit_at(estimates, data, counts.converged and variance > 0)

@@ -31,7 +31,7 @@ class Logit(NamedTuple):
         return float(self.terms(constant, slope).sum())
 
     def has_maximum(self) -> bool:
-        """It has one unless some value of the lag separates the successes from the failures."""
+        """Whether the likelihood has one: no value of the lag separates successes from failures."""
         good, bad = self.lags[self.successes > 0], self.lags[self.failures > 0]
         return bool(len(good) and len(bad) and good.min() < bad.max() and bad.min() < good.max())
 
@@ -136,7 +136,7 @@ def outcomes(now: Floats) -> list[Floats]:
 def regressions(
     lags: Floats, stays: Floats, rises: Floats, falls: Floats, ticks_up: Floats, ticks_down: Floats
 ) -> list[Logit]:
-    """A size of k ticks is k - 1 failures and then a success."""
+    """The four parts' regressions. A size of k ticks is k - 1 failures and then a success."""
     return [
         Logit(np.abs(np.sign(lags)), rises + falls, stays),
         Logit(np.sign(lags), rises, falls),
@@ -146,4 +146,5 @@ def regressions(
 
 
 def total(parts: list[Logit], point: Floats) -> float:
+    """The log-likelihood of all four parts."""
     return sum(part.value(*pair) for part, pair in zip(parts, point.reshape(-1, 2), strict=True))

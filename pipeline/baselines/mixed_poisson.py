@@ -14,7 +14,7 @@ from hawkes_study.checks import positive
 from hawkes_study.kernels.arrays import Floats
 from hawkes_study.models.model import Params, Seed
 
-MAX_SHAPE = 1e5  # times the mean count; beyond it rounding hides the over-dispersion
+MAX_SHAPE = 1e5  # as a multiple of the mean count; beyond it rounding hides the over-dispersion
 
 
 @dataclass(frozen=True)

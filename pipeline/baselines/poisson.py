@@ -43,7 +43,10 @@ class PoissonProcess(PointProcess):
         return self.count_observations(checked(path)) / path.duration
 
     def _terms(self, params: Params, path: EventPath, intensities: Floats | float) -> Floats:
-        """Each event's log intensity less its residual. The last also takes the time after it."""
+        """Each event's log intensity less the compensator since the event before.
+
+        The last term also takes the compensator up to the window's end.
+        """
         times = np.append(checked(path).start, scored_times(path))
         times[-1] = path.end
         return np.asarray(np.log(intensities) - np.diff(self.compensator(params, times)))
@@ -123,7 +126,7 @@ class UShapedPoisson(PoissonProcess):
     def _thinned(
         self, rates: Floats, start: float, size: int, rng: np.random.Generator
     ) -> EventPath:
-        """Thinning keeps at least a sixth of the candidates over a day."""
+        """Draw a path by thinning, which over a day keeps at least a sixth of the candidates."""
         batch, top = min(4 * size + 100, 2**15), rates.max()
         kept, missing, now = [], size, start
         while missing:
@@ -171,7 +174,7 @@ class UShapedPoisson(PoissonProcess):
         return np.array([opening, times - opening - closing, closing])
 
     def _clock(self, times: Floats) -> tuple[Floats, Floats, Floats]:
-        """Whole days gone, and the shares of the morning to come and of the afternoon gone."""
+        """For each time: the whole days gone, and the morning's share left and afternoon's gone."""
         days = np.floor(times / self.day)
         from_noon = 2 * (times / self.day - days) - 1
         return days, np.maximum(-from_noon, 0), np.maximum(from_noon, 0)

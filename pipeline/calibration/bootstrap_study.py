@@ -19,7 +19,10 @@ HEADER = "# A parametric bootstrap of a calibration: the fitted values are the t
 
 
 def bootstrap_study(days: Sequence[Day]) -> dict[str, Any] | None:
-    """A cell for each day of one book that can be simulated. The days share their jump sizes."""
+    """The config of a study with a cell for each of one book's days that can be simulated.
+
+    The days share their jump sizes. It is None if no day can be simulated.
+    """
     sound = [day for day in days if day.can_be_simulated]
     if not sound:
         return None
@@ -63,6 +66,7 @@ def safe_names(labels: Sequence[str]) -> list[str]:
 
 
 def histograms(jumps: pd.DataFrame) -> dict[str, dict[int, float]]:
+    """A jump table as the option `jumps` of `BidAskHawkes`."""
     drawn = jumps[(jumps["probability"] > 0) & (jumps["size"] <= MAX_JUMP)]
     found = {
         name: {int(size): float(f"{p:.6g}") for size, p in rows[["size", "probability"]].to_numpy()}
@@ -72,7 +76,10 @@ def histograms(jumps: pd.DataFrame) -> dict[str, dict[int, float]]:
 
 
 def write_study(study: Mapping[str, Any], file: Path) -> None:
-    """The results of study_IBM.yaml go to bootstrap_IBM beside it, wherever it is moved."""
+    """Write the config as YAML, with an output beside the file, wherever that is moved.
+
+    The results of study_IBM.yaml go to the folder bootstrap_IBM.
+    """
     config = {"output": "${here:}/bootstrap" + file.stem.removeprefix("study"), **study}
     text = yaml.safe_dump(config, sort_keys=False, default_flow_style=None)
     file.write_text(HEADER + text, encoding="utf-8")

@@ -94,7 +94,7 @@ def calibrate(
 def load_or_run(
     dispatcher: Dispatcher, output: str | os.PathLike[str] | None, jobs: Sequence[Job]
 ) -> dict[Job, JobOutcome]:
-    """The jobs' outcomes: from the folder where it has them, and kept there as each arrives."""
+    """Each job's outcome. With an output folder, finished jobs are loaded and new ones saved."""
     if output is None:
         return dict(dispatcher.outcomes(jobs))
     finished = FinishedJobs(output)
@@ -216,7 +216,7 @@ class Calibration:
 
     @cached_property
     def _books(self) -> dict[str, list[Day]]:
-        """The fitted days of each book, by what ends the names of its files."""
+        """The fitted days of each book, by the suffix that the book's files get."""
         fitted = [day for day in self.days if day.fits]
         books = [list(days) for _, days in groupby(fitted, lambda day: day.key.book)]
         return dict(zip(suffixes([days[0].key.book for days in books]), books, strict=True))
@@ -306,7 +306,7 @@ class Calibration:
         if any(day.too_fast for day in fitted):
             ratios = shown.filter(like="_over_").rename(columns=lambda n: n.replace("_over_", "/"))
             tables.append(("Ratios to the decay rates", ratios, "{:.3g}"))
-        if len(titles) == 1 and len(names) > WIDEST_TABLE:  # which reads better down the screen
+        if len(titles) == 1 and len(names) > WIDEST_TABLE:  # too wide, so turn it on its side
             columns = {title: table.iloc[0][names] for title, table, _ in tables[:3]}
             title = f"{titles[0]}, {fitted[0].events:,} events"
             tables[:3] = [(title, pd.DataFrame(columns).infer_objects(), "{:.4g}")]
@@ -330,5 +330,5 @@ class Calibration:
 
 
 def suffixes(labels: list[str]) -> list[str]:
-    """What tells the files of these books or days apart. One alone needs nothing."""
+    """A suffix for the file names of each of these books or days. One alone needs none."""
     return [""] if len(labels) == 1 else [f"_{name}" for name in safe_names(labels)]

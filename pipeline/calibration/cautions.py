@@ -9,9 +9,9 @@ from hawkes_study.models.quotes import QuotePath
 from hawkes_study.quotes.prepare import Counts
 
 FEW_EVENTS = 1_000
-NEAR_RESOLUTION = 10  # clock steps in the decay time 1 / beta
-MANY_ROWS = 0.1  # of those in the window
-WIDE_SPREAD = 0.1  # of the mid-price
+NEAR_RESOLUTION = 10  # a decay time 1 / beta of fewer clock steps than this gets a warning
+MANY_ROWS = 0.1  # as a share of the rows in the window
+WIDE_SPREAD = 0.1  # as a share of the mid-price
 
 
 def fit_warnings(model: HawkesModel, fit: Fit, resolution: float) -> Iterator[str]:

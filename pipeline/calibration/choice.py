@@ -30,7 +30,10 @@ MODELS = USUAL | EXTENDED | {d: CLASSICAL | {"decay": d} for d in ("source", "ta
 
 @dataclass(frozen=True)
 class ModelChoice:
-    """All models get the same scales and bins. Only the main one, `name`, is restricted."""
+    """Which models a calibration fits. `name` is the main one.
+
+    All get the same scales and bins. Only the main one is restricted.
+    """
 
     name: str = "bid_ask"
     scales: int = 1
@@ -42,7 +45,7 @@ class ModelChoice:
 
     @classmethod
     def of(cls, settings: Settings) -> "ModelChoice":
-        """Raises `InputError` unless every model can be made, and the main one restricted."""
+        """The choice in the settings. Raises `InputError` for a bad model or restriction."""
         by_lower_case = {name.lower(): name for name in MODELS}
         window = parse_window(settings.window)
         name = by_lower_case.get(str(settings.model).lower(), settings.model)
@@ -64,7 +67,7 @@ class ModelChoice:
 
     @property
     def names(self) -> list[str]:
-        """Of all that are fitted, the main one first."""
+        """The names of all the models that are fitted, the main one first."""
         return [*{self.name: 0, **USUAL, **(EXTENDED if self.extended else {})}]
 
     @property
@@ -76,7 +79,7 @@ class ModelChoice:
         return [text.strip() for text in self.restrict.split(",") if text.strip()]
 
     def spec(self, name: str) -> dict[str, Any]:
-        """As a study's config gives it, with the defaults left out."""
+        """The model as a study's config gives it, with the defaults left out."""
         spec = dict(MODELS[name])
         if spec["_target_"] == BID_ASK["_target_"]:
             spec["level_scale"] = self.level_scale
@@ -96,7 +99,7 @@ class ModelChoice:
         return self.model(name).fit(data, restrict=self.restriction(name))
 
     def within_the_day(self) -> "ModelChoice":
-        """For rolling windows, whose own base rates take the place of the bins'."""
+        """The choice for rolling windows: no bins, since each has its own base rates."""
         return replace(self, bins=1)
 
 

@@ -19,9 +19,9 @@ from hawkes_study.quotes.rows import DayKey
 
 @dataclass(frozen=True)
 class Day:
-    """One book on one day, or with `pool` on all its days.
+    """The fits to one book on one day, or with the option `pool` on all its days.
 
-    If it could not be fitted, `fits` is empty and a warning says why.
+    If it could not be fitted, `fits` is empty and one of its `warnings` says why.
     """
 
     key: DayKey
@@ -57,19 +57,19 @@ class Day:
 
     @cached_property
     def path(self) -> Observed | None:
-        """The events that were fitted. In a run of several files, its own are read again."""
+        """The events that were fitted. After a run of several files, they are read again."""
         return self.get_path() if self.get_path else None
 
     @property
     def fits(self) -> dict[str, Fit]:
-        """By model. A fit fetches the path once a test or an interval needs it."""
+        """The fits by model name. A fit fetches the path only if a test or interval needs it."""
         return {
             name: replace(fit, origin=DayOrigin(name, self)) for name, fit in self.bare_fits.items()
         }
 
     @property
     def fit(self) -> Fit:
-        """Of the main model."""
+        """The main model's fit."""
         return self.fits[self.choice.name]
 
     @property
@@ -79,6 +79,7 @@ class Day:
 
     @property
     def can_be_simulated(self) -> bool:
+        """Whether the main fit converged, determines every parameter, and is stable."""
         if not self.fits or not self.fit.converged or self.fit.unidentified:
             return False
         try:
@@ -89,7 +90,7 @@ class Day:
 
 
 class DayOrigin(Origin):
-    """It holds the day in place of its path, which would keep every day's events in memory."""
+    """An origin that holds the day and not its path, so that not every path stays in memory."""
 
     def __init__(self, name: str, day: Day) -> None:
         self.model, self.restriction = day.choice.model(name), day.choice.restriction(name)

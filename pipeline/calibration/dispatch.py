@@ -43,7 +43,7 @@ def configured_cluster(overrides: Sequence[Override], config_dir: Path | None = 
 
 
 def named_cluster(cluster: str | Cluster | None, options: Mapping[str, object]) -> Cluster | None:
-    """From the arguments of `calibrate`. None if they choose no cluster."""
+    """The cluster that the arguments of `calibrate` choose, or None if they choose none."""
     if isinstance(cluster, Cluster) or not (cluster or options):
         return cluster if isinstance(cluster, Cluster) else None
     from hawkes_study.config.overrides import from_mapping
@@ -53,7 +53,7 @@ def named_cluster(cluster: str | Cluster | None, options: Mapping[str, object]) 
 
 
 def default_cluster(sources: Sequence[Source], workers: int | None) -> Cluster | None:
-    """None for what is quicker in this process: data frames, or one small file."""
+    """A local cluster, or None if this process is quicker: for data frames or one small file."""
     sizes = [source.size for source in sources if source.files]
     is_small = len(sizes) <= 1 and sum(sizes) <= SMALL_FILE
     if is_small and (len(sources) <= 1 or workers is None):
@@ -69,7 +69,7 @@ class Dispatcher(ExitStack):
         self.cluster = cluster
 
     def outcomes(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, JobOutcome]]:
-        """In the order in which they finish."""
+        """Each job with its outcome, in the order in which they finish."""
         if self.cluster is None or not jobs:
             yield from ((job, run_job(job)) for job in jobs)
             return
@@ -98,7 +98,10 @@ class Dispatcher(ExitStack):
 
 
 def supervise(drivers_revision: str, worker: Worker, job: Job) -> JobOutcome:
-    """A death may be an earlier job's doing, so a file is blamed only if it kills a new sandbox."""
+    """Run a job in one of the worker's sandboxes.
+
+    An earlier job may be why a sandbox dies, so a file is blamed only if it also kills a new one.
+    """
     work = partial(run_in_sandbox, drivers_revision, job)
     for fresh in (False, True):
         try:
@@ -113,7 +116,7 @@ def supervise(drivers_revision: str, worker: Worker, job: Job) -> JobOutcome:
 def run_in_sandbox(drivers_revision: str, job: Job) -> JobOutcome:
     if revision() != drivers_revision:
         raise InputError(f"it has {revision()}, and the driver has {drivers_revision}")
-    mark((0, 0, 0))
+    mark((0, 0, 0))  # any place but NOWHERE shows that the job has begun
     for source in job.sources:
         if not source.is_on_this_machine():
             return JobOutcome(

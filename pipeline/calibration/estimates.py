@@ -5,11 +5,11 @@ import math
 from hawkes_study.estimators.fit import Fit
 from hawkes_study.models.hawkes import HawkesModel
 
-MIN_EVENTS = 20  # scored ones, for a fit
+MIN_EVENTS = 20  # the fewest scored events that are fitted
 
 
 def too_fast(model: HawkesModel, fit: Fit, resolution: float) -> list[str]:
-    """The rates at which excitation dies within one step of the clock, unseen by any stamp."""
+    """The decay rates that the clock cannot measure, since their excitation dies within a step."""
     rates = [name for name in model.coefficients_by_rate if name not in fit.unidentified]
     return [name for name in rates if fit.params[name] * resolution > 1]
 

@@ -76,7 +76,7 @@ def plot_rolling(rolling: Rolling, title: str) -> Figure:
 
 
 def draw_bands(panel: Axes, estimates: pd.DataFrame, names: list[str]) -> None:
-    """Intervals for those that have errors. On a log scale they are those of the logarithm."""
+    """Draw 95% bands around the estimates with errors. On a log scale they are the log's."""
     if estimates.reindex(columns=names).isna().all(axis=None):
         say_unmeasured(panel)
         return
@@ -89,7 +89,8 @@ def draw_bands(panel: Axes, estimates: pd.DataFrame, names: list[str]) -> None:
                 factor = np.exp((span / value).clip(upper=20))
                 low, high = value / factor, value * factor
             bands[colour] = low, high
-            # The axis holds most of the band: a thin window's would flatten the lines.
+            # An invisible line stretches the axis over most of the band. All of it would flatten
+            # the curves, since a window with few events has a very wide one.
             panel.plot(value.index[[0, 0]], [low.quantile(0.05), high.quantile(0.95)], alpha=0)
     panel.set_ylim(panel.get_ylim())
     for colour, (low, high) in bands.items():

@@ -37,7 +37,7 @@ class FinishedJobs:
         self.folder = Path(output).expanduser() / FOLDER
 
     def load(self, job: Job) -> JobOutcome | None:
-        """None if the job is still to do, or its file is damaged."""
+        """The job's saved outcome, or None if it is still to do or its file is damaged."""
         file = self._file(job)
         try:
             record = json.loads(file.read_bytes())
@@ -46,7 +46,7 @@ class FinishedJobs:
             return None
 
     def save(self, job: Job, outcome: JobOutcome) -> None:
-        """A source that failed is not kept, since the cause may pass."""
+        """Keep the job's outcome, unless it failed: the cause may be gone next time."""
         if not outcome.failure:
             text = json.dumps(
                 {"days": outcome.days, "met": outcome.names_seen}, default=as_plain_data
@@ -61,14 +61,14 @@ class FinishedJobs:
 
 @cache
 def revision() -> str:
-    """Names the code behind a calibration's numbers."""
+    """A text that changes whenever the code behind a calibration's numbers does."""
     from hawkes_study.study.identity import installation, source_of
 
     return f"{installation()}, calibration source {source_of(PACKAGES)[:8]}"
 
 
 def as_plain_data(value: object) -> object:
-    """For what `json` cannot write itself. A day's path is left out."""
+    """Plain data for a value that `json` cannot write itself. A day's path is left out."""
     match value:
         case Day() | Fit() | ModelChoice() | Rolling():
             return {f.name: vars(value)[f.name] for f in fields(value) if f.name != "get_path"}

@@ -26,7 +26,7 @@ QQ_POINTS = 150
 
 
 def fit_day(key: DayKey, days: Sequence[Rows], settings: Settings) -> tuple[Day, Observed | None]:
-    """The small summary of a fit to these days, and the events that it is of."""
+    """Fit these days together. Returns the small summary of that, and the events themselves."""
     choice, prepared = ModelChoice.of(settings), [prepare(rows, settings) for rows in days]
     quotes, paths = prepared[0][0], paths_of([own for own, _ in prepared], days)
     counts = {name: sum(own[name] for _, own in prepared) for name in prepared[0][1]}
@@ -77,12 +77,13 @@ def fit_day(key: DayKey, days: Sequence[Rows], settings: Settings) -> tuple[Day,
 
 
 def paths_of(quotes: Sequence[CleanQuotes], days: Sequence[Rows]) -> list[QuotePath]:
-    """Of the days on which a move is seen. Each one's time of day counts from its window."""
+    """A path for each day on which a move is seen. Time of day counts from the window's start."""
     found = (own.path(rows.window[0][0]) for own, rows in zip(quotes, days, strict=True))
     return [path for path in found if path is not None]
 
 
 def observed(paths: Sequence[QuotePath]) -> QuotePath | Paths | None:
+    """The paths as a model takes them: one by itself, several as `Paths`, and none as None."""
     return Paths(paths) if len(paths) > 1 else paths[0] if paths else None
 
 

@@ -13,8 +13,7 @@ from hawkes_study.models.quotes import EVENT_TYPES
 def jump_table(days: Sequence[list[Integers]]) -> pd.DataFrame:
     """For each event type and size in ticks: its `count`, `share` and uncapped `probability`.
 
-    Args:
-        days: What `count_jumps` gave for each day.
+    `days` has what `count_jumps` gave for each day.
     """
     tables = []
     for name, *counts in zip(EVENT_TYPES, *days, strict=True):

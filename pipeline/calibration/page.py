@@ -65,7 +65,7 @@ TERMS = [
 
 
 def calibration_page(calibration: "Calibration", places: Mapping[str, Path]) -> Page:
-    """`places` has the files that were written, by their usual names."""
+    """The page. `places` has the files that were written, by their usual names."""
     every = calibration.estimates
     fitted = every[[bool(day.fits) for day in calibration.days]]
     first_day = next(day for day in calibration.days if day.fits)
@@ -229,7 +229,7 @@ def _by_day(
     frame = pd.DataFrame(
         {k: list(v) for k, v in entries.items() if any(v)}, pd.MultiIndex.from_frame(table[labels])
     )
-    if len(frame) == 1:  # which reads better down the page
+    if len(frame) == 1:  # a single day reads better down the page
         frame = frame.T.set_axis(pd.MultiIndex.from_arrays([frame.columns], names=[""]))
     return capped_table(frame, caption, note)
 

@@ -27,8 +27,8 @@ class Settings(QuoteOptions):
     extended: bool = option("also compare the extensions I to V and the basic model", bool, False)
     pool: bool = option("fit each book once, to all its days together", bool, False)
     rolling: str | None = option("also fit windows of this length within each day, such as 3min")
-    step: str | None = option("between the rolling windows' starts; by default their length")
-    level_scale: float = option("the model's level_scale", float, 100.0)
+    step: str | None = option("the time between rolling windows; by default their length")
+    level_scale: float = option("the factor in the bid-ask model's relative level", float, 100.0)
     residual_draws: int = option("the most paths that the residual test simulates, or 0", int, 99)
     workers: int | None = option("files to work on at once; by default one a core, up to 4", int)
 

@@ -19,7 +19,10 @@ from hawkes_study.quotes.sources import Source
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """One source, or the several that some days are split over, or all whose days are pooled."""
+    """Sources that one process reads and fits together.
+
+    That is one source, or the several that a day is split over, or all of them if days are pooled.
+    """
 
     sources: tuple[Source, ...]
     settings: Settings
@@ -37,7 +40,7 @@ class Job:
 @dataclass(frozen=True)
 class JobOutcome:
     days: list[Day] = field(default_factory=list)
-    names_seen: dict[str, list[str]] = field(default_factory=dict)  # all symbols, and all exchanges
+    names_seen: dict[str, list[str]] = field(default_factory=dict)  # symbols and exchanges, by role
     failure: str | None = None  # why the sources could not be read
 
 
@@ -92,7 +95,7 @@ def fit_sources(
 
 
 def run_job(job: Job) -> JobOutcome:
-    """Read and fit. The job and its outcome can be pickled, and a fault raises nothing."""
+    """Read and fit the job's sources. A fault is returned as a failure, and never raised."""
     try:
         pieces, names_seen = read_pieces(job)
         days = [
@@ -116,7 +119,7 @@ def fitted_together(keys: Iterable[DayKey], settings: Settings) -> dict[DayKey, 
 
 
 def day_of(key: DayKey, pieces: list[list[Rows]], job: Job) -> Day:
-    """`pieces` has those of each day."""
+    """Fit one day, or the pooled days of a book. `pieces` has each day's rows from each source."""
     try:
         day, path = fit_day(key, list(map(joined, pieces)), job.settings)
     except InputError as error:
@@ -125,7 +128,7 @@ def day_of(key: DayKey, pieces: list[list[Rows]], job: Job) -> Day:
 
 
 def with_path(day: Day, job: Job) -> Day:
-    """A day that has not kept its path reads it again when asked."""
+    """The day, with a way to read its path again if it has not kept it."""
     if day.get_path or day.failure:
         return day
     only_this = job if job.settings.pool else replace(job, only=frozenset([day.key]))
@@ -133,6 +136,7 @@ def with_path(day: Day, job: Job) -> Day:
 
 
 def read_pieces(job: Job) -> tuple[dict[DayKey, list[Rows]], dict[str, set[str]]]:
+    """Each day's rows from each of the job's sources, and all the symbols and exchanges seen."""
     pieces: dict[DayKey, list[Rows]] = {}
     names_seen: dict[str, set[str]] = {}
     for source in job.sources:
@@ -148,6 +152,7 @@ def read_pieces(job: Job) -> tuple[dict[DayKey, list[Rows]], dict[str, set[str]]
 
 
 def kept_path(path: Observed | None) -> Observed | None:
+    """Return the path. Unlike a lambda, a `partial` of this can be pickled."""
     return path
 
 

@@ -24,13 +24,18 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
         "--threshold",
         "--success-threshold",
         type=float,
-        help="of success, on the root mean square relative error (default: the study's)",
+        help="a fit succeeds if its root mean square relative error is under this (default: the "
+        "study's)",
     )
-    add("--confidence", type=float, help="of intervals, such as 0.9 (default: the study's)")
+    add(
+        "--confidence",
+        type=float,
+        help="the level of intervals, such as 0.9; tests are at 1 less it (default: the study's)",
+    )
     add(
         "--tolerance",
         type=float,
-        help="in log-likelihood, for reaching the maximum (default: 0.01)",
+        help="a fit this close to the maximum log-likelihood has reached it (default: 0.01)",
     )
 
 

@@ -64,6 +64,7 @@ def main(options: argparse.Namespace) -> int:
 
 
 def describe(plans: "list[Plan]") -> int:
+    """For `--dry-run`: say what each plan would compute, and print its job script."""
     for plan in plans:
         plan.cluster.check_memory(plan.memory_needed)
         say(f"{plan.study}, into {plan.output}")

@@ -43,11 +43,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--digits", type=int, help="decimals of every number, with rates as fractions")
     add("--mcse", action="store_true", help="add Monte Carlo standard errors in brackets")
-    add("--caption", default="", help="plain text")
-    add("--label", default="", help=r"for LaTeX's \ref")
+    add("--caption", default="", help="the caption, as plain text")
+    add("--label", default="", help=r"the label for LaTeX's \ref")
     where = parser.add_mutually_exclusive_group().add_argument
     where("-o", "--output", type=Path, metavar="FILE", help="ending in .tex, .md or .csv")
-    where("--format", choices=FORMATS, help="print this, in place of plain text")
+    where("--format", choices=FORMATS, help="print in this format, in place of plain text")
     add_settings(parser)
 
 

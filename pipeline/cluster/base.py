@@ -30,7 +30,7 @@ QUIET = {
 
 
 class Cluster(ABC):
-    """The constructor checks the options, and starts nothing."""
+    """A kind of cluster with its options. The constructor checks them, and starts nothing."""
 
     @abstractmethod
     def connect(self, memory_needed: int) -> AbstractContextManager[Workers]:
@@ -44,7 +44,7 @@ class Cluster(ABC):
         """Raise `InputError` if the options already show that a call would not fit."""
 
     def job_script(self) -> str:
-        """Empty for a cluster that submits no jobs."""
+        """The script that each batch job runs, or "" for a cluster that submits no jobs."""
         return ""
 
 
@@ -81,7 +81,10 @@ def bytes_of(name: str, memory: object) -> int:
 
 
 def dashboard_options(dashboard: object) -> dict[str, object]:
-    """A scheduler serves HTTP even without a dashboard, by default on every interface."""
+    """Options that keep Dask's HTTP server on this machine.
+
+    A scheduler serves HTTP even without a dashboard, by default on every network interface.
+    """
     if not isinstance(dashboard, bool):
         raise InputError(f"cluster.dashboard must be true or false, not {dashboard!r}")
     port = DASHBOARD_PORT if dashboard else 0

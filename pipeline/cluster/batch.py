@@ -175,7 +175,10 @@ def save_keys(security: Security, folder: Path) -> None:
 
 
 def seconds_of(walltime: object) -> int:
-    """Batch systems disagree on what 1:30 means, and YAML reads 1:30:00 as a number."""
+    """The seconds in a wall time that is written in full, as HH:MM:SS or D-HH:MM:SS.
+
+    Batch systems disagree on what 1:30 means, and YAML reads an unquoted 1:30:00 as a number.
+    """
     match = re.fullmatch(r"(?:(\d+)-)?(\d+):([0-5]\d):([0-5]\d)", str(walltime))
     days, hours, minutes, seconds = map(int, match.groups("0")) if match else (0, 0, 0, 0)
     if (total := ((days * 24 + hours) * 60 + minutes) * 60 + seconds) < 10:
@@ -187,7 +190,7 @@ def seconds_of(walltime: object) -> int:
 
 
 def checked(given: dict[str, Any]) -> dict[str, Any]:
-    """The options that are set. dask-jobqueue pastes them into the job script as they are."""
+    """The options that are set, checked since dask-jobqueue pastes them into the job script."""
     options = {name: value for name, value in given.items() if value not in (None, [])}
     for name in options.keys() & {"log_directory", "local_directory"}:
         if not str(options[name]).startswith("$"):

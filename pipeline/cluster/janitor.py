@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-# Its input ends when the driver does, even by SIGKILL. The last line names the jobs of that time.
+# The driver sends a line with the ids of its jobs whenever they change. The script's input ends
+# when the driver does, even by SIGKILL, and it then cancels the jobs on the last line.
 SCRIPT = """
 trap '' HUP INT TERM
 keys=$1; shift
@@ -28,6 +29,7 @@ class Janitor:
         )
 
     def watch(self, jobs: Iterable[str]) -> None:
+        """Make these the jobs to cancel when the driver ends."""
         print(*jobs, file=self.process.stdin, flush=True)
 
     def close(self) -> None:

@@ -18,7 +18,7 @@ from hawkes_study.cluster.janitor import Janitor
 from hawkes_study.terminal import say
 
 RECONNECT_SECONDS = 120.0  # seconds for which a job that has lost its workers may get them back
-MAX_FALSE_STARTS = 3  # for each job wanted, in a row
+MAX_FALSE_STARTS = 3  # jobs in a row that end before they connect, for each job that is wanted
 NO_JOBS = "No (unfinished )?job found"  # LSF may exit with an error to say so
 LOOK_EVERY, MAX_LIST_EVERY = 1.0, 60.0  # seconds
 
@@ -26,7 +26,7 @@ LOOK_EVERY, MAX_LIST_EVERY = 1.0, 60.0  # seconds
 @dataclass
 class Submitted:
     job: Any
-    since: float = field(default_factory=time.monotonic)  # its submission, or its last workers
+    since: float = field(default_factory=time.monotonic)  # when it was submitted, or last connected
     connected: bool = False
 
 
@@ -88,6 +88,7 @@ class Jobs:
                 self.janitor.watch(entry.job.job_id for entry in self.submitted.values())
 
     def drop_lost(self) -> None:
+        """Forget the jobs that have ended or lost their workers, so that they are replaced."""
         workers = self.cluster.sync(self.worker_names)
         now, idle = time.monotonic(), {}
         for name, entry in self.submitted.items():
@@ -115,11 +116,11 @@ class Jobs:
             )
 
     async def worker_names(self) -> set[str]:
-        """Those of a job are NAME, or NAME-0, NAME-1 and so on."""
+        """The names of the connected jobs. A job's workers are NAME, or NAME-0 and so on."""
         return {str(w.name).partition("-")[0] for w in self.cluster.scheduler.workers.values()}
 
     def list_jobs(self) -> set[str] | None:
-        """None if the batch system does not answer."""
+        """The ids of the user's unfinished jobs, or None if the batch system does not answer."""
         self.listed = time.monotonic()
         try:
             answer = subprocess.run(

@@ -33,7 +33,8 @@ PLACE = struct.Struct("3q")
 CHECK_EVERY = 0.1  # seconds
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 SERVE = f"import sys; sys.path[:] = sys.argv[3:]; import {__name__} as s; s.serve(*sys.argv[1:3])"
-# Its input ends when the worker does, even by SIGKILL. The sandbox itself may be unable to notice.
+# A second process kills the sandbox once its own input ends, which happens when the worker ends,
+# even by SIGKILL. A sandbox that is stuck in its work could not notice that itself.
 GUARD = """
 import os, sys
 sys.stdin.read()
@@ -54,6 +55,8 @@ class BadWork(InputError):
 
 
 class SandboxDied(Exception):
+    """The sandbox's process ended. `place` is the last that the work marked."""
+
     def __init__(self, cause: str, place: Place) -> None:
         super().__init__(cause)
         self.place = place
@@ -61,7 +64,7 @@ class SandboxDied(Exception):
 
 class Sandbox:
     def __init__(self, imports: Sequence[str] = ()) -> None:
-        """It returns at once, while the process starts and imports these modules."""
+        """Start the process, which imports these modules. This does not wait for it."""
         with tempfile.NamedTemporaryFile(prefix="hawkes-study-", delete=False) as file:
             file.write(PLACE.pack(*NOWHERE))
             file.flush()
@@ -73,7 +76,11 @@ class Sandbox:
         self._usage = psutil.Process(self._process.pid)
 
     def call(self, function: Callable[[], Result], check: Callable[[Place], None]) -> Result:
-        """The function's result or exception. After any exception, close the sandbox."""
+        """Call the function in the sandbox, and return its result or raise its exception.
+
+        Meanwhile `check` is given the work's place several times a second, and may raise to give
+        up. After any exception, the caller must close the sandbox.
+        """
         PLACE.pack_into(self._place, 0, *NOWHERE)
         answers: Queue[bytes | None] = Queue()
         request = pickle.dumps(function)
@@ -148,7 +155,7 @@ def new_sandbox() -> Sandbox:
 def _python(
     arguments: list[str], stdin: int, stdout: int, stderr: int | None
 ) -> subprocess.Popen[bytes]:
-    """In a session of its own, so that Ctrl-C reaches only the driver."""
+    """Start Python in a session of its own, so that Ctrl-C reaches only the driver."""
     return subprocess.Popen(
         [sys.executable, *arguments],
         stdin=stdin,

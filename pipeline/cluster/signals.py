@@ -11,7 +11,7 @@ _received: list[int] = []
 
 
 class Interrupted(KeyboardInterrupt):
-    """Its argument is the signal's number."""
+    """A signal has asked the run to stop. The argument is the signal's number."""
 
 
 def raise_if_interrupted() -> None:
@@ -21,9 +21,10 @@ def raise_if_interrupted() -> None:
 
 @contextmanager
 def deferred_interrupts() -> Iterator[None]:
-    """A first signal waits for `raise_if_interrupted`. A second is handled as it was before.
+    """Within this context, a first signal only takes effect at `raise_if_interrupted`.
 
-    One that the caller handles or ignores, as under nohup, is left alone.
+    A second is handled as it was before. A signal that the caller handles or ignores, as under
+    nohup, is left alone.
     """
     handlers = {
         number: handler

@@ -88,7 +88,7 @@ class Window(Generic[Input, Output]):
         return finished
 
     def _submit_again(self, given: Input) -> None:
-        """Risky work is done in sandboxes, so a Dask worker's death is not the call's fault."""
+        """Retry a call whose Dask worker died. It ran in a sandbox, so it is not at fault."""
         self._losses += 1
         if self._losses > MAX_LOSSES + self.workers.expected_cores():
             raise InputError("the cluster's workers keep dying: see their logs")
@@ -131,7 +131,11 @@ def _call(function: Callable[[Worker, Input], Output], given: Input, worker: Wor
 
 
 def _entry_point() -> Callable[[bytes], bytes]:
-    """A nested function travels by value, so a scheduler or worker can load it without us."""
+    """The function that Dask calls with each message.
+
+    It is nested so that it is pickled by value. A scheduler without this package can then load it,
+    and a worker without it can say so.
+    """
 
     def tasks(message: bytes, dask_worker: object = None) -> bytes:
         try:

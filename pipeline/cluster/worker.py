@@ -15,11 +15,11 @@ from hawkes_study.cluster.sandbox import BadWork, Place, Sandbox, SandboxDied, n
 
 Result = TypeVar("Result")
 
-KEPT_IDLE = 15.0  # seconds, so that a sandbox ends even if its driver was killed
+KEPT_IDLE = 15.0  # seconds until an idle sandbox closes, so that none outlives a killed driver
 
 # The sandboxes of this process, with their window. An idle one has the timer that will close it.
 _sandboxes: dict[Sandbox, tuple[str, threading.Timer | None]] = {}
-_released: set[str] = set()  # windows. Dask may still start a call that was waiting
+_released: set[str] = set()  # closed windows, for which Dask may still start a waiting call
 _lock = threading.Lock()
 
 
@@ -124,7 +124,7 @@ def release(worker: Worker) -> None:
 
 
 def _close(sandbox: Sandbox, only_if_idle: bool = False) -> bool:
-    """False if it was closed already."""
+    """Close the sandbox. Returns False if it was closed already, or is busy and must be idle."""
     with _lock:
         if sandbox not in _sandboxes or (only_if_idle and not _sandboxes[sandbox][1]):
             return False

@@ -15,12 +15,12 @@ LOST = "lost the connection to the scheduler. Finished work is kept: run the sam
 
 class Workers:
     def __init__(self, client: Client, memory: int | None = None, jobs: Jobs | None = None) -> None:
-        """`memory` is in bytes a core, where Dask's own limit does not say."""
+        """`memory` is the limit in bytes for each core. By default it follows Dask's own."""
         self.client, self.memory, self.jobs = client, memory, jobs
         self._cores, self._next_count, self._next_reminder = 0, 0.0, 0.0
 
     def cores(self) -> int:
-        """How many are connected. It says so while there are none."""
+        """The number of connected cores. While there are none, it tells the user now and then."""
         if (now := time.monotonic()) > self._next_count:
             self._cores, self._next_count = self._count(), now + COUNT_EVERY
             if not self._cores and now > self._next_reminder:
@@ -29,7 +29,7 @@ class Workers:
         return self._cores
 
     def expected_cores(self) -> int:
-        """With those of batch jobs that are still in the queue. It is at least 1."""
+        """The number of cores, counting batch jobs that are still queued. It is at least 1."""
         return max(self._cores, self.jobs.cores if self.jobs else 1)
 
     def _count(self) -> int:

@@ -33,6 +33,7 @@ def axis_values(name: str, given: Any) -> list[Any]:
 
 
 def range_values(name: str, given: Mapping[str, Any], is_count: bool) -> list[float]:
+    """The values of a range. With `is_count`, they are rounded to whole numbers."""
     for key in given:
         one_of(f"key of the range {name}", key, RANGE_KEYS)
     log = one_of(f"scale of {name}", given.get("scale", "linear"), ["linear", "log"]) == "log"
@@ -63,12 +64,14 @@ def resolve_multiples(params: Mapping[str, Any]) -> tuple[dict[str, Any], list[s
 
 
 def mapping(name: str, value: Any) -> dict[str, Any]:
+    """Return the value if it is a dict by name, and else raise `InputError`."""
     if not isinstance(value, dict) or not all(isinstance(key, str) for key in value):
         raise InputError(f"{name} must map names (in quotes, if numbers) to values, not {value!r}")
     return value
 
 
 def equalities(name: str, given: object) -> list[str]:
+    """One equality or a list of them, as a list of texts."""
     texts = given if isinstance(given, list) else [given]
     if not texts or not all(isinstance(text, str) for text in texts):
         raise InputError(

@@ -32,7 +32,10 @@ def compose(
     config_dir: Path | None = None,
     study: Path | Mapping[str, Any] | None = None,
 ) -> Config:
-    """The resolved config. `study`, a file or a dict of plain data, replaces `study=NAME`."""
+    """Merge the defaults, the study and the overrides into one dict, with references resolved.
+
+    `study` is a file or a dict of plain data, which takes the place of `study=NAME`.
+    """
     with _readable_errors():
         groups = Groups(config_dir)
         choices = [o for o in overrides if o.key in CHOSEN_GROUPS and isinstance(o.value, str)]
@@ -111,7 +114,10 @@ def _apply(override: Override, config: DictConfig) -> None:
 
 
 def _add_definitions(groups: Groups, config: Config) -> None:
-    """Put every file of the start, estimator and model groups beneath the config's own entries."""
+    """Copy each file of the groups start, estimator and model into the config, for a grid to name.
+
+    They go under `starts`, `estimators` and `models`, where the config's own entries override them.
+    """
     for section in dict.fromkeys(DEFINED_UNDER.values()):
         group = section.removesuffix("s")
         own, files = config.get(section), groups.files(group)

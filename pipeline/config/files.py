@@ -15,7 +15,10 @@ from hawkes_study.config.spelling import faults
 
 
 def read_file(file: Path) -> DictConfig:
-    """A path or a name is taken as typed, even if it looks like a number."""
+    """Read a user's YAML file, and refuse one that would not mean what it seems to.
+
+    A path or a name is taken as typed, even if it looks like a number.
+    """
     if file.stat().st_size > MAX_BYTES:
         raise InputError(f"{file} is larger than the {MAX_BYTES:,} bytes that a config may have")
     with file.open(encoding="utf-8-sig") as stream:

@@ -40,7 +40,8 @@ def cells_of(config: Mapping[str, Any], seed: int) -> list[Cell]:
     found = [lineup for axes in grids for lineup in lineups(axes, config)]
     require_used(config["grid"], found)
     for part, axes in zip(parts.values(), grids, strict=True):
-        # A part's option may rightly fall idle where `grid` replaces its start or estimator.
+        # `grid` may replace a part's start or estimator, and so leave one of its options unused.
+        # That is no mistake, so the part is also checked with the components that it names itself.
         as_written = axes | {
             role: axis_values(role, part[role]) for role in DEFINED_UNDER if role in part
         }
@@ -58,6 +59,7 @@ def cells_of(config: Mapping[str, Any], seed: int) -> list[Cell]:
 
 
 def require_used(grid: Mapping[str, Any], users: list[Lineup]) -> None:
+    """Raise `InputError` for an axis of the grid that none of these lineups can use."""
     known = dict.fromkeys(name for lineup in users for name in lineup.role_of_axis)
     for name in grid:
         one_of("grid axis", name, known)
@@ -74,6 +76,7 @@ def axes_of(grid: Mapping[str, Any], config: Mapping[str, Any]) -> Axes:
 
 
 def choices(axes: Axes) -> Iterator[dict[str, Any]]:
+    """Each combination of one value from each axis."""
     for values in itertools.product(*axes.values()):
         yield dict(zip(axes, values, strict=True))
 
@@ -148,6 +151,7 @@ def true_parameters(
 
 
 def label(value: Any) -> Label:
+    """An axis's value as the results show it: a number or a text as it is, and else its JSON."""
     if isinstance(value, str | int | float) and not isinstance(value, bool):
         return value
     return json.dumps(value)

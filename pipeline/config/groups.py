@@ -26,7 +26,7 @@ class Groups:
         self.config_dir = config_dir
 
     def files(self, group: str) -> dict[str, Path]:
-        """By name. A user's file hides a shipped one."""
+        """The files of a group, by name. A user's file hides a shipped one of the same name."""
         folders = filter(None, [SHIPPED, self.config_dir])
         return {
             file.stem: file
@@ -69,7 +69,7 @@ class Groups:
                 GlobalHydra.instance().hydra = callers
 
     def _copy(self, name: str, copies: Path) -> None:
-        """The user's file of this name, and those that its defaults list leads to."""
+        """Copy the checked file of this name, and those that its defaults list leads to."""
         if self.config_dir is None or (copy := copies / f"{name}.yaml").exists():
             return
         candidates = (folder / f"{name}.yaml" for folder in (self.config_dir, SHIPPED))

@@ -17,6 +17,8 @@ REFERENCE = re.compile(r"(?:\$\{|oc\.[\w.]+:)\s*['\"]?(\.*)([\w.\[\]-]+)")
 
 
 def check_aliases(root: Node, file: object) -> None:
+    """Raise `InputError` if a YAML file's aliases form a cycle, or expand to too much."""
+
     def inside(node: Node) -> Iterable[Node]:
         if isinstance(node, MappingNode):
             return [part for pair in node.value for part in pair]
@@ -26,7 +28,7 @@ def check_aliases(root: Node, file: object) -> None:
 
 
 def check_references(config: object) -> None:
-    """Those written ${like.this}, in a config of plain dicts and lists."""
+    """The same for references written ${like.this}, in a config of plain dicts and lists."""
 
     def inside(place: Place) -> Iterator[Place]:
         keys, value = place
@@ -51,6 +53,7 @@ def _items(value: object) -> dict[str, object]:
 def _check(
     root: Item, inside: Callable[[Item], Iterable[Item]], name: Callable[[Item], object], what: str
 ) -> None:
+    """Count the values that the tree would have once expanded, visiting each named item once."""
     sizes: dict[object, int | None] = {}
 
     def size(item: Item) -> int:

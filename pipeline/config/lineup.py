@@ -1,4 +1,8 @@
-"""The components that a grid names, and which of its axes are their options."""
+"""The components that a grid names, and which of its axes are their options.
+
+A *role* is a component's place in a cell: model, fit_model, start, around (the start inside a
+multistart) or estimator. A *lineup* has one component in each role.
+"""
 
 import itertools
 from collections.abc import Iterator, Mapping
@@ -22,7 +26,7 @@ Axes = dict[str, list[Any]]
 
 
 def lineups(axes: Axes, config: Mapping[str, Any]) -> Iterator["Lineup"]:
-    """One for each combination of fitted model, start, start inside it, and estimator."""
+    """A lineup for each combination of the grid's fitted models, starts and estimators."""
     for fit_model in axes.get("fit_model", [None]):
         fitted = {"fit_model": fit_model} if "fit_model" in axes else {}
         spec = definition("fit_model", fit_model, config) if fitted else config["model"]
@@ -39,8 +43,15 @@ def lineups(axes: Axes, config: Mapping[str, Any]) -> Iterator["Lineup"]:
 class Lineup:
     """A model, start and estimator, with the part of a grid that applies to them.
 
-    An axis is the first of these that has its name: a true parameter; an option of the model; of
-    the fitted model; of the start; of the start inside it; of the estimator.
+    An axis means the first of these that has its name: a true parameter, or an option of the model,
+    the fitted model, the start, the start inside it, or the estimator.
+
+    Attributes:
+        names: The name of the component in each role.
+        specs: The definition of each.
+        role_of_axis: Every axis that this lineup can use, with the role whose option it is. It is
+            "method" for `METHOD_AXES`, and None for a true parameter or a built-in axis.
+        axes: The grid's values on those axes.
     """
 
     def __init__(self, names: Mapping[str, Any], axes: Axes, config: Mapping[str, Any]) -> None:
@@ -122,7 +133,10 @@ class Lineup:
 
 
 def definition(role: str, name: Any, config: Mapping[str, Any]) -> Spec:
-    """The config's entry of that name. A multistart may hold its start's definition itself."""
+    """The spec that the config has under this name, for a component in this role.
+
+    A multistart may give its inner start's spec itself, in place of a name.
+    """
     if role == "around" and isinstance(name, dict):
         return name
     entries = config[DEFINED_UNDER[role]]

@@ -16,11 +16,13 @@ from hawkes_study.config.python_values import escaped
 
 MAX_JOBS = 1_000
 CHOSEN_GROUPS = ("study", "model", "cluster")  # groups of which a run uses one file
+# The values of these keys are paths or names, and so are never read as numbers or lists.
 TEXT_KEY = re.compile(
     r"name|output|study|model|cluster"
     r"|cluster\.(\w+_directory|\w+_file|\w*interface|tls_\w+|address|queue|account|project"
     r"|job_name|python)"
 )
+# The same holds for each value of these axes.
 NAME_AXIS = re.compile(
     r"(grid|parts\.[^.]+)\.(parameter_set|fit_model|start|estimator|restriction)"
 )
@@ -35,6 +37,7 @@ class Override:
 
 
 def parse(arguments: Iterable[str]) -> list[Override]:
+    """The overrides of one run, from texts such as `seed=7`."""
     overrides = []
     for argument in arguments:
         first, *others = itertools.islice(_alternatives(argument, sweeps=False).values(), 2)
@@ -48,7 +51,7 @@ def parse(arguments: Iterable[str]) -> list[Override]:
 
 
 def from_mapping(overrides: Mapping[str, Any]) -> list[Override]:
-    """Its keys are written as on the command line."""
+    """The overrides in a dict, whose keys are written as on the command line."""
     return [_override(str(key), value) for key, value in overrides.items()]
 
 
@@ -66,7 +69,10 @@ def jobs(arguments: Sequence[str]) -> dict[str, list[Override]]:
 
 
 def _alternatives(argument: str, sweeps: bool) -> dict[str, Override]:
-    """By a label such as `seed=1`, which is empty unless the argument sweeps."""
+    """An override for each value of one argument, by a label such as `seed=1`.
+
+    The label is empty if the argument has only one value.
+    """
     prefixed, has_value, text = argument.partition("=")
     if not has_value and not argument.startswith("~"):
         raise InputError(
@@ -102,7 +108,7 @@ def _is_spec(key: str, text: str) -> bool:
 
 
 def _as_typed(text: str) -> str:
-    """Without any quotes around it. A ${ that is never closed is no reference."""
+    """The text without any quotes around it. A ${ that is never closed is kept as text."""
     is_quoted = len(text) > 1 and text[0] == text[-1] in "'\""
     return re.sub(r"\$\{[^}]*$", lambda rest: escaped(rest[0]), text[1:-1] if is_quoted else text)
 

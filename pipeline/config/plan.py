@@ -52,7 +52,7 @@ class Request:
     subfolder: str = ""  # of the output, for a job of a multirun
 
     def config(self) -> tuple[Config, Modules]:
-        """With the modules that hold any objects which were given in Python."""
+        """The resolved config, and the pickled modules of any objects that were given in Python."""
         values = PythonValues()
         source = values.plain("", self.source) if isinstance(self.source, Mapping) else self.source
         overrides = [replace(o, value=values.plain(o.key, o.value)) for o in self.overrides]
@@ -65,6 +65,7 @@ class Request:
         return config, values.modules
 
     def plan(self, trust: bool = False) -> Plan:
+        """Check the whole request, and load the user's modules that it names."""
         config, pickled = self.config()
         for key in config:
             one_of("key", key, KEYS)
@@ -87,7 +88,7 @@ def load_plan(
     config_dir: Path | None = None,
     trust: bool = False,
 ) -> Plan:
-    """From the arguments of `run_study`."""
+    """The checked plan, from the arguments of `run_study`."""
     if isinstance(overrides, str):
         raise InputError(f"overrides must be a list or a dict, such as [{overrides!r}]")
     parsed = from_mapping(overrides) if isinstance(overrides, Mapping) else parse(overrides)
@@ -135,13 +136,16 @@ def _study(config: Config, modules: Modules) -> Study:
 
 
 def _memory(study: Study) -> int:
-    """A path keeps a likelihood for each model and clock with which it is fitted."""
+    """The bytes that a worker needs for the study's largest replication.
+
+    A path keeps a likelihood for each model and clock with which it is fitted.
+    """
     models: dict[Scenario, set[tuple[int, float]]] = {}
     for cell in study.cells:
         use = id(build_cached("model", cell.fitted_model)), cell.method.resolution
         models.setdefault(cell.scenario, set()).add(use)
     return PROCESS_MEMORY + max(
-        (len(fitted) + bool(study.statistics))  # which may simulate and fit another
+        (len(fitted) + bool(study.statistics))  # a statistic may simulate and fit one more path
         * for_study.memory_needed(
             build_cached("model", s.model), s.truth, s.sample_size, s.duration
         )

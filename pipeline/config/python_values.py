@@ -21,12 +21,19 @@ COMPONENT = re.compile(r"model(\..*)?|(models|starts|estimators|statistics)\..*"
 
 
 class PythonValues:
+    """Turns Python values into plain data, and collects what their objects need.
+
+    Attributes:
+        modules: The modules that hold the pickled objects.
+        definitions: The spec of each object in a grid, by the config's key that it belongs under.
+    """
+
     def __init__(self) -> None:
         self.modules: dict[str, Source] = {}
-        self.definitions: dict[str, Any] = {}  # of the objects in a grid, by key
+        self.definitions: dict[str, Any] = {}
 
     def plain(self, key: str, value: Any) -> Any:
-        """Of the value at this dotted key."""
+        """The value at this dotted key of the config, as plain data."""
         if isinstance(value, np.generic | np.ndarray):
             value = value.tolist()
         if value is None or isinstance(value, bool | int | float | str):
@@ -57,7 +64,7 @@ class PythonValues:
         return dict(spec_of(found, self.modules)) | options
 
     def _defined(self, section: str, value: Any) -> str:
-        """The name that an object in a grid gets: its class's or function's."""
+        """Add a grid's object to `definitions`, and return its name: its class's or function's."""
         spec = escaped(dict(spec_of(value, self.modules)))
         source = value.func if isinstance(value, partial) else value
         stem = source.__name__ if is_factory(source) else type(source).__name__

@@ -22,7 +22,10 @@ VERSION1_CLUSTERS = {
 
 
 def as_saved_run(config: DictConfig, file: Path) -> DictConfig:
-    """If a run saved this config, it goes on where the file lies now."""
+    """Adapt a config that a run saved: its output becomes the folder where the file lies now.
+
+    A cluster's `_target_` from release 0.1 is also brought up to date. Other configs pass through.
+    """
     cluster = config.get("cluster")
     if isinstance(cluster, DictConfig) and cluster.get("_target_") in VERSION1_CLUSTERS:
         cluster._target_ = VERSION1_CLUSTERS[cluster._target_]
@@ -39,7 +42,10 @@ def as_saved_run(config: DictConfig, file: Path) -> DictConfig:
 def require_trusted(
     modules: Modules, config: Mapping[str, Any], folders: Iterable[Path], chose_cluster: bool
 ) -> None:
-    """A cluster counts as code too: a job script runs commands, and a scheduler sends pickles."""
+    """Raise `InputError` if these folders hold somebody else's results, with code that would run.
+
+    A cluster counts as code too: a job script runs commands, and a scheduler sends pickles.
+    """
     for folder in map(_result_folder, folders):
         has_store, home = (folder / STORE_NAME).exists(), folder.resolve()
         code = [
@@ -56,6 +62,7 @@ def require_trusted(
 
 
 def _result_folder(config_folder: Path) -> Path:
+    """The result folder of a config: its own folder, unless that is one of the earlier runs'."""
     above = config_folder.resolve().parent
     is_earlier = above.name == EARLIER_RUNS and (above.parent / STORE_NAME).exists()
     return above.parent if is_earlier else config_folder

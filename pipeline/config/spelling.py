@@ -15,6 +15,7 @@ Fault = tuple[Node, str]
 
 
 def faults(node: Node, is_count: bool, visited: set[Node]) -> Iterator[Fault]:
+    """Each suspect node under this one, with a message. `is_count` is True under `COUNT_KEYS`."""
     if node in visited:  # through an alias
         return
     visited.add(node)
@@ -44,7 +45,7 @@ def scalar_faults(node: ScalarNode, is_count: bool) -> Iterator[Fault]:
 
 
 def mapping_faults(node: MappingNode) -> Iterator[Fault]:
-    """{mu: 0,08} is read as mu = 0, and a key 08 without a value."""
+    """Repeated keys, and decimal commas: YAML reads {mu: 0,08} as mu = 0 and a key 08."""
     seen, before = set(), ""
     for key, value in node.value:
         if isinstance(key, ScalarNode):
@@ -57,7 +58,10 @@ def mapping_faults(node: MappingNode) -> Iterator[Fault]:
 
 
 def list_faults(node: SequenceNode) -> Iterator[Fault]:
-    """[0,5, 1,5] is read as four numbers. A list with no space after any comma is let through."""
+    """Commas that may be inside numbers: YAML reads [0,5, 1,5] as four numbers.
+
+    A list with no space after any comma is let through.
+    """
     runs: list[list[str]] = []  # items with only a comma between them
     end = None
     for item in node.value:

@@ -83,13 +83,17 @@ def _methods(kind: str, given: object, valid: Sequence[str]) -> list[str]:
 
 
 def _spec(kind: type, draws: int = 0, **options: object) -> Spec:
-    if options.get("method") == "bootstrap":  # or another number of draws would redo the others
+    # The draws are part of a statistic's identity, so they are left out where they do not matter.
+    if options.get("method") == "bootstrap":
         options["draws"] = draws
     return {"_target_": f"{kind.__module__}.{kind.__name__}", **options}
 
 
 def _require_applicable(statistic: Statistic, cells: Sequence[Cell]) -> None:
-    """A test of `xi = 0`, say, is left out for a fitted model without xi, but some must have it."""
+    """Raise `InputError` unless the statistic applies to at least one cell.
+
+    It is left out of the others, as a test of `xi = 0` is for a fitted model without xi.
+    """
     errors = []
     for cell in cells:
         try:

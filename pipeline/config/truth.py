@@ -12,12 +12,17 @@ from hawkes_study.study.targets import build_cached
 
 
 def facts_of(cell: Cell, hypotheses: Mapping[str, Sequence[str]]) -> dict[str, Any]:
-    """`true` has the true values, and `holds` whether each test's hypothesis is true."""
+    """The facts that the store keeps with a cell.
+
+    `true` has the fitted model's true values, and `holds` whether each test's hypothesis is true.
+    `equalities` counts those of the restriction, and `uses_start` says if the estimator needs one.
+    """
     model, truth, restriction = cell.fitting()
     scenario, holds = cell.scenario, {}
     true = {**scenario.truth, **scenario.derived}
     if truth is None or (restriction and not restriction.holds_at(truth)):
-        # Two models' parameters may share a name and mean different things. A derived one may not.
+        # Two models' parameters may share a name and mean different things, so a wrong model has a
+        # true value only for a name that is a derived quantity in one of them.
         shared = {*model.quantities, *scenario.derived} & {*model.parameters, *model.quantities}
         true = {name: value for name, value in true.items() if name in shared}
     for name, hypothesis in hypotheses.items() if truth else ():

@@ -109,9 +109,10 @@ class _Reader:
 
 
 def solve_equalities(rows: Sequence[Floats], limits: Floats) -> dict[int, Floats] | None:
-    """Independent rows by the parameter that each determines; None if the rows contradict.
+    """Solve the equalities for some of the parameters, by Gauss-Jordan elimination.
 
-    That parameter has the weight 1 in its own row, and 0 in the others.
+    Returns independent rows by the position of the parameter that each determines, which has the
+    weight 1 in its own row and 0 in the others. Returns None if the equalities contradict.
     """
     solved: dict[int, Floats] = {}
     for row in rows:

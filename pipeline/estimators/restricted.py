@@ -78,7 +78,10 @@ class RestrictedLikelihood(Likelihood):
         )
 
     def _breaks_hidden_bound(self, full_point: Floats) -> bool:
-        """Whether it is outside a bound that `lower` and `upper` cannot express."""
+        """Whether the point is outside a bound that `lower` and `upper` cannot express.
+
+        With `a + b + c = 1`, for instance, `c >= 0` is a bound on the sum of the free a and b.
+        """
         lower, upper = self.restriction.limits
         is_outside = (full_point < lower) | (full_point > upper)
         return bool((self.restriction.coupled & is_outside).any())

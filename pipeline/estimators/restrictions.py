@@ -139,9 +139,10 @@ class Restriction:
         return point
 
     def reduced(self, start: Floats) -> Floats:
-        """The free parameters of a start. If the bounds then fail, it moves inward until they hold.
+        """The free parameters of a start that has all parameters.
 
-        A start that was itself outside the bounds stays so, as `bfgs` allows.
+        If the restriction would then put another outside its bounds, they move inward until it is
+        inside. A start that was itself outside the bounds stays so, as `bfgs` allows.
         """
         free = start[self.free]
         if self._is_within_bounds(start) and not self._is_within_bounds(self.expanded(free)):
@@ -177,7 +178,7 @@ class Restriction:
         self.ranges = self._ranges_in_polytope() if (terms > 1).any() else self._ranges_in_box()
 
     def _ranges_in_box(self) -> Floats:
-        """Where each parameter follows at most one free one, its bounds become bounds on that."""
+        """`ranges`, where each parameter follows at most one free one, and so just bounds it."""
         ranges, box = np.array([self.offset, self.offset]), self.limits[:, self.free]
         followers, leaders = self.basis.nonzero()
         weights, offsets = self.basis[followers, leaders], self.offset[followers]
@@ -192,6 +193,7 @@ class Restriction:
         return np.asarray(ranges.clip(*self.limits) + 0.0)
 
     def _ranges_in_polytope(self) -> Floats:
+        """`ranges` in general, by a linear program for each end."""
         from scipy.optimize import linprog
 
         ranges, involved = self.limits.copy(), involves(self.rows[:, :-1].T)

@@ -46,7 +46,9 @@ def simulated(
         raise CannotSimulate(f"a bootstrap cannot simulate this fit: {error}") from None
     for _ in range(draws.number):
         try:
-            data = simulator(draws.rng)  # the last is freed only now, so its memory is reused
+            data = simulator(
+                draws.rng
+            )  # frees the last draw only now, so that its memory is reused
             yield statistic(data)
         except (SimulationError, NoMaximumError):
             yield None

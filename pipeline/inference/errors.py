@@ -21,7 +21,7 @@ from hawkes_study.models.model import Model
 
 
 class Estimates(NamedTuple):
-    """Of the model's parameters, and then of its derived quantities."""
+    """Values and standard errors, of the model's parameters and then its derived quantities."""
 
     values: Floats
     errors: Floats
@@ -33,7 +33,10 @@ def require_scores(model: Model) -> None:
 
 
 def wald_covariance(fitted: Fitted, robust: bool) -> Floats:
-    """Of all parameters, those on a boundary included. It is 0 for a fixed one."""
+    """The covariance of all parameters, with those on a boundary treated as free.
+
+    A parameter that the restriction fixes has the variance 0.
+    """
     if robust:
         require_scores(fitted.model)
     fit, restriction = fitted.fit, fitted.restriction
@@ -73,7 +76,7 @@ def wald_estimates(fitted: Fitted, robust: bool) -> Estimates:
 
 
 def _inverse_full_information(fitted: Fitted, given: Floats) -> Floats:
-    """Of the free parameters, with none held on a boundary.
+    """The inverse information of the free parameters, with none held fixed on a boundary.
 
     At a bound the log-likelihood still slopes, and need not curve down. If it does not, a
     parameter there gets the variance 1 / (curvature + slope^2), and the others keep theirs.

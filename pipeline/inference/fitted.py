@@ -35,7 +35,7 @@ class Fitted:
 
     @cached_property
     def restriction(self) -> Restriction:
-        """That of the fit. Without one, it has no equalities."""
+        """The fit's restriction, or else one with no equalities."""
         return self.origin.restriction or parse_restriction([], self.model)
 
     @cached_property
@@ -44,12 +44,13 @@ class Fitted:
 
     @cached_property
     def free_likelihood(self) -> Likelihood:
-        """As the estimator saw it."""
+        """The likelihood of the free parameters, as the estimator saw it."""
         if self.origin.restriction is None:
             return self.likelihood
         return RestrictedLikelihood(self.likelihood, self.restriction)
 
     def flags(self, names: tuple[str, ...]) -> Flags:
+        """A flag for each parameter that says whether it is among these names."""
         return np.array([name in names for name in self.names])
 
     def refit(self, data: Data) -> Fit:
@@ -98,7 +99,11 @@ def maximise(
 def _starts(
     model: Model, data: Data, likelihood: Likelihood, restriction: Restriction | None, near: Fit
 ) -> Iterator[Floats]:
-    """The most promising first: the peak of the quadratic approximation under the restriction."""
+    """Starts for the maximum under a restriction, the most promising first.
+
+    That is the restricted peak of the quadratic approximation around `near`. Then come `near`
+    itself and the model's guess.
+    """
     point = np.array([near.params[name] for name in model.parameters])
     if np.isfinite(point).all():
         if restriction:

@@ -36,7 +36,7 @@ def check_test(
 def p_value(
     fit: Fit, hypothesis: Restriction, method: str, rng: np.random.Generator, draws: int
 ) -> float:
-    """Of the test, beyond the fit's own restriction. Only a bootstrap uses `rng` and `draws`."""
+    """The p-value of the hypothesis, given the fit's restriction. Only a bootstrap draws."""
     try:
         return run_test(Fitted(fit), hypothesis, method, Draws(draws, rng)).p_value
     except CannotSimulate:

@@ -27,14 +27,17 @@ class NotTestable(InputError):
 
 
 class NullHypothesis(NamedTuple):
-    """A hypothesis, as it goes beyond the restriction of a fit."""
+    """What a hypothesis adds to the restriction of a fit."""
 
-    joint: Restriction  # under which both hold
+    joint: Restriction  # the hypothesis and the fit's restriction together
     rows: Floats  # the further equalities; the first `on_bounds` put a parameter on its bound
     on_bounds: int
 
     def result(self, text: str, method: str, statistic: float) -> TestResult:
-        """By chi-square, or on a bound by an equal mixture of two (Self and Liang, 1987)."""
+        """The test's result, with the p-value from the chi-square distribution.
+
+        With a parameter on its bound, it is from an equal mixture of two (Self and Liang, 1987).
+        """
         from scipy.special import chdtrc
 
         degrees = range(len(self.rows) - self.on_bounds, len(self.rows) + 1)
@@ -109,7 +112,7 @@ def run_test(fitted: Fitted, hypothesis: Restriction, method: str, draws: Draws)
         upper = maximise(model, data, likelihood, fitted.origin.restriction, lower)
         return _likelihood_ratio(upper, lower)
 
-    # Every draw reaches a statistic of 0, so then the first settles the p-value at 1.
+    # If the observed statistic is 0, every draw reaches it, so one draw settles the p-value at 1.
     ratios, enough = simulated(fitted, restricted, ratio, draws), math.inf if statistic else 1
     return bootstrap_test(hypothesis.text, method, statistic, ratios, enough)
 

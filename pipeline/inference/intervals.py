@@ -19,7 +19,7 @@ INTERVAL_METHODS = ("wald", "robust", "profile", "bootstrap")
 
 class Intervals(NamedTuple):
     bounds: Floats  # [parameter and then derived quantity, lower or upper]
-    failed: int = 0  # bootstrap draws
+    failed: int = 0  # the bootstrap draws that gave no estimate
 
 
 def check_interval(model: Model, method: str) -> None:
@@ -50,7 +50,7 @@ def normal_quantile(level: float) -> float:
 
 
 def wald_bounds(fitted: Fitted, estimates: Estimates, quantile: float) -> Floats:
-    """The estimates less and plus so many errors, cut off at the parameters' bounds."""
+    """The estimates +/- `quantile` standard errors, cut off at the parameters' bounds."""
     bounds: Floats = estimates.values[:, None] + np.outer(estimates.errors, [-quantile, quantile])
     ranges, size = fitted.restriction.ranges.T, len(fitted.names)
     bounds[:size] = bounds[:size].clip(ranges[:, :1], ranges[:, 1:])

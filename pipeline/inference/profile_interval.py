@@ -12,8 +12,9 @@ from hawkes_study.inference.errors import wald_covariance
 from hawkes_study.inference.fitted import Fitted
 from hawkes_study.kernels.arrays import Floats
 
-CLOSE = 0.003  # in r: from there, one last secant step errs by far less
-NEAR_BOUND = 1e-9  # of the way there: the likelihood need not exist on the bound itself
+CLOSE = 0.003  # once r is this near the quantile, one last secant step is precise enough
+# The search stops this share short of a bound, since the likelihood need not exist on it.
+NEAR_BOUND = 1e-9
 FAR = 1e7  # standard errors: an interval that reaches so far has no end
 MAX_FITS = 60
 
@@ -40,7 +41,7 @@ class _Side:
         self.error = math.sqrt(max(covariances[j], 0)) or abs(self.estimate) or 1.0
 
     def end(self, quantile: float) -> float:
-        """The secant method in the distance, kept inside a bracket by bisection."""
+        """This end of the interval, by the secant method, kept in a bracket by bisection."""
         furthest = min(abs(self.bound - self.estimate) * (1 - NEAR_BOUND), FAR * self.error)
         if furthest <= NEAR_BOUND * self.error:
             return self.bound
@@ -78,9 +79,10 @@ class _Side:
         return math.inf if math.isnan(drop) else math.sqrt(2 * max(drop, 0))
 
     def _first_distance(self, quantile: float) -> float:
-        """Where r reaches the quantile on the line along which the other estimates start to move.
+        """A first guess at the distance from the estimate to the end, which takes no fit.
 
-        That takes no fit, and on a long path it is the answer but for the last step.
+        It is where r reaches the quantile if the other parameters move along a straight line, as
+        the covariances predict. On a long path, one more step then gives the answer.
         """
         distance, likelihood = quantile * self.error, self.top.likelihood
         for _ in range(2 if self.covariances[self.j] > 0 else 0):

@@ -1,4 +1,4 @@
-"""The methods of `Fit`, which documents them. This is all that it imports of inference."""
+"""The work behind the methods of `Fit`, which documents them. `Fit` imports only this module."""
 
 from __future__ import annotations
 

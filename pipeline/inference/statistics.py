@@ -18,18 +18,21 @@ Computation = Callable[[object, Fit, np.random.Generator], Numbers]
 
 
 class ShippedStatistic(ABC):
-    """Unlike a user's function, it need not apply to every cell."""
+    """A test or interval of a study. Unlike a user's function, it need not apply to every cell."""
 
     @abstractmethod
     def for_fits_of(
         self, model: Model, truth: Params | None, restriction: Restriction | None
     ) -> Computation:
-        """Raises `InputError` where it does not apply. `truth` is None for a wrong model."""
+        """The function that computes it for fits of this model, or `InputError` if it cannot.
+
+        `truth` is None where the fitted model is not the simulated one.
+        """
 
 
 @dataclass(frozen=True)
 class HypothesisTest(ShippedStatistic):
-    """The p-value."""
+    """A statistic that gives a test's p-value."""
 
     hypothesis: Sequence[str]
     method: str
@@ -45,7 +48,7 @@ class HypothesisTest(ShippedStatistic):
 
 @dataclass(frozen=True)
 class Interval(ShippedStatistic):
-    """The `lower` and `upper` ends."""
+    """A statistic that gives the `lower` and `upper` ends of each confidence interval."""
 
     method: str
     level: float

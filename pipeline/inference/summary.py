@@ -23,7 +23,7 @@ def summary(fitted: Fitted, level: float, robust: bool) -> Summary:
 
 
 def _rounded(value: float, error: float) -> str:
-    """To the third digit of its standard error."""
+    """The value as text, rounded at the third significant digit of its standard error."""
     if math.isnan(value):
         return ""
     if not 1e-7 < error < 1e7:

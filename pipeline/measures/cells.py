@@ -20,7 +20,27 @@ AXIS_PREFIX = "grid."
 
 
 class Cells:
-    """Here a scenario is a set of paths with the model to fit, and a strategy a way to fit it."""
+    """The cells of some results: their axes, and which of them belong together.
+
+    Here a *scenario* is a set of paths together with the clock, model and restriction that they
+    are fitted with. A *strategy* is a start and an estimator. A cell is known by its *number* in
+    the store, or by its *position* in these results, which arrays follow.
+
+    Attributes:
+        numbers: Each cell's number.
+        names: The names of all axes.
+        axes: Each cell's value on each axis, indexed by its number.
+        specs: Each cell's stored definition.
+        true_axes: The axes that are true parameters.
+        scenario_axes: The axes that tell scenarios apart. All others are `strategy_axes`.
+        start_axes: The strategy axes that belong to the start.
+        start_value_axes: Those of them that say where a start lies, such as beta0.
+        models: What the store says of each cell's fitted model, if the latest run had that model.
+        paths: A code for each cell, equal where cells have the same paths.
+        data: The same, for the same paths on the same clock.
+        scenarios: The same, for the same scenario.
+        fits: The same, for the very same fits, as when an estimator ignores the start.
+    """
 
     def __init__(self, results: xr.Dataset) -> None:
         self.numbers: Integers = results["cell"].values
@@ -35,7 +55,7 @@ class Cells:
         self.true_axes = axes_in(spec["truth"] for spec in specs)
         options = axes_in(spec[part] for spec in specs for part in ("model", "fit_model"))
         starts = [list(with_inner_starts(spec["start"])) for spec in specs]
-        # A true parameter or an option may have one of these names too.
+        # An axis with one of these names may be a user's parameter or option instead.
         ours = [axis for axis in ("restriction", "resolution") if any(s.get(axis) for s in specs)]
         self.has_clock = "resolution" in ours
         of_scenario = {"parameter_set", "fit_model", *SIZE_AXES, *self.true_axes, *options, *ours}
@@ -43,7 +63,7 @@ class Cells:
         self.strategy_axes = [axis for axis in self.names if axis not in of_scenario]
         of_start = {"start", TRUTH_MARK, *axes_in(start for each in starts for start in each)}
         self.start_axes = [axis for axis in self.strategy_axes if axis in of_start]
-        # The numbers that say where a start lies, as opposed to how long a multistart searches.
+        # Only the innermost start's options: a multistart's own say how long it searches.
         self.start_value_axes = [
             axis
             for axis in axes_in(each[-1] for each in starts)
@@ -61,7 +81,6 @@ class Cells:
         restrictions = (tuple(spec.get("restriction", ())) for spec in specs)
         self.scenarios = codes(zip(self.data, keys, restrictions, strict=True))
         self.uses_start: Flags = np.array(list(map(_uses_start, specs)), bool)
-        # Equal where cells have the very same fits, since their estimator ignores the start.
         self.fits = codes(
             (scenario, digest(spec["estimator"], _uses_start(spec) and spec["start"]))
             for scenario, spec in zip(self.scenarios, specs, strict=True)
@@ -91,19 +110,19 @@ class Cells:
         return np.array([[name in own for name in names] for own in map(set, owned)], bool)
 
     def varying(self, axes: Iterable[str], among: Any = None) -> list[str]:
-        """The axes that tell cells apart, or the cells with the numbers `among`."""
+        """Those of these axes that vary over all cells, or over the cell numbers `among`."""
         table = self.axes if among is None else self.axes.loc[among]
         return [axis for axis in axes if table[axis].nunique(dropna=False) > 1]
 
     def positions(self, numbers: Iterable[Hashable]) -> Integers:
-        """Of the cells with these numbers."""
+        """The positions of the cells with these numbers."""
         return self.axes.index.get_indexer(pd.Index(list(numbers)))
 
     def axes_except(self, axis: str | None) -> list[str]:
         return [name for name in self.names if name != axis]
 
     def groups(self, axes: Iterable[str], effective: bool = False) -> Integers:
-        """A code for each cell, equal where these axes are."""
+        """A code for each cell, equal where cells agree on these axes, or `effective_axes`."""
         table = self.effective_axes if effective else self.axes
         columns = [pd.factorize(table[axis])[0] for axis in axes]
         return codes(zip(np.zeros(len(self.numbers)), *columns, strict=True))
@@ -111,7 +130,10 @@ class Cells:
     def labelled(
         self, table: pd.DataFrame, axes: Iterable[str] | None = None, effective: bool = False
     ) -> pd.DataFrame:
-        """The table with axes after its `cell`. One named like a column gets a prefix."""
+        """The table, with a column for each axis inserted after its `cell`.
+
+        An axis that is named like one of the table's columns gets the prefix "grid.".
+        """
         every = self.effective_axes if effective else self.axes
         shown = every.loc[table["cell"], list(self.names if axes is None else axes)]
         shown.columns = pd.Index([AXIS_PREFIX * (axis in table) + axis for axis in shown.columns])
@@ -127,18 +149,18 @@ def with_inner_starts(start: Spec) -> Iterator[Spec]:
 
 
 def _uses_start(spec: dict[str, Any]) -> bool:
-    """A store of format version 1 does not say."""
+    """Whether the cell's estimator needs a start. A store of format version 1 does not say."""
     is_startless = spec["estimator"]["_target_"].endswith((".Profile", ".Own"))
     return bool(spec.get("uses_start", not is_startless))
 
 
 def codes(keys: Iterable[Any]) -> Integers:
-    """0, 1, 2, ... in the order in which distinct keys appear."""
+    """Number the keys 0, 1, 2, ... in order of appearance, with one number for equal keys."""
     seen: dict[Any, int] = {}
     return np.array([seen.setdefault(key, len(seen)) for key in keys], int)
 
 
 def positions_by_code(groups: Integers) -> list[Integers]:
-    """The positions that hold each code."""
+    """For each code in turn, the positions that hold it."""
     order = np.argsort(groups, kind="stable")
     return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)

@@ -15,12 +15,18 @@ from hawkes_study.store.variables import DERIVED, FIT, Status, array_name
 
 EVERY_CELL = slice(None)
 ESTIMATES_PER_SLAB = 1_000_000  # estimates in memory at once
-TOLERANCE = 0.01  # of log-likelihood: about a seventh of a standard error from the maximum
-MAX_GAIN = 5  # in log-likelihood, from freeing one parameter of its bound: ten times the usual
+TOLERANCE = 0.01  # in log-likelihood: about a seventh of a standard error from the maximum
+# The most log-likelihood that a true peak gains when one parameter may cross its bound. That is ten
+# times the usual gain, so a fit that gains more has diverged.
+MAX_GAIN = 5
 
 
 class Fits:
-    """Arrays over [cell, replication]. Settings that are not given are the study's own."""
+    """A study's results, with the verdicts on each fit that several measures share.
+
+    Arrays are [cell, replication] unless they say otherwise. A setting that is not given is the
+    study's own.
+    """
 
     def __init__(
         self,
@@ -52,13 +58,13 @@ class Fits:
         return np.where(self.fitted[rows], self.results[name].values[rows], np.nan)
 
     def slabs(self) -> Iterator[slice]:
-        """A few cells at a time, so that memory does not grow with the study."""
+        """Slices of a few cells each, so that memory does not grow with the study."""
         cells, replications = self.status.shape
         step = max(1, ESTIMATES_PER_SLAB // (replications * self.results.sizes["parameter"]))
         return (slice(first, first + step) for first in range(0, cells, step))
 
     def stored(self, name: str) -> Floats:
-        """A statistic's number. It is not in the store until it has been computed once."""
+        """A statistic's values: all NaN if it was never computed, and so is not in the store."""
         return (
             self.results[name].values
             if name in self.results
@@ -92,12 +98,15 @@ class Fits:
 
     @cached_property
     def judged(self) -> Flags:
-        """The denominator of success: every finished replication that has true values."""
+        """The replications that count towards the success rate: finished, and with true values."""
         return self.finished & self.has_truth[:, None]
 
     @cached_property
     def relative_errors(self) -> Floats:
-        """Their root mean square. A parameter whose true value is 0 gives its plain error."""
+        """The root mean square of each fit's relative errors, over its parameters.
+
+        A parameter whose true value is 0 contributes its plain error.
+        """
         sizes = np.empty(self.status.shape)
         for rows in self.slabs():
             true = self.results["true"].values[rows, None, :]
@@ -138,17 +147,17 @@ class Fits:
 
     @cached_property
     def compared(self) -> Flags:
-        """The denominator of `reached`: attempts on a path whose maximum is known."""
+        """The fits that count towards the rate of `reached`: their path's maximum is known."""
         return ~np.isnan(self.shortfall)
 
     @cached_property
     def reached(self) -> Flags:
-        """At the maximum, or at a peak a little above it, outside the parameters' bounds."""
+        """Whether a fit is at the maximum, or at a slightly higher peak outside the bounds."""
         reached = np.abs(self.shortfall) <= self.tolerance
         plausible = -MAX_GAIN * self.results.sizes["parameter"]
         above = self.converged & ~reached & (plausible < self.shortfall) & (self.shortfall < 0)
         for rows in self.slabs():
-            # Without standard errors, the likelihood does not curve down there.
+            # A fit has standard errors only where the likelihood curves down, as at a peak.
             if above[rows].any():
                 errors = self.results["std_error"].variable[rows].values
                 reached[rows] |= above[rows] & np.isfinite(errors).any(axis=2)

@@ -153,7 +153,7 @@ def statistic_table(results: Results, **settings: float) -> pd.DataFrame:
 
 
 def _statistics(fits: Fits, kind: str) -> Iterator[tuple[str, Record, Flags]]:
-    """The name and description of each of this kind, and the fits for which it was attempted."""
+    """For each statistic of this kind: its name, its description, and the fits that tried it."""
     for name, about in study_of(fits.results).get("about", {}).items():
         if about["kind"] == kind and (status := array_name(name, STATUS)) in fits.results:
             attempted = np.isin(fits.results[status].values, [Status.CONVERGED, Status.ERROR])
@@ -161,6 +161,7 @@ def _statistics(fits: Fits, kind: str) -> Iterator[tuple[str, Record, Flags]]:
 
 
 def _joined(fits: Fits, tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """The tables as one, in the order of the cells and with their axes."""
     if not (filled := [table for table in tables if len(table)]):
         return pd.DataFrame()
     return fits.cells.labelled(

@@ -1,4 +1,4 @@
-"""Bias and coverage over many cells or parameters, which show what no single one is sure of."""
+"""Bias and coverage pooled over many cells or parameters, which can show a small shared fault."""
 
 import numpy as np
 import pandas as pd
@@ -26,10 +26,9 @@ def overall_bias(fits: Fits, accuracy: pd.DataFrame) -> pd.DataFrame:
 def overall_coverage(
     fits: Fits, table: pd.DataFrame, method: str | None = None
 ) -> tuple[float, float]:
-    """The coverage over these cells and parameters, with an error that is clustered by path.
+    """The coverage pooled over a table's cells and parameters, and its error, clustered by path.
 
-    Args:
-        table: Rows of `accuracy_table`, or of `interval_table` for one `method`.
+    The table has rows of `accuracy_table`, or those of `interval_table` for one `method`.
     """
     chosen = np.zeros(fits.true.shape, bool)
     parameters = pd.Index(fits.names).get_indexer(pd.Index(table["parameter"]))

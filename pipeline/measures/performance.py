@@ -69,10 +69,10 @@ def performance(
 def coverage_and_power_of_all_fits(
     estimates: Floats, errors: Floats, true: Floats, converged: Flags, confidence: float
 ) -> dict[str, Floats]:
-    """Coverage and power with every converged fit in the denominator.
+    """Coverage and power, with every converged fit in the denominator.
 
-    One without a standard error does not reject, and covers only a value that it equals, as on a
-    boundary. A parameter that never has an error gets no rates.
+    A fit without a standard error does not reject, and covers only a value that it equals, as it
+    may on a boundary. A parameter that never has an error gets no rates.
     """
     has_error = np.isfinite(estimates + errors)
     trials = converged & has_error.any(axis=-1, keepdims=True)
@@ -159,7 +159,7 @@ def relative_precision(estimates: ArrayLike, reference: ArrayLike) -> Measured:
 
 
 def paired(x: Floats, y: Floats) -> tuple[Floats, Floats]:
-    """NaN in both wherever either is."""
+    """The two arrays, with NaN in both wherever either has one."""
     missing = np.isnan(x) | np.isnan(y)
     return np.where(missing, np.nan, x), np.where(missing, np.nan, y)
 
@@ -174,6 +174,7 @@ def count(values: Floats) -> Floats:
 
 
 def mean(values: Floats) -> Measured:
+    """The mean of the values that are not NaN, and its standard error."""
     n = count(values)
     with np.errstate(all="ignore"):
         average = np.nansum(values, axis=-1) / n
@@ -184,9 +185,10 @@ def mean(values: Floats) -> Measured:
 def pooled_mean(
     values: Floats | Flags, counted: Flags, paths: Integers
 ) -> tuple[float, float, int]:
-    """A mean over [cell, replication], its error and its denominator.
+    """The mean of the `counted` values [cell, replication], its standard error, and their number.
 
-    Fits to one path are one cluster, not independent. `paths` is equal for cells that share them.
+    Fits to the same path are not independent, so the error treats them as one cluster. `paths`
+    has a code for each cell, equal for cells that share their paths.
     """
     if not (n := int(counted.sum())):
         return np.nan, np.nan, 0
@@ -202,7 +204,10 @@ def pooled_mean(
 
 
 def median(values: Floats) -> Measured:
-    """Its error comes from the order statistics of a 95% interval, so it assumes no normality."""
+    """The median and its standard error.
+
+    The error comes from the order statistics of a 95% interval, so it assumes no normality.
+    """
     ordered, n, z = np.sort(values, axis=-1), count(values), normal_quantile(0.95)
 
     def quantile(level: Floats | float) -> Floats:
@@ -219,7 +224,7 @@ def median(values: Floats) -> Measured:
 
 
 def rate(hits: Flags, trials: Flags) -> Measured:
-    """A share, with an error that does not vanish where all trials agree."""
+    """Like `share`, but the error is not 0 where all trials agree."""
     value, error = share(hits, trials)
     return value, np.maximum(error, error_if_unanimous(trials.sum(axis=-1)) * (value % 1 == 0))
 
@@ -231,6 +236,7 @@ def error_if_unanimous(trials: ArrayLike) -> Floats:
 
 
 def share(hits: Flags, trials: Flags) -> Measured:
+    """The share of the trials that are hits, and its binomial standard error."""
     n = trials.sum(axis=-1)
     with np.errstate(all="ignore"):
         rate = (hits & trials).sum(axis=-1) / n

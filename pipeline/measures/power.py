@@ -13,13 +13,14 @@ from hawkes_study.store.variables import axis_name
 class PowerCurve(NamedTuple):
     hypothesis: str
     parameter: str
-    other_axes: list[str]  # which tell this curve from others
+    other_axes: list[str]  # the axes that tell this curve from others
     rows: pd.DataFrame  # of the rejection table, with the parameter's true value as `x`
 
 
 def power_curves(tests: pd.DataFrame, cells: Cells) -> Iterator[PowerCurve]:
-    """Along each varying parameter that the hypothesis names or, if it names none, any that varies.
+    """A rejection table's curves, each of one hypothesis along one true parameter.
 
+    That is each varying parameter that the hypothesis names or, if there is none, each that varies.
     The cells of a curve differ in nothing else, but for parameters that are multiples of that one.
     """
     truths = cells.truths

@@ -14,13 +14,13 @@ LOWER_IS_BETTER = ("relative_error", "seconds")
 
 
 class Ranking(NamedTuple):
-    """Strategies, as labels of the rows of `strategy_table`."""
+    """The outcome of comparing strategies. Each is given by its index in `strategy_table`."""
 
     best: int
     tied: list[int]  # no worse than the best beyond chance
     beaten: list[int]
     slower: list[int]  # those of `tied` that are slower than the best beyond chance
-    criteria: list[str]
+    criteria: list[str]  # the measures that were compared, in order
 
 
 def rank_strategies(fits: Fits, table: pd.DataFrame, over: Collection[str]) -> Ranking | None:
@@ -29,8 +29,7 @@ def rank_strategies(fits: Fits, table: pd.DataFrame, over: Collection[str]) -> R
     Where an estimator claims no maximum, as by moments, the error of the estimates counts too.
     Only strategies that need no true values and ran in the most scenarios take part.
 
-    Args:
-        table: The `strategy_table` of these fits, pooled `over` these axes.
+    `table` is the `strategy_table` of these fits, pooled `over` these axes.
     """
     if table.empty:
         return None

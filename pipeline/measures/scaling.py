@@ -28,6 +28,7 @@ def slope_table(results: Results, **settings: float) -> pd.DataFrame:
 
 
 def slopes_of(fits: Fits, accuracy: pd.DataFrame) -> pd.DataFrame:
+    """`slope_table`, from an accuracy table that has already been computed."""
     cells, size_axis = fits.cells, fits.cells.size_axis
     if size_axis is None:
         return pd.DataFrame()

@@ -59,6 +59,7 @@ def _lowest_means(means: "pd.Series[float]", contests: Integers) -> Integers:
 
 
 def _contest(criterion: Floats, contests: list[np.ndarray]) -> tuple[Flags, Flags]:
+    """[cell, replication]: where each cell wins, and where all its rivals have a criterion."""
     best = np.full(criterion.shape, np.nan)
     for rows in contests:
         if len(rows) > 1:
@@ -67,13 +68,16 @@ def _contest(criterion: Floats, contests: list[np.ndarray]) -> tuple[Flags, Flag
 
 
 def _rejections(fits: Fits) -> dict[str, Floats]:
+    """The columns of the residual test's rejection rate."""
     p_values = np.where(fits.converged, fits.stored("residual_p_value"), np.nan)
     level, tested = fits.test_level, ~np.isnan(p_values)
-    # A window of levels around the test's. Few draws allow no p-value as low as its usual start.
+    # The rate's slope in the level is measured from 0.5 to 1.5 times the level. With few draws no
+    # p-value is that low, and the range then starts at the lowest that there is.
     start = np.clip(np.fmin.reduce(p_values, axis=1, keepdims=True), level / 2, level)
     at_start, at_end = (share(p_values <= end, tested)[0] for end in (start, start + level))
     value, error = rate(p_values <= level, tested)
-    # The critical value comes from as many draws, so the test's own level is uncertain too.
+    # The critical value comes from only one draw a replication, so the test's true level is
+    # uncertain too. That adds the level's error times the slope.
     slope = (at_end - at_start) / level
     error = np.hypot(error, slope * np.sqrt(level * (1 - level) / np.maximum(count(p_values), 1)))
     error = np.minimum(error, 0.5)  # no rate varies more

@@ -109,9 +109,9 @@ def paired_accuracy(results: Results, cell: int, reference: int) -> pd.DataFrame
 
 
 def best_cell_positions(fits: Fits) -> Integers:
-    """Each scenario's best cell, by position: most often at the maximum, then most successful.
+    """Each scenario's best cell: the most often at the maximum, and then the most successful.
 
-    A strategy that uses the truth leads only where there is no other.
+    A start that uses the true values is chosen only where there is no other.
     """
     reached = np.nan_to_num(share(fits.reached, fits.compared)[0])
     succeeded = np.nan_to_num(share(fits.succeeded, fits.judged)[0])
@@ -173,7 +173,7 @@ def strategy_rows(fits: Fits, over: Collection[str]) -> list[Integers]:
 
 
 def strategy_measures(fits: Fits) -> dict[str, tuple[Floats | Flags, Flags]]:
-    """Each measure's value in each fit, and the fits that it is over."""
+    """For each measure, its value in each fit and the fits that count towards it."""
     return {
         "success_rate": (fits.succeeded, fits.judged),
         "reached_maximum_rate": (fits.reached, fits.compared),

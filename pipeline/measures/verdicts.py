@@ -17,7 +17,7 @@ LEVEL = 0.05
 
 
 def critical_value(comparisons: int, replications: ArrayLike = np.inf) -> Floats:
-    """The standard errors that one of so many differences must exceed, by Student's t."""
+    """How many standard errors make a difference significant, among so many `comparisons`."""
     freedom = np.asarray(replications, float) - 1
     return np.asarray(stdtrit(freedom, 1 - LEVEL / 2 / max(comparisons, 1)))
 
@@ -52,11 +52,14 @@ class Duel(NamedTuple):
 
     @classmethod
     def of(cls, advantages: Floats, paths: Integers) -> "Duel":
-        """From the first side's advantage by [row, replication]. Rows may share their `paths`."""
+        """Count wins and losses from the first side's advantage in each [row, replication].
+
+        `paths` has a code for each row. Rows with the same paths are added up first.
+        """
         totals = pd.DataFrame(advantages).groupby(paths).sum().to_numpy()
         return cls(int((totals > 0).sum()), int((totals < 0).sum()))
 
     @property
     def is_won(self) -> bool:
-        """By more than chance explains."""
+        """Whether the first side wins more often than chance explains."""
         return self.wins > self.losses and bool(sign_test(self.wins, self.losses) < LEVEL)

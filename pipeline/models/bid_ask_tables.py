@@ -46,7 +46,11 @@ BASE_RATES_OF = {
 
 @cache
 def bid_ask_table(extension: str | None, resets_always: bool) -> Table:
-    """Without `resets_always`, as in the constant variant, only the minimum spread resets."""
+    """The table of Definition 1, or of one of the extended models.
+
+    With `resets_always`, every narrowing event resets the narrowing excitations. Without it, as in
+    the constant variant, only an event that leaves the minimum spread does.
+    """
     sums: dict[str, Sum] = {}
     intensities = {}
     for excited, base in zip(
@@ -97,7 +101,7 @@ def check_quote_table(table: Table) -> None:
 def _sum(
     rate: str, causes: tuple[str, ...], is_reset: bool, resets_always: bool
 ) -> tuple[str, Sum]:
-    """With its name. Those that the narrowing types read are reset."""
+    """The named sum of the excitation from these causes. Narrowing types read reset sums."""
     name = "_or_".join(causes) + rate.removeprefix("beta")
     if not is_reset:
         return name, Sum(rate, counts=causes)
@@ -112,5 +116,5 @@ def _sum(
 
 
 def _rank(name: str) -> tuple[int, str]:
-    """In the paper's order."""
+    """A sort key that puts parameters in the paper's order."""
     return ORDER.index(name if name in ORDER else name.rpartition("_")[0]), name

@@ -59,7 +59,10 @@ def check_quantities(model: Model) -> None:
 
 
 def check_derived(model: Model, params: Params) -> None:
-    """A quantity that is not among the model's `quantities` would vanish from the tables."""
+    """Raise `InputError` if `derived` returns a name that is not in `quantities` at `params`.
+
+    Such a quantity would vanish from the tables.
+    """
     names = numbers(member(model, "derived"), model.derived(dict(params)))
     if unlisted := [name for name in names if name not in model.quantities]:
         raise InputError(
@@ -90,6 +93,7 @@ def limits_of(model: Model, defaults: Bounds) -> Floats:
 
 
 def quantities_of(model: Model, trial: Mapping[str, float]) -> tuple[str, ...]:
+    """The names that the model's `derived` returns at the trial point."""
     try:
         with np.errstate(all="ignore"):  # NumPy's floats can be divided by 0
             values = model.derived({name: np.float64(value) for name, value in trial.items()})
@@ -140,8 +144,10 @@ def numbers(source: str, result: Mapping[str, float]) -> dict[str, float]:
 
 
 def lacks(model: object, what: str) -> InputError:
+    """The error for a model that does not define `what`."""
     return InputError(f"{type(model).__name__} must define {what}")
 
 
 def member(model: object, name: str) -> str:
+    """A member's name for a message, such as "MyModel.fit"."""
     return f"{type(model).__name__}.{name}"

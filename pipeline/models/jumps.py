@@ -17,7 +17,10 @@ MAX_JUMP = 1_000_000
 
 
 def jump_tables(jumps: Jumps, unit_probability: float) -> tuple[Floats, Integers]:
-    """Walker's alias tables: odds[type, column], and the column's two sizes."""
+    """The tables from which the simulator draws a jump in constant time, by Walker's alias method.
+
+    It picks a column at random, and then one of `sizes[type, column]` by `odds[type, column]`.
+    """
     chance = number("unit_jump_probability", unit_probability, 0.01, 1)
     if isinstance(jumps, str):
         geometric = one_of("jumps", jumps, ["geometric", "unit"]) == "geometric" and chance < 1
@@ -95,16 +98,17 @@ def count_jumps(path: QuotePath) -> list[Integers]:
 
 
 def totals(sizes: Integers, *weights: ArrayLike) -> Integers:
-    """The distinct sizes, and under them the sum of each weight."""
+    """A matrix whose first row has the distinct sizes, and each further row a weight's sums."""
     distinct = np.unique(sizes)
     places = distinct.searchsorted(sizes)
     return np.array([distinct, *(np.bincount(places, weight) for weight in weights)], np.int64)
 
 
 def uncapped(count: Integers, capped: Integers) -> Floats:
-    """Kaplan and Meier's estimate: a capped jump shows only that the draw was at least that size.
+    """The probability of each jump size without the spread's cap, by Kaplan and Meier's estimate.
 
-    What is left over goes to the largest size seen.
+    A jump that ended at the minimum spread shows only that the draw was at least that size. The
+    probability that is left over goes to the largest size seen.
     """
     at_risk = count[::-1].cumsum()[::-1] - capped
     hazard = np.append((count - capped)[:-1] / at_risk[:-1], 1.0)

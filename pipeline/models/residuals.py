@@ -36,7 +36,7 @@ class PointProcess(Model):
 
     @property
     def _residuals_apply(self) -> bool:
-        """False for a subclass that has its own likelihood, and its parent's residuals."""
+        """False if a subclass has changed the likelihood, but not the residuals to match it."""
         return not overrides(self, "log_likelihood") or overrides(self, *self._residual_sources)
 
     @property
@@ -57,7 +57,7 @@ def anderson_darling(residuals: Floats) -> float:
 
 
 def exponential_p_value(residuals: Floats) -> float:
-    """Of the Kolmogorov-Smirnov test that they are unit exponential."""
+    """The p-value of the Kolmogorov-Smirnov test that the residuals are unit exponential."""
     from scipy.special import kolmogorov
 
     uniform = np.sort(-np.expm1(-residuals))

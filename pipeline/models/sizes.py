@@ -20,7 +20,10 @@ def count_rows(model: object, data: object) -> int:
 
 
 def checked_alike(model: object, drawn: Drawn, data: object) -> Drawn:
-    """`drawn`, if it shows that the length of the data is the size that `simulate` takes."""
+    """Return `drawn` if it has the shapes of the data, and else raise `InputError`.
+
+    Other shapes show that the length of the data is not the `size` that `simulate` takes.
+    """
     if (ours := _shapes(drawn)) != (theirs := _shapes(data)):
         raise InputError(
             f"{contract.member(model, 'simulate')} gave the shapes {ours} for data with {theirs}: "
@@ -30,7 +33,7 @@ def checked_alike(model: object, drawn: Drawn, data: object) -> Drawn:
 
 
 def _shapes(data: object) -> list[tuple[int, ...]]:
-    """Of each part of a tuple or a dict, or else of the whole."""
+    """The shape of each part of a tuple or a dict, or else that of the whole."""
     if isinstance(data, Mapping):
         parts = list(data.values())
     elif isinstance(data, tuple) and any(isinstance(part, Sized) for part in data):

@@ -99,7 +99,7 @@ def let_fit_take_an_estimator(cls: type[Model]) -> None:
 
 
 def _with_origin(result: object, call: inspect.BoundArguments) -> object:
-    """What a class's own `fit` returned. If that is a `Fit`, it can then answer questions."""
+    """What a class's own `fit` returned, with the model and data attached if it is a `Fit`."""
     if not isinstance(result, Fit) or len(call.args) < 2:
         return result
     model, data, *more = call.args

@@ -1,4 +1,4 @@
-"""Which column of a table holds what."""
+"""Which column of a table plays which role, such as time, bid or symbol."""
 
 import re
 from collections.abc import Sequence
@@ -36,7 +36,7 @@ def find_columns(header: Sequence[str], options: QuoteOptions) -> tuple[Layout, 
 
 
 def layout_of(header: Sequence[str], options: QuoteOptions) -> Layout:
-    """A vendor's layout holds only for the prices that it describes."""
+    """The vendor's layout that the header matches, unless the user names another bid column."""
     names = set(map(normalised_name, header))
     for layout in BY_HEADER:
         bid = normalised_name(options.bid_column or layout.names["bid"])
@@ -84,4 +84,5 @@ def missing_column(role: str, header: Sequence[str], options: QuoteOptions) -> I
 
 @lru_cache(maxsize=4096)
 def normalised_name(name: str) -> str:
+    """A column's name in lower case, with only its letters and digits."""
     return re.sub(r"[\W_]", "", name).casefold()

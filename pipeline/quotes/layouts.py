@@ -23,14 +23,16 @@ USUAL_NAMES = {
 
 @dataclass(frozen=True)
 class Layout:
+    """How one vendor's files are read."""
+
     signature: str  # a header has this layout if it holds all of these names
     names: dict[str, str] = field(default_factory=dict)  # by role, in place of the usual names
-    zone: str | None = None  # of its market, on whose clock its times are written
-    time_format: str | None = None  # of its times, where they are written as digits alone
-    price_scale: float = 1.0  # of its prices, where they are written as whole numbers
+    zone: str | None = None  # the market's time zone, in which the times are written
+    time_format: str | None = None  # for times that are written as digits alone
+    price_scale: float = 1.0  # the written price of one currency unit
     no_price: float = 2.0**63  # a price of this size or more stands for a blank
-    blank_side: str | None = "empty"
-    if_unsorted: str = "give --sort"
+    blank_side: str | None = "empty"  # what a blank price means, if that is known
+    if_unsorted: str = "give --sort"  # the advice for times that are out of order
 
     def names_of(self, role: str) -> str:
         return self.names.get(role, USUAL_NAMES.get(role, ""))

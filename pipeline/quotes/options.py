@@ -23,12 +23,16 @@ class QuoteOptions:
         "the stocks to fit, such as IBM,GE; by default each one"
     )
     exchange: str | Sequence[str] | None = option(
-        "venues to fit apart, such as N,P or 'each', not their best"
+        "venues to fit separately, such as N,P or 'each'; by default the best quotes of all"
     )
     window: str = option("the parts of each day to fit, or 'all'", default="10:00-15:30")
     timezone: str | None = option("the market's zone, such as America/New_York")
-    ties: str = option("merge, or spread as in the paper", default="merge")
-    resolution: float | None = option("the clock's step in seconds; by default the times'", float)
+    ties: str = option(
+        "for quotes with one time: merge, or spread as in the paper", default="merge"
+    )
+    resolution: float | None = option(
+        "the clock's step in seconds; by default the times' common step", float
+    )
     tick: float | None = option("the price grid; by default the prices' common step", float)
     price_scale: float | None = option("the written price of one currency unit", float)
     seed: int = option("for the residual test, and to order the halves of a two-sided move", int, 0)
@@ -41,12 +45,14 @@ class QuoteOptions:
     ask_column: str | None = option("the column of ask prices")
     symbol_column: str | None = option("the column of symbols, or 'none'")
     exchange_column: str | None = option("the column of venues, or 'none'")
-    time_format: str | None = option("such as %H%M%S.%f or '%Y%m%d %H%M%S%f'")
-    time_unit: str | None = option("of times that are numbers: s, ms, us or ns")
-    date_format: str | None = option("such as %d/%m/%Y")
+    time_format: str | None = option(
+        "how times are written, such as %H%M%S.%f or '%Y%m%d %H%M%S%f'"
+    )
+    time_unit: str | None = option("the unit of times that are numbers: s, ms, us or ns")
+    date_format: str | None = option("how dates are written, such as %d/%m/%Y")
     source_timezone: str | None = option("the zone of times that are written without one")
     decimal: str | None = option("the decimal mark: point or comma")
-    encoding: str = option("of text files", default="utf-8")
+    encoding: str = option("the encoding of text files", default="utf-8")
     blank_side: str | None = option("what a blank or zero price means: empty or unchanged")
     sort: bool = option("put the rows in order of time", bool, False)
 
@@ -103,7 +109,7 @@ class QuoteOptions:
 
 
 def listed(names: str | Sequence[str]) -> list[str]:
-    """From a list, or from text with commas between the names."""
+    """The names as a list, from a list or from a text with commas between them."""
     parts = names if isinstance(names, list | tuple) else str(names).split(",")
     return [str(part).strip() for part in parts]
 

@@ -16,7 +16,9 @@ from hawkes_study.quotes.times import time_text
 from hawkes_study.quotes.window import SECOND
 
 SHORTEST_BREAK = 60 * SECOND
-BREAK_RATIO = 15  # to the pace: a Poisson process waits that long once in e^30 gaps
+# A break is this many times the day's pace (see `is_break`). A Poisson process waits that long once
+# in e^30 gaps.
+BREAK_RATIO = 15
 MOST_BREAKS = 0.02  # as a share of the gaps
 
 ONE_SIDED, OFF_GRID, CROSSED = -1, -2, -3  # states of the book that stand in place of prices
@@ -42,9 +44,10 @@ class CleanQuotes:
         return CleanQuotes(starts, ends, self.bids[rows], self.asks[rows], self.tick, self.rule)
 
     def path(self, opening: int | None = None) -> QuotePath | None:
-        """In seconds on a clock that runs only while a quote stands. None if no move is seen.
+        """The quotes as a path, or None if no move is seen.
 
-        Its pauses are the time that is cut out, from any given `opening` on.
+        Its clock is in seconds, and runs only while a quote stands. Its `pauses` are the time that
+        is cut out, counted from `opening` if that is given.
         """
         clock = np.append(0, np.cumsum(self.ends - self.starts)) / SECOND
         seen = np.append(True, self.starts[1:] == self.ends[:-1])
@@ -122,7 +125,7 @@ def count(flags: Flags) -> int:
 
 
 def rows_in_state(in_state: Flags, changes: Integers, inside: Flags) -> int:
-    """The rows inside the window that bring the book into a state, or leave it there."""
+    """The number of rows inside the window after which the book is in a given state."""
     if not in_state.any():
         return 0
     return count(np.repeat(in_state, np.diff(changes, append=len(inside))) & inside)
@@ -215,7 +218,7 @@ def is_break(gaps: Integers) -> Flags:
 
 
 def quote_changes(bids: Floats | Integers, asks: Floats | Integers) -> Flags:
-    """Whether each quote is other than the one before."""
+    """Whether each quote differs from the one before. The first always does."""
     flags = np.ones(len(bids), bool)
     flags[1:] = (bids[1:] != bids[:-1]) | (asks[1:] != asks[:-1])
     return flags

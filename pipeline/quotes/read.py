@@ -22,7 +22,7 @@ from hawkes_study.quotes.times import nanoseconds, read_times, time_text
 from hawkes_study.quotes.values import Column, RowError, floats, is_blank, is_text, labels, to_numpy
 from hawkes_study.quotes.window import DAY, SECOND, parse_window, trading_day, undated_day
 
-RARE_BLANKS = 0.01  # of the rows: so few give about the same fit, whatever they mean
+RARE_BLANKS = 0.01  # a share of blank prices so small that their meaning hardly affects the fit
 
 
 def read_days(
@@ -78,7 +78,7 @@ def table_of(source: Source, options: QuoteOptions) -> QuoteTable:
 
 
 def holds_quote(table: QuoteTable) -> Flags:
-    """Blank rows do not, and nor does the trailer of NYSE's files."""
+    """Which rows hold a quote. Blank rows do not, and nor does the last line of NYSE's files."""
     time, bid, ask = (table.columns[role] for role in ("time", "bid", "ask"))
     timed = ~to_numpy(is_blank(time))
     if not timed.all():
@@ -94,7 +94,7 @@ def holds_quote(table: QuoteTable) -> Flags:
 
 
 def refuse_sampled_feeds(table: QuoteTable) -> None:
-    """A feed that shows the book only now and then hides the moves in between."""
+    """Raise `InputError` for a feed that shows the book only now and then, and hides moves."""
     sampled = []
     if "record_type" in table.columns:
         names_seen = labels(table.columns["record_type"])[1]
@@ -113,7 +113,7 @@ def refuse_sampled_feeds(table: QuoteTable) -> None:
 
 
 def are_whole_seconds(times: Column) -> bool:
-    """Judged by the first rows. A column that cannot be read as times shows nothing."""
+    """Whether the first times are all whole seconds. False if they cannot be read as times."""
     try:
         return not (nanoseconds(times.drop_null()[:100], QuoteOptions())[0] % SECOND).any()
     except (InputError, IndexError, pa.ArrowException):
@@ -147,7 +147,7 @@ def book_labels(table: QuoteTable, role: str, options: QuoteOptions) -> tuple[In
 
 
 def prices(table: QuoteTable, side: str, options: QuoteOptions) -> Floats:
-    """In currency units. A blank is NaN, and the price of a size of 0 is 0."""
+    """One side's prices in currency units: NaN where blank, and 0 where the size is 0."""
     layout, values = table.layout, floats(table.columns[side], side, options.decimal)
     values = np.where(np.abs(values) >= layout.no_price, np.nan, values)
     if not (options.blank_side or layout.blank_side):
@@ -192,6 +192,7 @@ def groups(codes: Integers) -> list[slice] | list[Integers]:
 
 
 def in_order(rows: Rows, layout: layouts.Layout, options: QuoteOptions) -> Rows:
+    """The rows, if their times are in order or the option `sort` allows sorting them."""
     times = rows.times
     if not (backwards := times[1:] < times[:-1]).any():
         return rows
@@ -206,6 +207,7 @@ def in_order(rows: Rows, layout: layouts.Layout, options: QuoteOptions) -> Rows:
 
 
 def by_day(rows: Rows, name: str, options: QuoteOptions) -> Iterator[tuple[str, Rows]]:
+    """Each trading day's date and rows. Times without dates are one day, called `name`."""
     window, first = parse_window(options.window), 0
     while first < len(rows.times):
         time = int(rows.times[first])

@@ -13,7 +13,7 @@ from hawkes_study.quotes.window import Range
 
 
 class DayKey(NamedTuple):
-    """What is fitted apart. The exchange is empty for the best quotes of all venues."""
+    """A book and a day, which get one fit. The exchange is "" for the best quotes of all venues."""
 
     symbol: str
     exchange: str
@@ -29,7 +29,7 @@ class DayKey(NamedTuple):
 
 @dataclass(frozen=True)
 class Rows:
-    """A price is NaN where it was blank, and 0 where its size was."""
+    """Rows of quotes. A price is NaN where it was blank, and 0 where its size was 0."""
 
     source: str
     times: Integers  # nanoseconds: in UTC if there is a `zone`, and otherwise as written

@@ -20,7 +20,7 @@ LOBSTER_HALF = re.compile("message|orderbook", re.IGNORECASE)
 
 @dataclass(eq=False)
 class Source:
-    """Its files' paths are absolute, so that it can be read from any process."""
+    """One source of quotes. Its files' paths are absolute, so that any process can read it."""
 
     name: str  # unique in a run. It labels the day of a source that has no dates
     shown: str  # in messages: a file as the user wrote it
@@ -104,5 +104,6 @@ def lobster_pairs(files: list[Path]) -> dict[Path, tuple[Path, Path | None]]:
 
 
 def half_and_rest(file: Path) -> tuple[str, str]:
+    """Whether the file is a "message" or an "orderbook" file, and the rest of its name."""
     name = re.sub(r"(\.[a-z]\w*)+$", "", file.name.lower())
     return LOBSTER_HALF.findall(file.name)[0].lower(), LOBSTER_HALF.sub("", name)

@@ -60,7 +60,7 @@ class QuoteTable:
 
 @contextmanager
 def locate_errors(source: object, lines: Integers | None = None) -> Iterator[None]:
-    """Errors name their source, and their row where they have one."""
+    """Turn an error in reading into an `InputError` that names the source, and the row if known."""
     try:
         yield
     except RowError as error:
@@ -76,7 +76,7 @@ def locate_errors(source: object, lines: Integers | None = None) -> Iterator[Non
 
 
 def frame_table(frame: pd.DataFrame, options: QuoteOptions) -> QuoteTable:
-    """Named or dated levels of the index count as columns."""
+    """A data frame's columns by role. Named or dated levels of its index count as columns."""
     if isinstance(frame.index, pd.DatetimeIndex) and frame.index.name is None:
         frame = frame.rename_axis("time")
     levels = [name for name in frame.index.names if name is not None and name not in frame]
@@ -90,6 +90,7 @@ def frame_table(frame: pd.DataFrame, options: QuoteOptions) -> QuoteTable:
 
 
 def file_table(file: Path, options: QuoteOptions) -> QuoteTable:
+    """A CSV or Parquet file's columns by role. The header is the line that looks most like one."""
     if file.suffix.lower() in (".parquet", ".pq"):
         with parquet.ParquetFile(file) as source:
             header = source.schema_arrow.names
@@ -117,7 +118,7 @@ def file_table(file: Path, options: QuoteOptions) -> QuoteTable:
 
 
 def headerless_table(file: Path, places: dict[str, int], options: QuoteOptions) -> QuoteTable:
-    """The rows from the first that holds two numbers, which no title or header does."""
+    """A file's columns by position, from the first line with two numbers, which no title has."""
     width = max(places.values()) + 1
     for line, delimiter, cells in split_first_lines(file, options.encoding):
         numbers = sum(bool(NUMERIC.match(cell)) for cell in cells[:width])
@@ -180,7 +181,10 @@ def read_columns(
 
 
 def refuse_doubtful_points(prices: Column) -> None:
-    """Spreadsheets that write semicolons also write 80,000 as 80.000."""
+    """Raise `InputError` if every price's point could be a thousands separator.
+
+    Spreadsheets that part columns by semicolons also write 80,000 as 80.000.
+    """
     doubtful = pc.all(pc.match_substring_regex(prices, THOUSANDS_OR_DECIMALS)).as_py()
     if doubtful and (example := pc.max(prices).as_py().strip()):
         raise InputError(
@@ -190,6 +194,7 @@ def refuse_doubtful_points(prices: Column) -> None:
 
 
 def opened(file: Path) -> Any:
+    """A binary stream of the file's content, decompressed if its ending says so."""
     suffix = file.suffix.lower()
     if suffix == ".zip":
         with zipfile.ZipFile(file) as archive:

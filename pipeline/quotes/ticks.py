@@ -10,9 +10,9 @@ from hawkes_study.quotes.options import QuoteOptions
 DECIMAL_TICKS = [float(f"{step}e{power}") for power in range(-10, 7) for step in (1, 2, 2.5, 5)]
 USUAL_TICKS = np.unique([*DECIMAL_TICKS, *(0.5 ** np.arange(9))])[::-1]  # down to 1/256 too
 NEARLY_ALL, MOST = 0.99, 0.9  # shares of the prices
-ENOUGH_MOVES = 20  # fewer cannot contradict a tick, and are not fitted
-SAMPLE = 2000
-FINEST = 1e-3  # of a typical move
+ENOUGH_MOVES = 20  # fewer say too little about the tick, and are not fitted anyway
+SAMPLE = 2000  # the most moves that are looked at
+FINEST = 1e-3  # the smallest tick that is tried, as a share of the median move
 
 
 def find_tick(bids: Floats, asks: Floats, options: QuoteOptions) -> float:

@@ -72,7 +72,7 @@ def read_times(table: QuoteTable, options: QuoteOptions) -> Stamps:
 
 
 def zone_of_written_times(table: QuoteTable, options: QuoteOptions) -> str | None:
-    """None if they are on the market's own clock."""
+    """The zone of times that are written without one, or None if it is the market's own."""
     says_utc = re.search(r"(?i)(?<![a-z])(utc|gmt)(?![a-z+-])", table.names["time"])
     zone = options.source_timezone or ("UTC" if says_utc else None)
     if not zone and options.timezone not in (None, table.layout.zone):
@@ -97,6 +97,7 @@ def to_utc(times: Integers, zone: str) -> Integers:
 
 
 def nanoseconds(column: Column, options: QuoteOptions, vendor_format: str | None = None) -> Stamps:
+    """A column of times of any type or form, as nanoseconds."""
     if pa.types.is_timestamp(column.type):
         zone = column.type.tz
         stamps = to_numpy(column.cast(pa.timestamp("ns", zone)).cast(pa.int64()))
@@ -116,7 +117,7 @@ def nanoseconds(column: Column, options: QuoteOptions, vendor_format: str | None
 
 
 def from_format(column: Column, form: str, decimal: str | None) -> Stamps:
-    """By the codes of `strptime`."""
+    """Read times by a format in the codes of `strptime`."""
     if form in PACKED_CLOCKS:
         values = floats(column, "time", decimal)
         if form == "%H%M%S%f":  # leading zeros may be lost, but decimals come in threes
@@ -158,6 +159,7 @@ def from_packed_clock(values: Floats) -> Integers:
 
 
 def from_text(text: Column, options: QuoteOptions) -> Stamps:
+    """Read times that are written with colons: quickly if they are ISO 8601, and else slowly."""
     for zone in (None, "UTC"):
         with suppress(pa.ArrowInvalid):
             text[:1].cast(pa.timestamp("ns", zone))  # to fail early
@@ -171,7 +173,7 @@ def from_text(text: Column, options: QuoteOptions) -> Stamps:
 
 
 def from_spelled(text: Column, options: QuoteOptions) -> Stamps:
-    """The slow way, for what is not ISO 8601."""
+    """Read times that are not ISO 8601, such as "1/2/2018 2:30:05 PM"."""
     parts = pc.extract_regex(text, DATE_TIME)
     if (index := first_true(pc.is_null(parts))) is not None:
         raise RowError(
@@ -199,6 +201,7 @@ def from_spelled(text: Column, options: QuoteOptions) -> Stamps:
 
 
 def from_numbers(column: Column, options: QuoteOptions) -> Stamps:
+    """Read times that are counts of some unit since midnight or since 1970."""
     try:
         values = floats(column, "time", options.decimal)
     except RowError as error:
@@ -224,6 +227,7 @@ def from_numbers(column: Column, options: QuoteOptions) -> Stamps:
 
 
 def evident_unit(values: Floats) -> int:
+    """The nanoseconds in the unit of these times. Raises `InputError` if that is in doubt."""
     low, high = values.min(), values.max()
     if are_day_numbers(values[:: len(values) // 1000 + 1]):
         raise InputError(
@@ -247,13 +251,19 @@ def evident_unit(values: Floats) -> int:
 
 
 def are_day_numbers(values: Floats) -> bool:
-    """Days since 1900 pass for seconds after midnight, but their fractions avoid the night."""
+    """Whether the times look like a spreadsheet's days since 1900.
+
+    Those pass for seconds after midnight, but their fractions avoid the night.
+    """
     daytime = (np.abs(values % 1 - 0.5) < 0.35) & (values > 30_000) & (values < 60_000)
     return len(values) >= 30 and bool(daytime.all())
 
 
 def are_packed_clocks(values: Floats) -> bool:
-    """HHMMSS passes for seconds after midnight, but its last two digits avoid 60 to 99."""
+    """Whether the times look like HHMMSS.
+
+    That passes for seconds after midnight, but its last two digits avoid 60 to 99.
+    """
     seconds = np.unique(values // 1)
     return bool(len(seconds) >= 30 and np.ptp(seconds) > 60 and is_packed_clock(seconds).all())
 
@@ -263,7 +273,7 @@ def is_epoch(low: float, high: float, unit: int) -> bool:
 
 
 def exact_nanoseconds(column: Column, unit: int, decimal: str | None) -> Integers:
-    """A float cannot hold the nanoseconds since 1970."""
+    """The times in nanoseconds, without going through floats, which cannot hold them since 1970."""
     with suppress(pa.ArrowInvalid):
         return np.asarray(to_numpy(column.cast(pa.int64())) * unit)
     text = with_decimal_point(
@@ -274,7 +284,10 @@ def exact_nanoseconds(column: Column, unit: int, decimal: str | None) -> Integer
 
 
 def midnights(column: Column, date_format: str | None) -> Integers:
-    """Every format that reads all the dates must read them alike."""
+    """Each date's midnight, in nanoseconds since 1970.
+
+    Raises `InputError` if two formats both read all the dates, but disagree.
+    """
     places, written = labels(
         column.cast(pa.date32()) if pa.types.is_temporal(column.type) else column
     )

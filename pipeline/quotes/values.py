@@ -28,7 +28,7 @@ class RowError(InputError):
 
 
 def floats(column: Column, name: str, decimal: str | None) -> Floats:
-    """A missing value is NaN."""
+    """The column's numbers, with NaN for a missing one. `decimal` is "point", "comma" or None."""
     if decimal != "comma" or not is_text(column):
         with suppress(pa.ArrowInvalid):
             return to_numpy(pc.cast(column, pa.float64(), safe=False))
@@ -36,7 +36,10 @@ def floats(column: Column, name: str, decimal: str | None) -> Floats:
 
 
 def with_decimal_point(column: Column, name: str, decimal: str | None) -> Column:
-    """Text that a program can read, if one way of writing numbers fits the whole column."""
+    """The column's numbers as text with a decimal point, and no thousands separator.
+
+    Raises `RowError` unless the whole column can be read in exactly one way.
+    """
     text = pc.utf8_trim_whitespace(column)
     text = pc.if_else(pc.is_in(pc.utf8_lower(text), pa.array(MISSING)), None, text)
     misfits = {
@@ -86,7 +89,7 @@ def is_text(column: Column) -> bool:
 
 
 def decoded(column: Column) -> Column:
-    """Categories become their values."""
+    """The column, with a categorical one turned into its values."""
     return column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
 
 

@@ -18,7 +18,7 @@ Range = tuple[int, int]
 
 @dataclass(frozen=True)
 class TradingDay:
-    """Its times are in UTC where the market's zone is known, and otherwise as they were written."""
+    """One day's times: in UTC where the market's zone is known, and otherwise as written."""
 
     date: str  # on which the window opens
     span: Range  # of all the rows that belong to it
@@ -26,7 +26,10 @@ class TradingDay:
 
 
 def parse_window(text: str) -> tuple[Range, ...]:
-    """Ranges of time since the midnight before the first. A later one may fall on the next day."""
+    """A window such as "09:30-11:30,13:00-15:00", as ranges of nanoseconds since midnight.
+
+    That is the midnight before the first range, so a later one may fall on the next day.
+    """
     if text == "all":
         return ((0, DAY),)
     edges: list[int] = []
@@ -65,7 +68,7 @@ def days_near(
 
 
 def instant(wall_time: int, zone: str | None) -> int:
-    """When the market's clocks show this whole second."""
+    """The time in UTC at which the market's clocks show this whole second."""
     if zone is None:
         return wall_time
     shown = EPOCH + timedelta(seconds=wall_time // SECOND)

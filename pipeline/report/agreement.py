@@ -15,11 +15,15 @@ RATE_MARGIN = 0.05  # on average over Figure 4's points
 
 
 def table1_agreement(analysis: Analysis) -> pd.DataFrame:
-    """The best cells' accuracy, with the `ratio` of the standard deviations and the `mean_gap`.
+    """The accuracy of each scenario's best cell, compared with the paper's Table 1.
 
-    For `mean` and `std`, `_is_off` says that the gap is beyond Monte Carlo error and the paper's
-    rounding, and `_differs` that it is also past the margin. `is_rough` says that a gap as wide as
-    the margin could go unseen.
+    It adds these columns:
+
+    - `ratio`: our standard deviation over the paper's.
+    - `mean_gap`: the gap between the means, as a share of the paper's.
+    - `mean_is_off`, `std_is_off`: the gap is beyond Monte Carlo error and the paper's rounding.
+    - `mean_differs`, `std_differs`: it is also wider than its margin.
+    - `is_rough`: there are so few fits that a gap as wide as the margin could go unseen.
     """
     if analysis.table1.empty:
         return analysis.table1
@@ -45,7 +49,7 @@ def table1_agreement(analysis: Analysis) -> pd.DataFrame:
 
 
 def table4_agreement(analysis: Analysis) -> pd.DataFrame:
-    """The same `ratio` and `std_differs`, against the paper's standard errors."""
+    """The same `ratio`, `std_differs` and `is_rough`, against Table 4's standard errors."""
     if analysis.table4.empty:
         return analysis.table4
     table = of_cells(analysis.accuracy, analysis.best_cells).merge(analysis.table4).query("std > 0")
@@ -56,7 +60,11 @@ def table4_agreement(analysis: Analysis) -> pd.DataFrame:
 
 
 def figure4_agreement(analysis: Analysis) -> pd.DataFrame:
-    """Figure 4's cells: each one's `gap`, the mean gap that `chance` gives, and `is_off`."""
+    """The success rates of the cells that repeat a point of Figure 4, compared with the paper's.
+
+    `gap` is the absolute difference, and `chance` its mean if only chance were at work. `is_off`
+    says that the gap is beyond Monte Carlo error.
+    """
     if analysis.figure4.empty:
         return pd.DataFrame()
     table = analysis.convergence.dropna(subset=["published_success_rate", "success_rate"])

@@ -23,7 +23,10 @@ from hawkes_study.store.catalogue import Record
 
 
 class Analysis:
-    """A table that does not apply is empty. Sets of cells are given by their numbers."""
+    """A study's tables of measures, each computed when it is first needed.
+
+    A table that does not apply to the study is empty. Sets of cells are given by their numbers.
+    """
 
     def __init__(self, results: xr.Dataset, **settings: float | None) -> None:
         self.fits = Fits(results, **settings)
@@ -32,7 +35,7 @@ class Analysis:
 
     @cached_property
     def runs(self) -> list[Record]:
-        """The config, machine and versions of each."""
+        """The config, machine and versions of each run that has added to the store."""
         return list(json.loads(self.results.attrs["provenance"]))
 
     @cached_property
@@ -68,14 +71,14 @@ class Analysis:
 
     @cached_property
     def strategies(self) -> pd.DataFrame:
-        """Users cannot know which guess is good, so strategies are judged over all of them."""
+        """The strategies, pooled over start values such as beta0, which users must guess."""
         if not self.compares_methods:
             return pd.DataFrame()
         return strategy_table(self.fits, over=self.cells.start_value_axes)
 
     @cached_property
     def slopes(self) -> pd.DataFrame:
-        """Only of three sizes or more, where a straight line can be wrong."""
+        """The slopes of RMSE, for series of three sizes or more: any two points fit a line."""
         size = self.cells.size_axis
         if size is None or self.cells.axes[size].nunique() < 3:
             return pd.DataFrame()
@@ -107,12 +110,12 @@ class Analysis:
 
     @cached_property
     def distinct_cells(self) -> Integers:
-        """Of the cells that have the very same fits, the first."""
+        """The cells, without any that only repeat the fits of an earlier one."""
         return np.asarray(self.cells.numbers[np.unique(self.cells.fits, return_index=True)[1]])
 
     @cached_property
     def best_cells(self) -> Integers:
-        """Each scenario's best cell, where it has more than one estimate."""
+        """Each scenario's best cell, if at least two of its fits converged."""
         rows = best_cell_positions(self.fits)
         return np.asarray(self.cells.numbers[rows[self.fits.converged[rows].sum(axis=1) > 1]])
 
@@ -129,12 +132,15 @@ class Analysis:
 
     @cached_property
     def criterion(self) -> str:
-        """The rate by which cells are judged."""
+        """The rate by which cells are judged: success if there are true values."""
         return "success" if self.fits.has_truth.any() else "reached_maximum"
 
     @cached_property
     def swept_axis(self) -> str | None:
-        """The numeric option of a start or estimator that takes the most values, if any varies."""
+        """The convergence plot's x axis: a numeric option of a start or estimator that varies.
+
+        Start values such as beta0 are preferred, and then the option with the most values.
+        """
         options = self.cells.axes[self.cells.strategy_axes].select_dtypes("number")
         counts = {str(axis): n for axis, n in options.nunique().items() if n > 1}
         guesses = [axis for axis in self.cells.start_value_axes if axis in counts]
@@ -142,7 +148,7 @@ class Analysis:
 
     @cached_property
     def strategy_axes(self) -> list[str]:
-        """Those that tell strategies apart."""
+        """The axes that tell strategies apart, other than start values."""
         axes = set(self.cells.strategy_axes) - set(self.cells.start_value_axes)
         return self.label.axes_that_differ(self.distinct_cells, axes)
 
@@ -151,7 +157,7 @@ class Analysis:
         return self.label(cell, self.strategy_axes) or self.label(cell, ["estimator"])
 
     def without_repeats(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Without the rows of cells that only repeat another's fits."""
+        """The table's rows of `distinct_cells`."""
         return table[table["cell"].isin(self.distinct_cells)] if len(table) else table
 
     def has_rounded_clock(self, cells: Integers) -> Flags:
@@ -166,4 +172,5 @@ def analysis_of(results: xr.Dataset | Analysis, **settings: float) -> Analysis:
 
 
 def of_cells(table: pd.DataFrame, cells: Iterable[int]) -> pd.DataFrame:
+    """The table's rows of these cells."""
     return table[table["cell"].isin(cells)]

@@ -26,7 +26,7 @@ MAX_RANGES = 60  # characters
 
 
 def unfinished(analysis: Analysis) -> list[str]:
-    """A note, if the study is."""
+    """A list with a note if the study is unfinished, and else an empty one."""
     finished, planned = analysis.fits.finished.sum(), analysis.fits.status.size
     note = (
         f"The study is unfinished: {finished:,} of {planned:,} replications are done, and every "
@@ -36,7 +36,7 @@ def unfinished(analysis: Analysis) -> list[str]:
 
 
 def scope(analysis: Analysis) -> list[str]:
-    """Which replications the outputs cover, where that is not all that was asked for or stored."""
+    """Notes that say what the outputs cover, if that is less than was asked for or is stored."""
     cells, replications = analysis.fits.status.shape
     stored, notes = (
         analysis.results.attrs.get("stored", [cells, replications]),
@@ -53,7 +53,7 @@ def scope(analysis: Analysis) -> list[str]:
 
 
 def few_replications(analysis: Analysis) -> list[str]:
-    """A note, where an agreement or a tie says little."""
+    """A list with a note if there are so few replications that agreement proves little."""
     most = analysis.fits.finished.sum(axis=1).max()
     note = (
         f"With {counted(most, 'replication')} a cell, Monte Carlo error hides all but large "
@@ -63,6 +63,7 @@ def few_replications(analysis: Analysis) -> list[str]:
 
 
 def failures(analysis: Analysis) -> str:
+    """A sentence that counts the failed replications, by kind."""
     table = analysis.convergence
     text = f"{table['failed'].sum():,} of {table['replications'].sum():,} replications failed"
     counts = [f"{k.replace('_', ' ')}: {table[k].sum():,}" for k in FAILURES if table[k].any()]
@@ -70,7 +71,7 @@ def failures(analysis: Analysis) -> str:
 
 
 def failure_alerts(analysis: Analysis) -> list[str]:
-    """One, if so many fits are missing from the cells that the answer rests on."""
+    """A list with a warning if many fits failed in the cells that the answer rests on."""
     best = analysis.convergence.iloc[best_cell_positions(analysis.fits)]
     if best["failed"].sum() > MANY_FAILURES * best["replications"].sum():
         return [f"{failures(analysis)} Bias, spread and coverage describe only the others."]
@@ -80,7 +81,7 @@ def failure_alerts(analysis: Analysis) -> list[str]:
 def failure_section(analysis: Analysis, folder: Path) -> Section | None:
     failed = analysis.without_repeats(analysis.convergence).query("failed > 0")
     causes = commonest_causes(analysis.results)
-    if failed.empty:  # though a statistic may have
+    if failed.empty:  # no fit failed, but a statistic may have
         return Section("Failures", messages=causes) if causes else None
     finding = (
         f"{failures(analysis)} A failure is never redrawn. It counts against a rate of success, "
@@ -103,6 +104,7 @@ def failure_section(analysis: Analysis, folder: Path) -> Section | None:
 
 
 def advice(analysis: Analysis, need: Need) -> str:
+    """A sentence on a measure's Monte Carlo error, and the replications that its target takes."""
     text = f"{need.measure[0].upper()}{need.measure[1:]} are good to ± {need.error}"
     if need.replications <= analysis.fits.finished.sum(axis=1).min():
         return f"{text}, and need no more replications."
@@ -110,7 +112,7 @@ def advice(analysis: Analysis, need: Need) -> str:
 
 
 def precision_section(analysis: Analysis, needs: Sequence[Need], folder: Path) -> Section | None:
-    """Of several needs for one measure, the first counts."""
+    """The section on how many replications are needed. Each measure's first need counts."""
     needs = [
         need for i, need in enumerate(needs) if need.measure not in [n.measure for n in needs[:i]]
     ]
@@ -170,13 +172,13 @@ def repeat_section(analysis: Analysis, folder: Path) -> Section:
 
 
 def _study_folder(analysis: Analysis, folder: Path) -> Path:
-    """As a command that runs in the page's `folder` must name it."""
+    """The study's folder, as a command that runs in the page's `folder` must name it."""
     study = Path(analysis.results.encoding.get("source", folder / "store")).parent.resolve()
     return Path() if study == folder.resolve() else study
 
 
 def _config_file(analysis: Analysis, folder: Path) -> Path:
-    """Ours, where the user has a config.yaml of their own."""
+    """The config that the run saved. It has another name if config.yaml is the user's own."""
     study = _study_folder(analysis, folder)
     ours = OutputFolder(folder / study).ours(["config.yaml"])
     return study / (ours[-1].name if ours else "config.yaml")

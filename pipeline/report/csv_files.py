@@ -12,12 +12,15 @@ import pyarrow.csv
 from hawkes_study.kernels.arrays import Floats
 from hawkes_study.report.typeset import NUMBER
 
-DIGITS = 12  # which hide rounding errors, as in 0.30000000000000004
-EXACT_POWERS = 22  # of ten, that a float can hold
+DIGITS = 12  # significant ones: few enough to hide rounding errors, as in 0.30000000000000004
+EXACT_POWERS = 22  # 10**22 is the highest power of ten that a float holds exactly
 
 
 def as_csv(table: pd.DataFrame, rounded: bool = True) -> bytes:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """The table as CSV, without its index. With `rounded`, floats have `DIGITS` digits.
+
+    Text that a spreadsheet would run as a formula gets a leading apostrophe.
+    """
     arrays, needs_quotes = [], False
     for _, column in table.items():
         if column.dtype.kind == "f":

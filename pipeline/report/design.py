@@ -19,7 +19,7 @@ from hawkes_study.report.layout import by_parameter
 from hawkes_study.report.wording import counted, exact, listed, span
 from hawkes_study.study.modules import PICKLED
 
-MAX_VALUES = 24  # of an axis, that the design lists
+MAX_VALUES = 24  # an axis with more is shown as a range
 
 
 def introduction(analysis: Analysis) -> str:
@@ -90,7 +90,7 @@ def _is_short(value: object) -> bool:
 
 
 def _class_name(spec: Spec) -> str:
-    """An object that a script or notebook gave has none."""
+    """The name of the spec's class. An object from a script or notebook is "user's own"."""
     module, _, name = str(spec["_target_"]).replace(":", ".").rpartition(".")
     return "user's own" if module.startswith(PICKLED) else name
 
@@ -136,7 +136,7 @@ def _meaning(group: str, spec: Spec) -> str:
 
 @cache
 def _description(group: str, name: str) -> str:
-    """The comment that opens its file in the config group."""
+    """A shipped component's description: the comment that opens its config file."""
     lines = (files("hawkes_study.conf") / group / f"{name}.yaml").read_text("utf-8").splitlines()
     return " ".join(
         line.lstrip("# ").replace("`", "")

@@ -28,7 +28,7 @@ MAX_OPEN_ROWS = 70  # of a table that shows without a click
 class Picture(NamedTuple):
     name: str  # of its files, without the suffix
     caption: str
-    labels: Sequence[str] = ()  # within it, which may need a definition
+    labels: Sequence[str] = ()  # the texts inside it, whose terms may need a definition
 
 
 class Term(NamedTuple):
@@ -36,7 +36,7 @@ class Term(NamedTuple):
 
     name: str
     meaning: str
-    pattern: str = ""  # that finds a use. By default its name, in any case
+    pattern: str = ""  # a regular expression that finds a use; by default its name, in any case
 
     def is_in(self, text: str) -> bool:
         return bool(re.search(self.pattern or rf"(?i)(?<!\w){re.escape(self.name)}", text))
@@ -44,16 +44,16 @@ class Term(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Section:
-    """Its fields stand on the page in this order."""
+    """A titled part of the page. Its fields stand there in this order."""
 
     title: str
     findings: Sequence[str] = ()
-    messages: Sequence[str] = ()  # which are shown exactly as they are
+    messages: Sequence[str] = ()  # texts that are shown without typesetting
     pictures: Sequence[Picture] = ()
     tables: Sequence[TextTable] = ()
     details: Sequence[TextTable] = ()  # tables for look-up, which are folded away
-    is_folded: bool = False  # whether all of its tables are
-    commands: Mapping[str, str] = field(default_factory=dict)  # by what each does
+    is_folded: bool = False  # whether `tables` are folded away too
+    commands: Mapping[str, str] = field(default_factory=dict)  # each command, by its purpose
     downloads: Mapping[str, str] = field(default_factory=dict)  # what each file holds
     sources: Sequence[str] = ()  # the files that have its numbers
     listings: Mapping[str, str] = field(default_factory=dict)  # folded text, by title
@@ -64,7 +64,7 @@ class Section:
 
     @property
     def text(self) -> str:
-        """All in it that may need a definition."""
+        """All the section's text, in which terms that need a definition are looked for."""
         words = [*self.findings, *(t for p in self.pictures for t in (p.caption, *p.labels))]
         for table in [*self.tables, *self.details]:
             labels = {label for key in table.entries.index.to_flat_index() for label in key}
@@ -84,7 +84,7 @@ class Page:
 
 
 def write_page(page: Page, outputs: OutputFolder) -> Path:
-    """Write it after the files that it links to, whose names may not be the usual ones."""
+    """Write the page. Do this last: it links to the other files by the names that they got."""
     with outputs.drafts(replacing=[PAGE]) as drafts:
         (drafts / PAGE).write_text(as_html(page, outputs.places), encoding="utf-8")
     return outputs.places[PAGE]
@@ -101,7 +101,7 @@ def as_html(page: Page, places: Mapping[str, Path]) -> str:
     defined: set[Term] = set()
 
     def terms_in(*texts: str) -> tuple[list[Term], list[Term]]:
-        """Those that the page has not defined yet, and those that it has."""
+        """The terms in these texts: those that the page has not defined yet, and the others."""
         used = [term for term in page.terms if any(map(term.is_in, texts))]
         new, known = [t for t in used if t not in defined], [t for t in used if t in defined]
         defined.update(used)
@@ -123,11 +123,10 @@ def as_html(page: Page, places: Mapping[str, Path]) -> str:
 def capped_table(
     entries: pd.DataFrame, caption: str, note: str = "", total: int = 0, kept: str = "first"
 ) -> TextTable:
-    """A table of at most `MAX_ROWS` rows, which says so if it leaves others out.
+    """A table of at most `MAX_ROWS` rows, whose caption says so if it leaves others out.
 
-    Args:
-        total: How many rows there are, if the caller has already left some out.
-        kept: Which rows these are.
+    `total` is the full number of rows, if the caller has already left some out. `kept` is the
+    caption's word for those that remain.
     """
     if (total := max(total, len(entries))) > MAX_ROWS:
         caption += f": only the {kept} {MAX_ROWS:,} of {total:,} rows"
@@ -135,7 +134,7 @@ def capped_table(
 
 
 def _row(labels: Iterable[str], entries: Iterable[str]) -> Markup:
-    """Outside the template, which is slow at tens of thousands of entries."""
+    """One row of a table as HTML. The template would be slow at tens of thousands of entries."""
     cells = [f"<th>{html(label)}</th>" for label in labels]
     for entry in entries:
         value, sign, error = str(escape(entry.removesuffix(FLAG))).partition(" ±")

@@ -42,6 +42,7 @@ TITLES = {
     "quantile_05": "5% quantile",
     "quantile_95": "95% quantile",
 }
+# A measure whose name ends in one of these is shown in percent.
 SHARES = (
     "_rate",
     "coverage",
@@ -63,7 +64,7 @@ def title(measure: str) -> str:
 
 
 def plain(table: pd.DataFrame, measure: str) -> list[str]:
-    """Its values alone: counts in full, shares in percent, and the rest to a few digits."""
+    """A measure's values as text: counts in full, shares in percent, the rest to a few digits."""
     values = table[measure].tolist()
     if pd.api.types.is_integer_dtype(table[measure]):
         return list(map(exact, values))
@@ -74,7 +75,7 @@ def plain(table: pd.DataFrame, measure: str) -> list[str]:
 
 
 def with_errors(table: pd.DataFrame, measure: str) -> list[str]:
-    """Its values, with their Monte Carlo errors if it has any."""
+    """A measure's values as text, with their Monte Carlo errors if it has any."""
     if measure + MCSE not in table:
         return plain(table, measure)
     both = percent_with_error if measure.endswith(SHARES) else number_with_error
@@ -84,17 +85,18 @@ def with_errors(table: pd.DataFrame, measure: str) -> list[str]:
 def entries_by_title(
     table: pd.DataFrame, *measures: str, errors: bool = True
 ) -> dict[str, list[str]]:
-    """The entries of those of these measures that the table has, by title."""
+    """The entries of each of these measures that the table has, by the measure's title."""
     entries = with_errors if errors else plain
     return {title(name): entries(table, name) for name in measures if name in table}
 
 
 def flagged(entries: list[str], flags: Any) -> list[str]:
+    """The entries, with a * after each one whose flag is set."""
     return [entry + FLAG * bool(flag) for entry, flag in zip(entries, flags, strict=True)]
 
 
 def value_with_error(row: Row, measure: str) -> str:
-    """One value with its error, for a sentence."""
+    """One row's value of a measure with its Monte Carlo error, for a sentence."""
     both = percent_with_error if measure.endswith(SHARES) else number_with_error
     return both(row[measure], row[measure + MCSE])
 
@@ -113,5 +115,4 @@ def records(table: pd.DataFrame) -> Iterator[Row]:
 
 
 def row_with_highest(table: pd.DataFrame, score: "pd.Series[float]") -> Row:
-    """The row with the highest score."""
     return next(records(table.loc[[score.idxmax()]]))

@@ -16,7 +16,8 @@ from hawkes_study.measures.estimates import estimates_table
 from hawkes_study.outputs import OutputFolder
 from hawkes_study.report.csv_files import as_csv
 
-RSIMSUM_NAMES = ("stat", "est", "mcse", "lower", "upper")  # which it refuses as columns to group by
+# R's rsimsum refuses to group by a column with one of these names, so such an axis gets a prefix.
+RSIMSUM_NAMES = ("stat", "est", "mcse", "lower", "upper")
 STATA_UNICODE: Final = 118  # the format of Stata 14 and later
 
 

@@ -10,13 +10,17 @@ import pandas as pd
 
 from hawkes_study.report.typeset import latex, latex_numbers, markdown
 
-PAGE_ROWS = 40  # of a LaTeX table, which cannot break across pages
-MAX_LABEL = 300  # characters of a label in LaTeX, which has a widest box
+PAGE_ROWS = 40  # the most rows in one LaTeX tabular, since that cannot break across pages
+MAX_LABEL = 300  # characters of a label, since LaTeX limits the width of a box
 
 
 @dataclass(frozen=True, eq=False)
 class TextTable:
-    """Its entries are our own text. Its labels, caption and note may hold anybody's."""
+    """A table whose entries are already formatted as text, with row labels in the index.
+
+    The entries are safe as they are. The labels, caption and note may hold a user's text, and so
+    must be escaped.
+    """
 
     entries: pd.DataFrame
     caption: str = ""
@@ -24,7 +28,7 @@ class TextTable:
 
     @property
     def headings(self) -> list[str]:
-        """Of the columns of labels."""
+        """The headings of the columns that hold the row labels."""
         return [str(name or "") for name in self.entries.index.names]
 
     @property
@@ -39,12 +43,12 @@ class TextTable:
 
     @property
     def rows(self) -> Iterator[tuple[tuple[str, ...], list[str]]]:
-        """The labels and the entries of each."""
+        """The labels and the entries of each row."""
         return zip(map(_labels, self.entries.index), self.entries.values.tolist(), strict=True)
 
     @property
     def flat_header(self) -> list[str]:
-        """On one line, for formats in which nothing spans columns."""
+        """The header on one line, for formats in which nothing spans columns."""
         titles = (", ".join(filter(None, _labels(column))) for column in self.entries.columns)
         return [*self.headings, *titles]
 
@@ -76,7 +80,7 @@ def as_markdown(table: TextTable) -> str:
 
 
 def as_latex(table: TextTable, label: str = "") -> str:
-    """For a paper that loads booktabs. With a caption or a label, it is a float."""
+    """The table for a paper that loads booktabs. With a caption or a label, it is a float."""
     note = _latex_note(table.note)
     if not (table.caption or label):
         return "\n\\par\\bigskip\n".join(_tabulars(table)) + f"\n{note}"
@@ -116,7 +120,7 @@ def _latex_note(note: str) -> str:
 
 
 def _tabulars(table: TextTable) -> Iterator[str]:
-    """One for each page. Each is set in a box, which graphicx shrinks if it is too wide."""
+    """A tabular for each page, in a box that graphicx shrinks if it is too wide."""
     for first in range(0, len(table.entries), PAGE_ROWS):
         page = TextTable(table.entries.iloc[first : first + PAGE_ROWS])
         yield (
@@ -128,7 +132,7 @@ def _tabulars(table: TextTable) -> Iterator[str]:
 
 
 def _tabular(table: TextTable) -> str:
-    """Styler sets the body. It has no rules under groups of columns, so the header is ours."""
+    """One tabular. pandas' Styler sets the body, but cannot rule groups of columns in a header."""
 
     def typeset(label: object) -> str:
         return latex(str(label)[:MAX_LABEL])

@@ -53,7 +53,13 @@ COMPONENTS = {
 
 
 class Labels:
-    """Such as "true beta = 400, n = 5,000, BFGS". Axes that do not apply are left out."""
+    """Names cells in words, such as "true beta = 400, n = 5,000, BFGS".
+
+    Attributes:
+        axes: The axes, in the order in which a label names them.
+        given: Each cell's value on each axis.
+        effective: The same, but blank for a start that the estimator ignores.
+    """
 
     def __init__(self, cells: Cells) -> None:
         self._cells = cells
@@ -65,7 +71,7 @@ class Labels:
         self._digits = {axis: _enough_digits(column) for axis, column in numbers.items()}
 
     def _completed(self, axes: pd.DataFrame) -> pd.DataFrame:
-        """With each start's dagger, and the true values that a part of the grid does not vary."""
+        """The axes, with daggers on starts that use the truth, and true values filled in."""
         cells = self._cells
         truths = cells.truths.rename(columns=axis_name)
         table = axes[self.axes].fillna(truths[cells.true_axes])
@@ -74,7 +80,7 @@ class Labels:
         return table.assign(**{CELL: cells.numbers})
 
     def axes_that_differ(self, cells: Any, among: Iterable[str] | None = None) -> list[str]:
-        """The axes, of all or of those `among`, that it takes to tell these cells apart."""
+        """The axes that it takes to tell these cells apart, chosen from all or from `among`."""
         table = self.effective.loc[pd.unique(np.asarray(cells))]
         started = table[self._cells.uses_start[self._cells.positions(table.index)]]
         chosen = set(self.axes if among is None else among)
@@ -84,7 +90,9 @@ class Labels:
             if axis in chosen
             and (started if axis in self._cells.start_axes else table)[axis].nunique(False) > 1
         ]
-        if "parameter_set" in axes:  # which may already say what a true parameter is
+        if (
+            "parameter_set" in axes
+        ):  # then a true parameter is needed only if it varies within a set
             within = table.groupby("parameter_set")[axes].nunique(dropna=False).max()
             axes = [axis for axis in axes if axis not in self._cells.true_axes or within[axis] > 1]
         # Cells of different runs may differ in something that is no axis, such as the seed.
@@ -92,11 +100,12 @@ class Labels:
         return [*axes, CELL] if among is None and are_alike else axes
 
     def __call__(self, cell: int, axes: Iterable[str]) -> str:
+        """The label of one cell, from these axes. Those that do not apply to it are left out."""
         phrases = (self.phrase(axis, self.effective.at[cell, axis]) for axis in axes)
         return ", ".join(filter(None, phrases))
 
     def of_cells(self, cells: Any, axes: Iterable[str] | None = None) -> list[str]:
-        """A label for each: by default the shortest that tell them apart."""
+        """A label for each cell, from these axes: by default those that tell the cells apart."""
         shown = self.axes_that_differ(cells) if axes is None else list(axes)
         table = self.effective.loc[list(cells), shown]
         phrases = []
@@ -117,7 +126,7 @@ class Labels:
         return f"true {name}" if axis in self._cells.true_axes else HEADINGS.get(axis, name)
 
     def value(self, axis: str, value: Any) -> str:
-        """As it stands under its heading."""
+        """An axis's value as text, to stand under the axis's heading."""
         if axis in self._digits:
             value = float(f"{value:.{self._digits[axis]}g}") if value % 1 else value
         text = str(value) if axis == CELL else exact(value)
@@ -129,7 +138,7 @@ class Labels:
         return COMPONENTS.get(text, text) if names_component else text
 
     def phrase(self, axis: str, value: Any) -> str:
-        """As it stands alone."""
+        """An axis's value as text that can stand alone, such as "n = 500"."""
         if not (text := self.value(axis, value)) or (axis, text) == ("start", "multistart"):
             return text
         if axis in PHRASES and axis not in self._cells.true_axes:
@@ -138,7 +147,10 @@ class Labels:
 
 
 def _enough_digits(column: "pd.Series[float]") -> int:
-    """To tell its values apart. A range gives values such as 642.424242424."""
+    """The significant digits that tell the column's values apart, from 6 up.
+
+    A range gives values such as 642.424242424, which would be too long in full.
+    """
     values = column.dropna().unique()
     enough = (n for n in range(6, 10) if len({f"{value:.{n}g}" for value in values}) == len(values))
     return next(enough, 10)

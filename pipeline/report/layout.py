@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from hawkes_study.kernels.arrays import Integers
 from hawkes_study.report.labels import MEASURE, METHOD, PARAMETER, Labels
 
-Entries = Mapping[str, Sequence[Any]]  # by title: an entry for each row of some keys
+Entries = Mapping[str, Sequence[Any]]  # each measure's column of entries, by its title
 
 ENTRY = ":entry"
 MAX_COLUMNS = 12  # of parameters side by side. More go down the page
 
 
 def listing(label: Labels, keys: pd.DataFrame, entries: Entries) -> pd.DataFrame:
-    """A row for each row of `keys`, and a column for each title that has any entry."""
+    """A table with a row for each row of `keys`, and a column for each title that has any entry."""
     index = _index(keys, label.value, label.heading)
     return pd.DataFrame({k: list(column) for k, column in entries.items() if any(column)}, index)
 
@@ -32,8 +32,10 @@ def by_parameter(
     """The paper's layout: parameters side by side, and the measures in rows under each cell.
 
     Args:
-        table: Measures with a `cell` and a `parameter`.
-        axes: Those that label a cell. By default, all that it takes.
+        label: What names the cells.
+        table: Measures, with the columns `cell` and `parameter`.
+        entries: What to show for each of its rows.
+        axes: The axes that label a cell: by default those that tell the cells apart.
         by_method: Whether the table's `method` tells its rows apart too.
     """
     keys = label.keys(table, axes)
@@ -50,7 +52,7 @@ def by_parameter(
 
 
 def stacked(keys: pd.DataFrame, entries: Entries) -> pd.DataFrame:
-    """A row for each entry: its keys, its measure's title, and itself."""
+    """The entries in long form: a row for each, with its keys and its measure's title."""
     parts = [keys.assign(**{MEASURE: name, ENTRY: list(own)}) for name, own in entries.items()]
     return pd.concat(parts, ignore_index=True)
 
@@ -58,7 +60,7 @@ def stacked(keys: pd.DataFrame, entries: Entries) -> pd.DataFrame:
 def crossed(
     label: Labels, long: pd.DataFrame, rows: Sequence[str], columns: Sequence[str]
 ) -> pd.DataFrame:
-    """The entries of `stacked`, with these keys down and across."""
+    """Pivot the long form of `stacked`, with the keys `rows` down and `columns` across."""
     grid, down, across = _grid(long, rows, columns, "")
     header = _index(across, label.phrase, lambda _: "")
     return pd.DataFrame(grid, _index(down, label.value, label.heading), header, object)
@@ -86,7 +88,10 @@ def _grid(
 
 
 def _ordered(keys: pd.DataFrame) -> tuple[Integers, pd.DataFrame]:
-    """Each row's place among the distinct keys, and those. Numbers rise; text keeps its order."""
+    """Each row's place among the distinct keys, and those keys.
+
+    Numbers are sorted, and texts keep the order in which they first appear.
+    """
     ranks = [
         pd.factorize(column, sort=pd.api.types.is_numeric_dtype(column))[0]
         for _, column in keys.items()

@@ -13,7 +13,7 @@ MAX_HEADLINES = 2
 
 
 def compared_models(analysis: Analysis) -> pd.DataFrame:
-    """Rows of the selection table: each set of rival models once, as its best cell is fitted."""
+    """The selection table's rows, with each set of rival models once, by its best strategy."""
     if analysis.selection.empty:
         return analysis.selection
     table = analysis.selection.assign(scenario=analysis.cells.scenarios)
@@ -39,12 +39,13 @@ def estimates_beside_simulated(analysis: Analysis) -> pd.DataFrame:
 
 
 def same_named(name: str, names: Collection[str]) -> list[str]:
+    """The name itself if it is among the names, and else its numbered copies such as beta_1."""
     numbered = re.compile(rf"{re.escape(name)}_\d+")
     return [name] if name in names else list(filter(numbered.fullmatch, names))
 
 
 def of_wrong_models(analysis: Analysis, estimates: pd.DataFrame) -> pd.DataFrame:
-    """Those of their rows that have a simulated value to compare with."""
+    """The rows of `estimates_beside_simulated` in which a wrong model has a value to compare."""
     return estimates[
         ~estimates["cell"].isin(analysis.well_specified) & estimates["distance"].notna()
     ]
@@ -53,8 +54,8 @@ def of_wrong_models(analysis: Analysis, estimates: pd.DataFrame) -> pd.DataFrame
 def headline_estimates(analysis: Analysis) -> pd.DataFrame:
     """The rows of the one or two quantities that show best how far wrong models mislead.
 
-    First come those that have a true value. Next are those that the study has an axis for, as it
-    has for what its model always reports. Then come those that are furthest from their namesakes.
+    Quantities with a true value come first. Next come those that are axes of the study, as beta
+    is for a Hawkes model. Then come those that are furthest from the simulated values.
     """
     table = estimates_beside_simulated(analysis)
     wrong = of_wrong_models(analysis, table)
@@ -66,7 +67,7 @@ def headline_estimates(analysis: Analysis) -> pd.DataFrame:
 
 
 def _distance(estimate: float, values: list[float]) -> float:
-    """To the nearest value, from 0 to 1."""
+    """The relative distance from the estimate to the nearest of the values, from 0 to 1."""
     gaps = (abs(estimate - value) / (abs(estimate) + abs(value) or 1) for value in values)
     return min(gaps, default=np.nan)
 

@@ -29,7 +29,7 @@ from hawkes_study.report.topics import (
 from hawkes_study.report.typeset import DAGGER
 from hawkes_study.store.read import study_of
 
-# What a study asks for by name comes before what its axes imply.
+# In order of importance: the tests and intervals that a study names, and then what its axes imply.
 QUESTIONS = (
     tests.topic,
     intervals.topic,
@@ -41,7 +41,7 @@ QUESTIONS = (
 )
 SCREEN_WIDTH, WIDEST = 80, 100
 NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
-SCREEN_LINES = 20  # of 24, less the blank ones, the folder's and the prompt's
+SCREEN_LINES = 20  # a terminal's 24, less two blank lines, the folder's name and the prompt
 MIN_ANSWER_LINES = 8
 TOO_FEW = "Too few fits have converged for any conclusion."
 NOTHING_TO_COMPARE = "The estimates have no true values or rivals to be compared with."
@@ -66,12 +66,12 @@ class Outline:
 
     @property
     def pictures(self) -> list[Picture]:
-        """With the main one first."""
+        """All the report's figures, with the main one first."""
         return [picture for topic in self.topics for picture in topic.section.pictures]
 
     @property
     def tables(self) -> list[TextTable]:
-        """Those for a paper, with the layout of Table 1 first."""
+        """The tables for table.tex and table.md, with the layout of Table 1 first."""
         sections = sorted((t.section for t in self.topics), key=lambda s: s.title != accuracy.TITLE)
         return [_shortened(table) for section in sections for table in section.tables]
 
@@ -115,7 +115,7 @@ class Outline:
 
 
 def _topics(analysis: Analysis) -> list[Topic]:
-    """Those that the study is about, then accuracy, and then those that it only touches."""
+    """The topics in order: those with headlines, then accuracy, and then the others."""
     asked = [topic for question in QUESTIONS if (topic := question(analysis))]
     asks_by_name = len(analysis.tests) + len(analysis.intervals) + len(analysis.selection) > 0
     is_about_accuracy = not (asks_by_name or any(topic.section.pictures for topic in asked))
@@ -128,7 +128,7 @@ def _topics(analysis: Analysis) -> list[Topic]:
 
 
 def _answer(topics: list[Topic], room: int) -> list[str]:
-    """The headlines that fit so many lines. Each topic's first comes before any second."""
+    """The headlines that fit in `room` lines. Every topic's first comes before any second."""
     headlines = [topic.section.findings[: topic.headlines] for topic in topics]
     kept = set()
     for text in filter(None, (text for turn in zip_longest(*headlines) for text in turn)):
@@ -139,7 +139,7 @@ def _answer(topics: list[Topic], room: int) -> list[str]:
 
 
 def _wrapped(text: str, width: int, bullet: str = "") -> list[str]:
-    """No line ends within "n = 500" or "1.2 ± 0.3"."""
+    """The text in lines, none of which ends within "n = 500" or "1.2 ± 0.3"."""
     glued = re.sub(" ?[=±] ", lambda sign: sign[0].replace(" ", NO_BREAK_SPACE), text)
     wrapper = textwrap.TextWrapper(width, bullet, " " * len(bullet), break_on_hyphens=False)
     return [line.replace(NO_BREAK_SPACE, " ") for line in wrapper.wrap(glued)]

@@ -135,7 +135,7 @@ def make_table(
 
 
 def _note(analysis: Analysis, plan: TablePlan, mcse: bool) -> str:
-    """It names a measure or parameter that no heading does."""
+    """The note under the table. It names a measure or parameter that no heading does."""
     notes = []
     if MEASURE not in plan.down + plan.across:
         notes.append(f"Measure: {title(plan.measures[0]).rstrip('.')}.")
@@ -149,7 +149,7 @@ def _note(analysis: Analysis, plan: TablePlan, mcse: bool) -> str:
 
 
 def _numbers(plan: TablePlan, digits: int | None, mcse: bool) -> pd.DataFrame:
-    """Errors are measures of their own here, so the measure always has a place."""
+    """The table's `numbers`. Monte Carlo errors are measures of their own there."""
     endings = ["", MCSE] if mcse else [""]
     values = plan.values.filter([name + end for name in plan.measures for end in endings])
     if digits is not None:
@@ -160,7 +160,7 @@ def _numbers(plan: TablePlan, digits: int | None, mcse: bool) -> pd.DataFrame:
 
 
 def _names(given: Names) -> list[str]:
-    """Commas part them, except within the brackets of a name such as alpha[0,1]."""
+    """The names as a list. Commas part a text, except within brackets as in alpha[0,1]."""
     texts = re.split(r",(?![^\[(]*[\])])", given) if isinstance(given, str) else given
     return list(dict.fromkeys(filter(None, (str(text).strip() for text in texts))))
 

@@ -12,7 +12,7 @@ from hawkes_study.kernels.arrays import Flags
 from hawkes_study.measures.cells import Cells
 from hawkes_study.measures.fits import Fits
 
-PATHS = 500  # behind each number of Table 1 and Figure 4
+PATHS = 500  # the paper's replications, for each number of Table 1 and Figure 4
 TABLE1_SAMPLE_SIZE = 10_000
 TABLE4_DURATION = 19_800  # seconds from 10:00 to 15:30
 FIGURE4_THRESHOLD = 0.2
@@ -60,7 +60,7 @@ def figure4(fits: Fits) -> "pd.Series[float]":
     for _, curve in _read("figure4.csv").astype(float).groupby(["true_beta", "n"]):
         beta, size = curve["true_beta"].iloc[0], curve["n"].iloc[0]
         points = dict(zip(curve["beta0"], curve["success_rate"], strict=True))
-        for eta in (0.1, 0.0):  # the curves' and the text's
+        for eta in (0.1, 0.0):  # the eta that gives the paper's curves, and that in its text
             alphas = {f"alpha_{name}": beta / 4 for name in ("s1", "s2", "m", "w1", "w2")}
             truth = {"mu": 0.1, "eta": eta, **alphas, "beta": beta, "xi": beta / 10}
             for row in np.flatnonzero(_cells_like(cells, truth, "sample_size", size)):
@@ -87,6 +87,6 @@ def _cells_like(cells: Cells, truth: Mapping[Any, Any], axis: str, length: float
 
 @cache
 def _read(name: str) -> pd.DataFrame:
-    """As text, which shows how far the paper has rounded each number."""
+    """A published table as text, which shows how far the paper has rounded each number."""
     with (files("hawkes_study.conf") / "published" / name).open() as file:
         return pd.read_csv(file, dtype=str)

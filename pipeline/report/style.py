@@ -30,7 +30,7 @@ STYLE: Any = {
 
 
 class Plot(Figure):
-    """A notebook shows a plain Figure as a picture only once pyplot has been used."""
+    """A Figure that a notebook shows as a picture, even if pyplot was never used."""
 
     def _repr_png_(self) -> bytes:
         with rc_context(STYLE), io.BytesIO() as picture:
@@ -40,13 +40,13 @@ class Plot(Figure):
 
 @contextmanager
 def typeset_style() -> Iterator[None]:
-    """For figures in which all of the users' text goes through `mathtext`."""
+    """The style with math enabled, for figures that pass all users' text through `mathtext`."""
     with rc_context(STYLE | {"text.parse_math": True}):
         yield
 
 
 def save(figure: Figure, stem: Path) -> None:
-    """As PNG and PDF. Any layout is worked out once, which halves the drawing."""
+    """Save the figure as PNG and PDF. Its layout is worked out once, which halves the time."""
     with rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         if engine := figure.get_layout_engine():

@@ -25,11 +25,13 @@ MAX_ENTRIES, MAX_WIDTH = 200_000, 200
 
 
 class TablePlan(NamedTuple):
+    """What a table shows, and where."""
+
     values: pd.DataFrame  # with a column for each measure, and any errors
     measures: list[str]
-    keys: pd.DataFrame  # that place each row of `values`
-    down: list[str]
-    across: list[str]
+    keys: pd.DataFrame  # the axes and dimensions that place each row of `values`
+    down: list[str]  # the keys of the table's rows, from the outside in
+    across: list[str]  # and those of its columns
 
 
 def plan_table(
@@ -39,7 +41,7 @@ def plan_table(
     measures: list[str],
     parameters: list[str],
 ) -> TablePlan:
-    """Nothing is averaged: whatever varies and has no place in `rows` or `columns` is given one."""
+    """Find the measures, and lay them out. What varies but is not placed is given a place."""
     dimensions = (set(rows + columns) - set(analysis.cells.names)) & set(DIMENSIONS)
     values, measures = _find_measures(analysis, measures, dimensions)
     values = _of_parameters(analysis, values, parameters).reset_index(drop=True)
@@ -94,7 +96,7 @@ def _find_measures(
 
 
 def _of_parameters(analysis: Analysis, table: pd.DataFrame, chosen: list[str]) -> pd.DataFrame:
-    """Their rows, in the order given."""
+    """The table's rows of the chosen parameters, in their order. By default, of all parameters."""
     if "parameter" not in table:
         if chosen:
             raise InputError("these measures are of whole fits, so parameters cannot be chosen")
@@ -106,7 +108,10 @@ def _of_parameters(analysis: Analysis, table: pd.DataFrame, chosen: list[str]) -
 
 
 def _keys_named(names: list[str], keys: pd.DataFrame) -> list[str]:
-    """An axis that is named like a dimension takes a prefix, as in the CSV files."""
+    """The keys that the user's names stand for.
+
+    An axis that is named like a dimension takes a prefix, as in the CSV files.
+    """
     ours = {name: key for name, key in DIMENSIONS.items() if key in keys}
     ours |= {"measure": MEASURE, "cell": CELL}
     axes = [axis for axis in keys.columns if axis not in ours.values()]
@@ -117,7 +122,7 @@ def _keys_named(names: list[str], keys: pd.DataFrame) -> list[str]:
 def _completed(
     keys: pd.DataFrame, down: list[str], across: list[str], measures: int
 ) -> tuple[list[str], list[str]]:
-    """With a place for all that varies: by default, as in the paper's Table 1."""
+    """The keys down and across, with all that varies added: by default as in Table 1."""
     outer: list[str] = []
     for name in [*keys.columns.drop([CELL, PARAMETER], errors="ignore"), CELL]:
         placed = [*outer, *down, *across, PARAMETER]
@@ -139,6 +144,6 @@ def _completed(
 
 
 def _count(keys: pd.DataFrame, names: Sequence[str]) -> int:
-    """Of the distinct combinations of those of these keys that there are."""
+    """The number of distinct combinations of these keys. Names that are no keys are skipped."""
     present = keys.filter(list(set(names)))
     return len(present.drop_duplicates()) if len(present.columns) else 1

@@ -51,7 +51,7 @@ def _math(name: str, index: str) -> str:
 
 
 def mathtext(text: str) -> str:
-    """For matplotlib, cut to a length that a figure can hold."""
+    """The text typeset for matplotlib, and cut to a length that a figure can hold."""
     short = text if len(text) <= 90 else f"{text[:60]} ... {text[-25:]}"
     return _typeset(short, lambda plain: plain.replace("\\", "∖").replace("$", r"\$"), _math)
 
@@ -65,7 +65,7 @@ def latex(text: str) -> str:
 
 
 def latex_numbers(text: str) -> str:
-    """For a table entry of ours, which holds nobody's text."""
+    """A table entry in LaTeX. It must hold only our own numbers, since nothing is escaped."""
 
     def number(match: re.Match[str]) -> str:
         digits, _, power = match[0].partition("e")

@@ -23,7 +23,7 @@ def significant(value: float, digits: int = 3) -> str:
 
 
 def percent(share: float) -> str:
-    """Only 0 and 1 themselves show as 0.0% and 100.0%."""
+    """A share in percent. Only 0 and 1 themselves show as 0.0% and 100.0%."""
     if math.isnan(share):
         return ""
     if 0 < abs(share) < 5e-4 or abs(share) > 1e3:
@@ -46,14 +46,17 @@ def percent_with_error(share: float, error: float) -> str:
 
 
 def level(confidence: float) -> str:
+    """A round share in percent, such as "95%"."""
     return f"{100 * confidence:g}%"
 
 
 def counted(count: int, noun: str) -> str:
+    """Such as "1 cell" or "3 cells"."""
     return f"{count:,} {noun}{'s' * (int(count) != 1)}"
 
 
 def span(low: str, high: str) -> str:
+    """Such as "2 to 5", or one value if they are equal."""
     return low if low == high else f"{low} to {high}"
 
 

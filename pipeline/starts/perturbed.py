@@ -39,9 +39,10 @@ class Perturbed(FromUniforms):
 
 @np.errstate(invalid="ignore")  # in the cases that are not selected
 def scaled(point: Floats, factors: Floats, bounds: Likelihood) -> Floats:
-    """Multiply each parameter's distance from its bound, or its odds between two bounds.
+    """Multiply each parameter by its factor, in a way that keeps it within its bounds.
 
-    One without bounds is multiplied itself, or if it is 0 becomes the log of the factor.
+    With one bound, the factor applies to the distance from it, and with two to the odds between
+    them. Without bounds it applies to the parameter itself, and 0 becomes the factor's log.
     """
     lower, upper = bounds.lower, bounds.upper
     point = np.clip(point, lower, upper)

@@ -26,21 +26,23 @@ class Scenario:
     derived: Mapping[str, float]  # the true values of derived quantities
     sample_size: int | None  # exactly one of these two is set
     duration: float | None
-    stream: str  # seeds the paths and starts. No edit to code changes it
+    stream: str  # a digest of the fields above, which seeds the paths and starts
 
     @staticmethod
     def stream_of(
         seed: int, model: Spec, truth: Mapping[str, float], size: int | None, duration: float | None
     ) -> str:
+        """The `stream` of a scenario with these fields."""
         return digest(seed, without_defaults(model), truth, size, duration)
 
     @cached_property
     def code(self) -> list[str]:
+        """What identifies the code, and any data, behind the model."""
         return results_identity("model", self.model)
 
     @cached_property
     def id(self) -> str:
-        """Scenarios with the same id have the same paths."""
+        """An id that is equal for scenarios with the same paths."""
         return digest(self.stream, self.code) if self.code else self.stream
 
 
@@ -56,7 +58,7 @@ class Method:
 
     @property
     def components(self) -> list[tuple[str, Spec]]:
-        """Each one's role and spec."""
+        """The role and spec of each of its components."""
         model = [("model", self.fit_model)] if self.fit_model else []
         return [*model, ("start", self.start), ("estimator", self.estimator)]
 
@@ -73,6 +75,7 @@ class Method:
 
     @cached_property
     def code(self) -> list[str]:
+        """What identifies the code, and any data, behind its components."""
         return [part for role, spec in self.components for part in results_identity(role, spec)]
 
 
@@ -86,7 +89,7 @@ class Statistic:
 
     @cached_property
     def stream(self) -> int:
-        """Tells its random numbers from those of other statistics."""
+        """A number that separates its random numbers from those of other statistics."""
         return int(digest(without_defaults(self.spec))[:8], 16)
 
     @cached_property
@@ -101,7 +104,7 @@ class Cell:
     scenario: Scenario
     method: Method
     axes: Mapping[str, Label]  # labels for people; they decide nothing
-    facts: Mapping[str, object] = field(default_factory=dict)  # what follows from the rest
+    facts: Mapping[str, object] = field(default_factory=dict)  # from `config.truth.facts_of`
 
     @property
     def fitted_model(self) -> Spec:
@@ -115,15 +118,16 @@ class Cell:
 
     @cached_property
     def settings(self) -> str:
+        """A digest of the cell as it is defined, whatever the code behind it."""
         return digest(self.scenario.stream, self.method.settings)
 
     @cached_property
     def key(self) -> str:
-        """Cells with the same key have the same results, in the same environment."""
+        """A digest of its settings and code. In one environment, equal keys mean equal results."""
         return digest(self.settings, self.scenario.code + self.method.code)
 
     def to_record(self) -> dict[str, Any]:
-        """As the store keeps it."""
+        """The cell as the plain data that the store keeps."""
         parts = {
             f.name: vars(part)[f.name]
             for part in (self.scenario, self.method)

@@ -28,15 +28,16 @@ Generator = np.random.Generator | np.random.RandomState | random.Random
 @dataclass
 class Fingerprint:
     digest: str = ""
-    modules: set[str] = field(default_factory=set)  # each one that the object draws on
-    late_imports: set[str] = field(default_factory=set)  # those inside its functions
-    generators: list[Generator] = field(default_factory=list)  # whose state does not count
+    modules: set[str] = field(default_factory=set)  # the modules that the object refers to
+    late_imports: set[str] = field(default_factory=set)  # modules imported inside its functions
+    generators: list[Generator] = field(default_factory=list)  # their state is not in the digest
 
 
 def fingerprint(value: object, only_data: bool = False) -> Fingerprint:
-    """The user's own code counts by its instructions, and installed code by its name.
+    """A digest of the value and all that it refers to, with what was met on the way.
 
-    With `only_data`, what counts is the values that the user's code can reach.
+    The user's own code counts by its bytecode, and installed code by its name. With `only_data`,
+    bytecode is left out, and only the values that the user's code can reach count.
     """
     walk = _Walk(only_data)
     walk.found.digest = walk.digest(value)
@@ -115,13 +116,13 @@ class _Walk:
                 self.found.late_imports.add(step.argval)
 
     def is_users(self, module: str) -> bool:
-        """One that is not loaded was pickled by value."""
+        """Note the module, and say if it is the user's. One that is not loaded came by value."""
         self.found.modules.add(module)
         return module not in sys.modules or is_users_module(sys.modules[module])
 
 
 def _members(owner: object) -> list[tuple[str, object]]:
-    """Without Python's own bookkeeping, such as docstrings and line numbers."""
+    """Its attributes, without Python's own bookkeeping such as docstrings and line numbers."""
     return [
         (name, member)
         for name, member in sorted(vars(owner).items())
@@ -145,7 +146,7 @@ def _pickled_parts(value: object) -> Iterator[object]:
 
 
 def _instructions(code: CodeType) -> Iterator[object]:
-    """With each jump's target as a count of instructions."""
+    """The bytecode, in a form that layout does not change. Jumps count in instructions."""
     steps: list[tuple[dis.Instruction, str, object]] = []
     counts = {}
     for step in dis.get_instructions(code):
@@ -167,7 +168,7 @@ def _instructions(code: CodeType) -> Iterator[object]:
 
 
 def _all_instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    """Those of the functions and comprehensions inside it too."""
+    """The instructions of the code, and of the functions and comprehensions inside it."""
     yield from dis.get_instructions(code)
     for constant in code.co_consts:
         if isinstance(constant, CodeType):

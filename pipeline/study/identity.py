@@ -62,13 +62,14 @@ def code_of(spec: Spec) -> list[str]:
 
 
 def results_identity(role: str, spec: Spec) -> list[str]:
-    """`code_of`, with the data that a user's module has loaded, on import or in a constructor."""
+    """`code_of`, and a digest of the data that a user's module loads on import or construction."""
     if not runs_user_code(spec):
         return code_of(spec)
     return [*code_of(spec), fingerprint(build_cached(role, spec), only_data=True).digest]
 
 
 def runs_user_code(spec: Spec) -> bool:
+    """Whether the spec, or one inside it, names anything but a shipped class or function."""
     is_users = not is_shipped(target(spec)) or spec["_target_"].startswith(PICKLED)
     return is_users or any(map(runs_user_code, nested(spec).values()))
 

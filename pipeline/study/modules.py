@@ -76,7 +76,10 @@ def read_from_path(names: Iterable[str]) -> Modules:
 
 
 def install(modules: Modules) -> None:
-    """Make these the users' modules of this process. Installing none puts back what they hid."""
+    """Make these modules importable in this process, in place of any that were installed before.
+
+    They hide imported modules of the same names. `install({})` puts those back.
+    """
     for name in [name for name in sys.modules if _importer.provides(name.partition(".")[0])]:
         del sys.modules[name]
     sys.modules.update(_importer.hidden)
@@ -91,7 +94,7 @@ def install(modules: Modules) -> None:
 
 
 def installed_version() -> int:
-    """It changes with each `install`, so that caches can tell."""
+    """A number that changes with each `install`, so that caches can tell when they are stale."""
     return _importer.version
 
 

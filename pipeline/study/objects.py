@@ -45,7 +45,7 @@ CachedFunction = type(lru_cache(abs))
 
 
 def spec_of(value: object, modules: dict[str, Source]) -> Spec:
-    """Any module that the spec needs is added to `modules`."""
+    """The spec of an object, class or function. Any module that it needs is added to `modules`."""
     factory, options = _factory_and_options(value)
     spec: dict[str, Any] = {}
     if is_factory(factory) and is_shipped(factory):
@@ -58,7 +58,10 @@ def spec_of(value: object, modules: dict[str, Source]) -> Spec:
 
 
 def _factory_and_options(value: Any) -> tuple[Any, dict[str, Any]]:
-    """A class or function with plain options, which can be grid axes; or else the object whole."""
+    """The class or function and the options that make this value, so that those can be grid axes.
+
+    A value that plain options cannot rebuild exactly is returned whole, with no options.
+    """
     if isinstance(value, partial):
         if is_factory(value.func) and not value.args and _are_plain(value.keywords):
             return value.func, dict(value.keywords)
@@ -111,7 +114,10 @@ def _is_plain(value: object) -> bool:
 
 
 def _add_pickled(value: Any, modules: dict[str, Source]) -> str:
-    """Returns the new module's name. What the value imports only when it runs is sent as text."""
+    """Add a module that holds the pickled value, and return its name.
+
+    The user's modules that the value imports only when it runs are added too, as text.
+    """
     found = fingerprint(value)
     loaded = {name: sys.modules[name] for name in found.modules if name in sys.modules}
     own = {name: module for name, module in loaded.items() if is_users_module(module)}

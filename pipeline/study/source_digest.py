@@ -13,7 +13,7 @@ DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 @lru_cache(maxsize=1024)
 def source_digest(texts: frozenset[str], entry: str) -> str:
-    """Of the statements in these modules that the names in `entry` lead to.
+    """A digest of those statements in the modules' texts that the names in `entry` lead to.
 
     Comments, docstrings, layout and file names do not count. Nor does a definition that nothing
     in use mentions, so a module can gain a statistic and keep its model's results.
@@ -53,7 +53,7 @@ def _statements(text: str) -> list[tuple[str, set[str]]]:
 
 
 def _defined_by(node: ast.stmt) -> set[str]:
-    """Empty if the statement may do more than define names."""
+    """The names that the statement defines, or none if it may also do something else."""
     if isinstance(node, DEFINITIONS):
         decorators = (ast.unparse(decorator) for decorator in node.decorator_list)
         harmless = all(re.search("dataclass|jit|cache", decorator) for decorator in decorators)
@@ -65,7 +65,7 @@ def _defined_by(node: ast.stmt) -> set[str]:
 
 
 def _words(code: str) -> set[str]:
-    """Looking up an attribute of `self` reaches no definition of the module."""
+    """The names in the code. `getattr(self, ...)` is skipped: it reaches nothing of the module."""
     return set(re.findall(r"\w+", code.replace("getattr(self,", "")))
 
 

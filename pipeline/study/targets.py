@@ -33,6 +33,7 @@ def build_cached(role: str, spec: Spec) -> Any:
 
 @lru_cache(maxsize=4096)
 def _build(role: str, text: str, modules_version: int) -> Any:
+    """`modules_version` is only part of the cache's key."""
     spec = json.loads(text)
     _check(role, spec)
     return build(spec)
@@ -68,6 +69,7 @@ def _check_options(spec: Spec) -> None:
 
 
 def _suits(role: str, spec: Spec) -> bool:
+    """Whether the spec's target can play this role, judged without calling it."""
     definition = defining_type(spec)
     is_class = isinstance(definition, type)
     if is_class == bool(spec.get("_partial_")):  # a function needs it, and a class must not have it
@@ -91,6 +93,7 @@ def _argument_names(function: Callable[..., object]) -> list[str]:
 
 
 def _is_users(spec: Spec) -> bool:
+    """Whether the spec's target is in a module of the user's own, or was given as an object."""
     if re.fullmatch(rf"{PICKLED}\w+\.component", spec["_target_"]):
         return True
     module = sys.modules.get(defining_type(spec).__module__)

@@ -45,7 +45,7 @@ class Canvas:
         self._title_lines, self._under = 0, TICK_LABELS
 
     def title(self, panel: Axes, text: str) -> None:
-        """On as many lines as it needs, up to three."""
+        """Give a panel its title, on up to three lines."""
         characters = int((self.width + BETWEEN / 3) / CHARACTER)
         lines = textwrap.wrap(text, characters, max_lines=3, break_on_hyphens=False)
         panel.set_title("\n".join(map(mathtext, lines)), y=1)
@@ -101,7 +101,7 @@ class Canvas:
 
 
 def log_ticks(axis: Axis, low: float, high: float, most: int = MAX_TICKS) -> None:
-    """Round numbers such as 10,000: as many as there is room for."""
+    """Put ticks at round numbers such as 10,000 on a log axis: at most `most` of them."""
     powers = 10.0 ** np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)) + 1)
     for steps in [(1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,)]:
         ticks = np.outer(powers, steps).ravel()
@@ -122,11 +122,11 @@ def percentages(axis: Axis) -> None:
 
 
 def evenly_spaced(items: Sequence[Item], most: int) -> list[Item]:
-    """At most so many, from the first to the last."""
+    """At most `most` of the items, evenly spaced from the first to the last."""
     places = np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)
     return [items[place] for place in places]
 
 
 def showing_note(shown: int, total: int, things: str) -> str:
-    """A note, if a figure cannot hold everything."""
+    """Such as "Showing 6 of 9 series. ", or "" if all are shown."""
     return f"Showing {shown:,} of {total:,} {things}. " * (shown < total)

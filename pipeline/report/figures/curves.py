@@ -26,7 +26,7 @@ RATES = {
 }
 RATE_LIMITS = (-0.02, 1.02)
 MAX_NAMED = 12  # parameters with a curve each
-WIDE = 300  # the ratio of the ends of an axis from which it is logarithmic
+WIDE = 300  # an axis is logarithmic if its ends differ by more than this factor
 
 
 @typeset_style()
@@ -202,7 +202,7 @@ def plot_rmse(results: xr.Dataset | Analysis, **settings: float) -> Figure:
 
 
 def relative_errors(analysis: Analysis) -> pd.DataFrame:
-    """The accuracy of those cells that have a slope of RMSE against size."""
+    """The accuracy table's rows of the cells that have a slope of RMSE against size."""
     cells = analysis.cells
     if analysis.slopes.empty:
         return pd.DataFrame()
@@ -242,6 +242,7 @@ def plot_clock(results: xr.Dataset | Analysis, **settings: float) -> Figure:
 
 
 def has_clocks(analysis: Analysis) -> bool:
+    """Whether the study varies the clock's resolution, and has biases to compare."""
     varies = analysis.cells.has_clock and analysis.cells.axes["resolution"].nunique() > 1
     return varies and bool(analysis.accuracy["relative_bias"].notna().any())
 
@@ -271,5 +272,6 @@ def _most_extreme(table: pd.DataFrame, size: "pd.Series[float]", most: int) -> p
 
 
 def _points(table: pd.DataFrame, rate: str, stem: str) -> pd.DataFrame:
+    """A table's rate and its interval, under the names that `Curves` takes."""
     names = {"cell": "cell", rate: "y", f"{stem}_low": "low", f"{stem}_high": "high"}
     return table[list(names)].rename(columns=names)

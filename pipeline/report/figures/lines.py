@@ -26,10 +26,10 @@ SHIFT, ALL_SHIFTS = 3.5 / 72, 18 / 72  # inches between neighbouring markers, an
 
 
 class Curves:
-    """Draws `points`, and leaves its `canvas` and `legend` open for more.
+    """A figure of curves in panels. Add to its `canvas` and `legend`, and then `finish` it.
 
-    Their columns are `panel` and `curve`, which are labels, `x` and `y`, and optionally the ends
-    `low` and `high` of an interval. A curve's `colour` and `dash` may be given as numbers.
+    `points` has the columns `panel` and `curve`, which are labels, `x` and `y`, and optionally the
+    ends `low` and `high` of an interval. A curve's `colour` and `dash` may be given as numbers.
     """
 
     def __init__(
@@ -68,7 +68,7 @@ class Curves:
     def _draw(
         self, panel: Axes, points: pd.DataFrame, curves: Sequence[str], most_marked: int
     ) -> None:
-        """Curves that coincide all show: their dashes interleave, and their markers stand apart."""
+        """Draw one panel. Curves that coincide all show: dashes interleave, and markers shift."""
         groups = dict(list(points.groupby("curve", sort=False)))
         present = [name for name in curves if name in groups]
         for place, name in enumerate(present):

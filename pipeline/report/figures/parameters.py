@@ -61,14 +61,14 @@ class ParameterPanels:
         self.canvas.y_label(y_label)
 
     def places(self, series: int, count: int) -> Iterator[tuple[Axes, slice, Floats]]:
-        """Each panel, its part of the names, and where one of so many series goes in it."""
+        """For each panel: it, its slice of the names, and the x values of one of `count` series."""
         for row, panel in enumerate(self.canvas.panels):
             part = slice(row * self.in_a_row, (row + 1) * self.in_a_row)
             shift = SHIFT * (series - (count - 1) / 2)
             yield panel, part, np.arange(len(self.names[part]), dtype=float) + shift
 
     def boxes(self, quantiles: Mapping[str, Floats]) -> None:
-        """Each series as its quantiles at `LEVELS`, by [level, parameter]."""
+        """Draw a box for each series, from its quantiles at `LEVELS` as [level, parameter]."""
         for i, (name, values) in enumerate(quantiles.items()):
             for panel, part, x in self.places(i, len(quantiles)):
                 low, first, middle, third, high = values[:, part]
@@ -77,7 +77,7 @@ class ParameterPanels:
                 panel.plot(x, middle, "_", color="white", ms=3.5)
 
     def dots(self, table: pd.DataFrame, series: Sequence[str], measure: str) -> None:
-        """Each series at its cells' median, on a line from the lowest to the highest."""
+        """Draw each series at its cells' median, on a line from the lowest to the highest."""
         every = list(dict.fromkeys(series))
         shown = evenly_spaced(every, MAX_SERIES)
         self.note += showing_note(len(shown), len(every), "series")
@@ -144,7 +144,11 @@ def plot_standardised(results: xr.Dataset | Analysis, **settings: float) -> Figu
 
 
 def _quantiles(analysis: Analysis, measure: str, y_label: str) -> ParameterPanels:
-    """Of errors in units of the true value for `relative_bias`, and else of the standard error."""
+    """Boxes of the estimates' errors, in each scenario's best cell.
+
+    The errors are divided by the true value if `measure` is "relative_bias", and else by the
+    standard error.
+    """
     table = of_cells(analysis.accuracy, analysis.best_cells).dropna(subset=measure)
     if table.empty:
         raise InputError("this plot needs converged fits with true values and standard errors")

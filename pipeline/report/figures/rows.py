@@ -107,7 +107,7 @@ def plot_cost(results: xr.Dataset | Analysis, **settings: float) -> Figure:
 
 
 def timed_strategies(analysis: Analysis) -> pd.DataFrame:
-    """Those that have made a fit, from the best down."""
+    """The strategies that have made a fit, from the best down, with times in milliseconds."""
     if (table := analysis.strategies).empty:
         return table
     order = ["reached_maximum_rate", "success_rate", "seconds"]
@@ -142,6 +142,7 @@ def plot_selection(results: xr.Dataset | Analysis, **settings: float) -> Figure:
 
 
 def selection_columns(analysis: Analysis) -> tuple[pd.DataFrame, list[Column]]:
+    """The rows and the panels of `plot_selection`. With no panels, there is no such plot."""
     if (table := compared_models(analysis)).empty:
         return table, []
     z = normal_quantile(analysis.fits.confidence)

@@ -1,4 +1,4 @@
-"""The questions that a study may answer. Each module gives its `topic`, or None if it has none."""
+"""The questions that a study may answer. Each module's `topic` is None if it does not apply."""
 
 import math
 from collections.abc import Sequence
@@ -28,17 +28,22 @@ class Need(NamedTuple):
 
 
 class Topic(NamedTuple):
+    """The report's section on one question."""
+
     section: Section
-    headlines: int  # so many of its first findings belong in the study's answer
+    headlines: int  # how many of the section's first findings belong in the study's answer
     needs: Sequence[Need] = ()  # with the most important first
 
 
 def need(name: str, table: pd.DataFrame, measure: str, target: float) -> list[Need]:
-    """One, unless no Monte Carlo error is known yet. The target is a share."""
+    """A list with the measure's `Need`, or an empty one if no Monte Carlo error is known yet.
+
+    The measure is a share, and so is the `target` for its error.
+    """
     needed = replications_needed(table, measure, target).max() if len(table) else math.nan
     if not math.isfinite(needed):
         return []
-    unit = 10 ** max(0, int(math.log10(needed)) - 1)  # since it is itself an estimate
+    unit = 10 ** max(0, int(math.log10(needed)) - 1)  # two digits, since it is an estimate
     error = percent(table[measure + MCSE].max())
     return [Need(name, error, percent(target), math.ceil(needed / unit) * unit)]
 
@@ -56,5 +61,5 @@ def which_cell(analysis: Analysis, row: Row, among: pd.DataFrame) -> str:
 
 
 def most_of_all(count: int) -> str:
-    """What leads to the most extreme of so many."""
+    """The words that introduce the most extreme of `count` cases."""
     return ", most of all" if count > 1 else ":"

@@ -48,17 +48,18 @@ FULL = ("bias", "relative_bias", "std", "model_std_error", "rmse", "relative_rms
 
 
 def topic(analysis: Analysis, is_main: bool, needs_picture: bool) -> Topic | None:
-    """Of the cells that fit the simulated model.
+    """The accuracy of the cells that fit the simulated model.
 
     Args:
-        is_main: Whether the study asks nothing more particular.
-        needs_picture: Whether it has no other figure to open with.
+        analysis: The study's measures.
+        is_main: Whether accuracy is the study's main question.
+        needs_picture: Whether the report has no other figure to open with.
     """
     every = analysis.without_repeats(analysis.accuracy).query("n > 0")
     if every.empty:
         return None
     cells = np.intersect1d(analysis.best_cells, analysis.well_specified)
-    if has_clocks(analysis):  # whose bias is a topic of its own
+    if has_clocks(analysis):  # the bias from a rounded clock is a topic of its own
         cells = cells[~analysis.has_rounded_clock(cells)]
     best = of_cells(every, cells)
     findings = [*_bias(analysis, best), *_spread(analysis, best)]
@@ -140,7 +141,7 @@ def _bias(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
 
 
 def _largest_bias(analysis: Analysis, table: pd.DataFrame, among: pd.DataFrame) -> str:
-    """As a share of the true value, unless every one of those is 0."""
+    """The largest bias in words: as a share of the true value, unless all of those are 0."""
     measure, unit = ("relative_bias", " of the true value") if table["true"].any() else ("bias", "")
     row = row_with_highest(table, table[measure].abs())
     cell = which_cell(analysis, row, among)
@@ -170,7 +171,10 @@ def _coverage(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
 def coverage_verdict(
     analysis: Analysis, table: pd.DataFrame, nominal: float, method: str | None = None
 ) -> str:
-    """What follows "The intervals". The rows are of accuracy, or of one `method`'s intervals."""
+    """The rest of a sentence that begins "The intervals".
+
+    The table has rows of the accuracy table, or of the interval table for one `method`.
+    """
     trials = table["n" if method else "n_intervals"]
     off = table[off_nominal(table["coverage"], trials, nominal)]
     if len(table) == 1:
@@ -231,7 +235,7 @@ def _measures(table: pd.DataFrame, errors: bool) -> dict[str, list[str]]:
 
 
 def _full_table(analysis: Analysis, every: pd.DataFrame) -> TextTable:
-    """Where it cannot hold every row, it keeps those that a reader would sort to the top."""
+    """The table of every cell and parameter. If it is too long, it keeps the least accurate."""
     faults = [every["relative_bias"].abs(), (every["coverage"] - analysis.fits.confidence).abs()]
     worst = pd.concat(faults, axis=1).rank(pct=True).max(axis=1).fillna(0).nlargest(MAX_ROWS)
     table = _judged(analysis, every).loc[worst.index.sort_values()]

@@ -47,6 +47,7 @@ def topic(analysis: Analysis) -> Topic | None:
 
 
 def _limits(analysis: Analysis, table: pd.DataFrame) -> Iterator[str]:
+    """A sentence for each series of cells, on the coarsest clock that does no harm."""
     others = analysis.label.axes_that_differ(
         table["cell"], analysis.cells.axes_except("resolution")
     )
@@ -58,7 +59,7 @@ def _limits(analysis: Analysis, table: pd.DataFrame) -> Iterator[str]:
 
 
 def _limit(table: pd.DataFrame) -> str:
-    """What follows "No"."""
+    """The rest of a sentence that begins "No"."""
     harmed = table[table["is_off"] & (table["relative_bias"].abs() > HARMFUL)]
     fine = table[~(table["step"] >= harmed["step"].min())]
     if len(fine):

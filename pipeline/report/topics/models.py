@@ -78,7 +78,7 @@ def _name(analysis: Analysis, row: Row) -> str:
 
 
 def _scenario_axes(analysis: Analysis, table: pd.DataFrame) -> list[str]:
-    """Those that tell the paths of the table's cells apart."""
+    """The axes that tell apart the paths of the table's cells."""
     return analysis.label.axes_that_differ(
         table["cell"], set(analysis.cells.scenario_axes) - set(MODEL_AXES)
     )
@@ -140,7 +140,7 @@ def _choice(analysis: Analysis, rivals: pd.DataFrame, leaders: list[Row], criter
 
 
 def _wrong_model_findings(analysis: Analysis) -> Iterator[str]:
-    """For each headline quantity, the wrong model that is furthest off in each scenario."""
+    """For each headline quantity, a sentence on the wrong model that is furthest off."""
     table = of_wrong_models(analysis, headline_estimates(analysis)).dropna(subset="mean_mcse")
     scenarios = analysis.label.of_cells(table["cell"], _scenario_axes(analysis, table))
     keys = ["parameter", "scenario"] if len(set(scenarios)) <= MAX_CONTESTS else ["parameter"]
@@ -168,7 +168,7 @@ def _simulated(analysis: Analysis, row: Row) -> str:
 
 
 def _residuals(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
-    """Of the cells with enough replications for the test's p-value to reach its level."""
+    """A sentence on the residual test, in the cells with enough draws for it ever to reject."""
     if (table := every[(every["n_rejection"] + 1) * analysis.fits.test_level >= 1]).empty:
         return
     models = table.groupby(np.array([_name(analysis, row) for row in records(table)]), sort=False)

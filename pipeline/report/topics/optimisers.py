@@ -38,7 +38,7 @@ MIN_PLOTTED = 3  # strategies
 
 
 def topic(analysis: Analysis) -> Topic | None:
-    """It applies where ways of fitting are compared, or where the only one stops short."""
+    """It applies if ways of fitting are compared, or if the only one stops short of the maximum."""
     cells = analysis.without_repeats(analysis.convergence).query("replications > 0")
     if cells.empty or not (analysis.compares_methods or cells["false_convergence_rate"].any()):
         return None
@@ -63,7 +63,7 @@ def topic(analysis: Analysis) -> Topic | None:
 
 
 def _pictures(analysis: Analysis, strategies: pd.DataFrame, has_rates: bool) -> list[Picture]:
-    """The ranking of strategies comes first, unless the curves show every one of them."""
+    """The topic's figures. The ranking comes first, unless the curves show every strategy."""
     intervals, pictures = f"{level(analysis.fits.confidence)} intervals", []
     if len(strategies) >= MIN_PLOTTED:
         caption = (
@@ -118,7 +118,7 @@ def _recommendation(analysis: Analysis, ranking: Ranking) -> str:
 
 
 def _false_convergence(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
-    """Of each estimator apart: a rate pooled over them would describe none."""
+    """A sentence with each estimator's worst rate. A rate pooled over them would describe none."""
     table, parts = every.dropna(subset="false_convergence_rate"), []
     for name, rows in table.groupby(
         np.array(analysis.label.of_cells(table["cell"], ["estimator"])), sort=False
@@ -187,7 +187,7 @@ def _strategy_table(analysis: Analysis, table: pd.DataFrame, ranking: Ranking | 
 
 
 def _sweep_table(analysis: Analysis, swept_axis: str, rate: str) -> TextTable:
-    """The swept values go across, unless they are many."""
+    """The rate along the swept axis, whose values go across unless they are many."""
     label, table = analysis.label, analysis.convergence
     table = table[table["cell"].map(analysis.cells.axes[swept_axis]).notna() & table[rate].notna()]
     others = label.axes_that_differ(table["cell"], analysis.cells.axes_except(swept_axis))

@@ -41,7 +41,10 @@ STD_TARGET = 0.02
 
 
 def topic(analysis: Analysis, may_lead: bool) -> Topic | None:
-    """It leads, if it may, where at least half of the scenarios are the paper's."""
+    """It applies if some cells repeat one of the paper's experiments.
+
+    With `may_lead`, it opens the answer if at least half of the scenarios are the paper's.
+    """
     first, curves, days = (
         f(analysis) for f in (table1_agreement, figure4_agreement, table4_agreement)
     )

@@ -71,6 +71,7 @@ def _pooled_sizes(analysis: Analysis, sizes: pd.DataFrame) -> pd.DataFrame:
 
 
 def _size(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
+    """A sentence on whether each method of one test holds its level."""
     if (table := every[every["is_size"]]).empty:
         return
     nominal, pooled, parts = analysis.fits.test_level, _pooled_sizes(analysis, table), []
@@ -100,7 +101,10 @@ def _size(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
 
 
 def _power(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
-    """Of the methods that do not reject too often, since that would buy them power."""
+    """A sentence on the most powerful method of one test.
+
+    A method that rejects a true hypothesis too often is passed over, since that buys it power.
+    """
     if (table := every[every["is_power"]]).empty:
         return
     pooled = _pooled_sizes(analysis, every[every["is_size"]])
@@ -142,6 +146,7 @@ def _reach(analysis: Analysis, rows: pd.DataFrame) -> str:
 
 
 def _unknown(every: pd.DataFrame) -> Iterator[str]:
+    """A sentence on the cells that fit a wrong model, where the hypothesis has no truth value."""
     if len(table := every[~every["is_size"] & ~every["is_power"]]):
         hypothesis, rates = table["hypothesis"].iloc[0], range_with_error(table, "rejection_rate")
         yield f"Under a wrong model, the test of {hypothesis} rejects on {rates} of paths."
