@@ -15,7 +15,7 @@ from hawkes_study.checks import whole
 from hawkes_study.models.paths import EventPath
 from hawkes_study.models.quotes import QuotePath
 from hawkes_study.outputs import OutputFolder
-from hawkes_study.runner.agreement import Values, differences
+from hawkes_study.runner.agreement import ReplicationValues, differences
 from hawkes_study.runner.records import Failure, block_of
 from hawkes_study.runner.replicate import Replicator
 from hawkes_study.runner.tasks import Assignment, Setup, Task
@@ -102,7 +102,7 @@ def _restored(
     return replicator
 
 
-def _stored(section: Section, cell: int, replication: int) -> Values:
+def _stored(section: Section, cell: int, replication: int) -> ReplicationValues:
     values = section.read([cell], range(replication, replication + 1))
     return {label: array[0, 0] for label, array in values.items()}
 
@@ -112,7 +112,9 @@ def _cause(section: Section, cell: int, replication: int) -> str | None:
     return next((cause for *place, cause in tile.failures() if place == [cell, replication]), None)
 
 
-def _confirm(stored: Mapping[str, Values], replayed: Mapping[str, Values]) -> bool:
+def _confirm(
+    stored: Mapping[str, ReplicationValues], replayed: Mapping[str, ReplicationValues]
+) -> bool:
     """Print whether the replayed values agree with the stored ones. False if they do not."""
     if not is_final(stored[FIT][STATUS]):
         print("the store has no estimate to compare with: run the study again to add it")

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from hawkes_study.store.variables import VERSION1_VARIABLES
 
-Values = Mapping[str, NDArray[Any]]
+ReplicationValues = Mapping[str, NDArray[Any]]
 
 COUNTS = ("evaluations", "gradient_evaluations")
 # In standard errors. Rounding can send an optimiser along another route, which shows in its
@@ -16,7 +16,9 @@ COUNTS = ("evaluations", "gradient_evaluations")
 SAME_ROUTE, OTHER_ROUTE = 1e-5, 1e-2
 
 
-def differences(stored: Values, computed: Values, exactly: bool = False) -> list[str]:
+def differences(
+    stored: ReplicationValues, computed: ReplicationValues, exactly: bool = False
+) -> list[str]:
     """The variables that differ. Timings never count, and an optimiser's counts only `exactly`."""
     same_route = all(stored[name] == computed[name] for name in COUNTS if name in stored)
     slack = SAME_ROUTE if same_route else OTHER_ROUTE

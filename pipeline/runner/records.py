@@ -27,7 +27,7 @@ from hawkes_study.store.variables import (
 )
 from hawkes_study.study.definition import Statistic
 
-Record = dict[str, float | list[float]]  # by variable, the status among them
+ResultRow = dict[str, float | list[float]]  # by variable, the status among them
 MAX_NUMBERS = 100  # of one statistic
 
 
@@ -37,7 +37,7 @@ class Failure:
     cause: str = ""
 
 
-def fit_record(fit: Fit, fitting: Fitting, setup: Setup) -> Record:
+def fit_record(fit: Fit, fitting: Fitting, setup: Setup) -> ResultRow:
     """The estimates, over the names of all the study's models."""
     parameters, quantities = setup.parameters, setup.quantities
     estimates = fit.params
@@ -69,7 +69,7 @@ def fit_record(fit: Fit, fitting: Fitting, setup: Setup) -> Record:
     }
 
 
-def statistic_record(statistic: Statistic, result: Any, setup: Setup) -> Record:
+def statistic_record(statistic: Statistic, result: Any, setup: Setup) -> ResultRow:
     """From a number, or from a dict of numbers by name."""
     if statistic.about.get("kind") == "interval":
         return {STATUS: Status.CONVERGED} | {
@@ -93,7 +93,7 @@ def statistic_record(statistic: Statistic, result: Any, setup: Setup) -> Record:
 def block_of(
     section: str,
     replications: range,
-    results: Mapping[int, Sequence[Record | Failure]],
+    results: Mapping[int, Sequence[ResultRow | Failure]],
     sizes: Mapping[str, int],
 ) -> Block:
     """From each cell's results, in the order of the replications."""
@@ -103,7 +103,7 @@ def block_of(
         for replication, result in zip(replications, row, strict=True)
         if isinstance(result, Failure) and result.cause
     }
-    records: list[Record] = [
+    records: list[ResultRow] = [
         {STATUS: result.status} if isinstance(result, Failure) else result
         for row in results.values()
         for result in row

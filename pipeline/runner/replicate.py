@@ -15,7 +15,7 @@ from hawkes_study.models.model import Params, SimulationError
 from hawkes_study.models.paths import EventPath, Paths
 from hawkes_study.runner import streams
 from hawkes_study.runner.methods import Fitting, Fittings
-from hawkes_study.runner.records import Failure, Record, fit_record, statistic_record
+from hawkes_study.runner.records import Failure, ResultRow, fit_record, statistic_record
 from hawkes_study.runner.tasks import Setup, Task
 from hawkes_study.starts.multistart import best_fit
 from hawkes_study.store.variables import FIT, STATUS, Status
@@ -23,7 +23,7 @@ from hawkes_study.study.identity import runs_user_code
 from hawkes_study.study.targets import build_cached
 
 Result = TypeVar("Result")
-Fitted = tuple[Fit, Record]
+Fitted = tuple[Fit, ResultRow]
 
 
 class Replicator:
@@ -64,7 +64,7 @@ class Replicator:
     def simulate(self, replication: int) -> object:
         return self.draw(self.streams.generator(streams.PATH, replication))
 
-    def replicate(self, replication: int) -> dict[tuple[str, int], Record | Failure]:
+    def replicate(self, replication: int) -> dict[tuple[str, int], ResultRow | Failure]:
         """The results by section and cell."""
         self.replication, self.step, self.rounded = replication, 0, {}
         assignments = self.task.assignments
@@ -128,7 +128,7 @@ class Replicator:
             raise InputError("a start must return parameters by name, not an empty list")
         return drawn if isinstance(drawn, list) else [drawn]
 
-    def _record(self, fitting: Fitting, path: object, fit: Fit, seconds: float) -> Record:
+    def _record(self, fitting: Fitting, path: object, fit: Fit, seconds: float) -> ResultRow:
         record = fit_record(fit, fitting, self.setup)
         record["observations"] = sum(
             self.task.scenario.sample_size or len(cast(Sized, one))
@@ -139,7 +139,7 @@ class Replicator:
 
     def _statistic(
         self, section: str, fitting: Fitting, path: object, fitted: Fitted | Failure
-    ) -> Record | Failure:
+    ) -> ResultRow | Failure:
         if isinstance(fitted, Failure):
             return fitted
         fit, record = fitted
@@ -147,7 +147,7 @@ class Replicator:
             return Failure(Status.NOT_CONVERGED)
         statistic = self.setup.statistics[section]
 
-        def compute() -> Record:
+        def compute() -> ResultRow:
             data = self._data(fitting, path)
             own_fit = copy.deepcopy(fit) if self.has_user_code else fit
             rng = self.streams.generator(streams.STATISTIC, self.replication, statistic.stream)
@@ -186,7 +186,7 @@ class Replicator:
             return Failure(Status.ERROR, f"{type(error).__name__}: {error}")
 
 
-def _with_maximum(fitting: Fitting, fitted: dict[Fitting, Fitted | Failure]) -> Record | Failure:
+def _with_maximum(fitting: Fitting, fitted: dict[Fitting, Fitted | Failure]) -> ResultRow | Failure:
     own, exact = fitted[fitting], fitting.exact and fitted[fitting.exact]
     if isinstance(own, Failure):
         return own

@@ -10,7 +10,7 @@ import numpy as np
 from hawkes_study.checks import InputError
 from hawkes_study.cluster.sandbox import BadWork
 from hawkes_study.runner.data_files import noting_files
-from hawkes_study.runner.records import Failure, Record, block_of
+from hawkes_study.runner.records import Failure, ResultRow, block_of
 from hawkes_study.runner.replicate import Replicator
 from hawkes_study.runner.tasks import Outcome, Setup, Task
 from hawkes_study.study import modules
@@ -46,7 +46,9 @@ def compute(setup: Setup, task: Task, seconds: float) -> Outcome:
 
 def _replicate(replicator: Replicator, seconds: float) -> Outcome:
     setup, task = replicator.setup, replicator.task
-    results: dict[str, dict[int, list[Record | Failure]]] = defaultdict(lambda: defaultdict(list))
+    results: dict[str, dict[int, list[ResultRow | Failure]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
     kinds = {
         (fitting.model, id(fitting.estimator), *fitting.statistics)
         for fitting in replicator.fittings.of_cell.values()
