@@ -75,7 +75,7 @@ def sweep(
 
     `rows` is the workspace's `stored` or its `rows`. A bundle's chunks must come in order.
     """
-    shift = 0 if rows.ctypes.data == work.stored.ctypes.data else design.cuts[chunk, 0, 0]
+    shift = design.cuts[chunk, 0, 0] if len(rows) == ORDERS else 0  # `rows` holds just this chunk
     for k in range(ORDERS):
         store(work.integrals, (k, 0), repeat(0.0))
         if chunk == 0 and bundle != BASES:

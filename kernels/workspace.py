@@ -10,12 +10,13 @@ from hawkes_study.kernels.jit import allocating
 from hawkes_study.kernels.lanes import WIDTH
 
 ORDERS = 3  # a regressor, and its first and second derivatives in minus its rate
+ROWS_PER_TERM = 2 * ORDERS  # each order has room for the terms, and for as many rates
 
 
 class Stored(NamedTuple):
     """The whole path's regressors, which a search keeps for many passes at the same rates."""
 
-    memory: Floats  # for the regressors
+    memory: Floats  # for the regressors, and then for the workspace's `rows`
     totals: Floats  # [bundle, and last the bases; lane]: each regressor's integral
     swept_at: Floats  # [bundle, and last the bases]: the rate of what is stored, or NaN
 
@@ -42,10 +43,14 @@ class Workspace(NamedTuple):
 
 
 def stored_for(rules: Rules, design: Design) -> Stored:
-    """Its memory comes from NumPy, which asks for huge pages on long paths."""
-    rows, lanes = len(rules.rates) + 1, max(design.base_integrals.shape[1], WIDTH)
-    memory = np.empty(rules.terms.shape[1] * (len(design.places) + WIDTH) + CACHE_LINE)
-    return Stored(memory, np.empty((rows, lanes)), np.array([np.nan] * rows))
+    """The large arrays share one block, which the C library then keeps for the next fit.
+
+    It comes from NumPy, which asks for huge pages on long paths.
+    """
+    columns = len(design.places) + WIDTH + ROWS_PER_TERM * (design.widest_chunk + WIDTH)
+    memory = np.empty(rules.terms.shape[1] * columns + CACHE_LINE)
+    bundles, lanes = len(rules.rates) + 1, max(design.base_integrals.shape[1], WIDTH)
+    return Stored(memory, np.empty((bundles, lanes)), np.array([np.nan] * bundles))
 
 
 @allocating
@@ -56,17 +61,18 @@ def workspace_for(
     # An odd number of cache lines keeps the rows from competing for the same part of the cache.
     columns, all_columns = design.widest_chunk | WIDTH, len(design.places) | WIDTH
     if stored is None:
-        regressors, totals, swept_at = np.empty((0, 0, 0)), np.empty((0, 0)), np.empty(0)
+        memory, all_columns = np.empty(ROWS_PER_TERM * width * columns + CACHE_LINE), 0
+        totals, swept_at = np.empty((0, 0)), np.empty(0)
     else:
-        regressors = _aligned(stored.memory, width * all_columns).reshape((1, width, all_columns))
-        totals, swept_at = stored.totals, stored.swept_at
+        memory, totals, swept_at = stored
+    both = _aligned(memory, width * (all_columns + ROWS_PER_TERM * columns))
     return Workspace(
         np.empty((len(rules.rates), ORDERS * WIDTH)),
         _new((ORDERS * WIDTH + 3) * TILE),
         np.empty((ORDERS, max(design.base_integrals.shape[1], WIDTH))),
-        _new(ORDERS * 2 * width * columns).reshape((ORDERS, 2 * width, columns)),
+        both[width * all_columns :].reshape((ORDERS, 2 * width, columns)),
         _new(columns),
-        regressors,
+        both[: width * all_columns].reshape((1, width, all_columns)),
         totals,
         swept_at,
         np.empty(parameters),
