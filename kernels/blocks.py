@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from hawkes_study.kernels.arrays import Floats
 from hawkes_study.kernels.design import Rules
 from hawkes_study.kernels.jit import inlined, subroutine, unrolled
@@ -23,6 +25,7 @@ from hawkes_study.kernels.workspace import Workspace
 
 SMALLEST_INTENSITY = 1e-300
 PANEL = 4  # rows that are read side by side: all their products fit in the registers
+PADDING = np.repeat([0.0, 1.0], WIDTH)  # the lanes from k end in k ones
 
 load_native, repeat_native, native_registers = of_width(NATIVE_WIDTH)
 
@@ -38,25 +41,23 @@ def sum_log_intensities(
     width, weights, coefficients = rules.widths[block], work.weights, work.history
     for j in range(width + PANEL):
         coefficients[j] = point[rules.terms[block, j].coefficient] if j < width else 0.0
-    for j in range(0, width, PANEL):  # the intensities are summed in `weights`
+    # One log serves all events: multiply their mantissas, and add their exponents.
+    product, exponents = repeat(1.0), repeat(0.0)
+    for j in range(0, width, PANEL):  # until the last panel, `weights` has the sums so far
         b, c, d = min(j + 1, width - 1), min(j + 2, width - 1), min(j + 3, width - 1)
         first, second = coefficients[j], coefficients[j + 1]
         third, fourth = coefficients[j + 2], coefficients[j + 3]
         for column in range(0, count, WIDTH):
-            so_far, at = load(weights, column) if j else repeat(0.0), begin + column
+            # The columns past the last event have no regressors, and get the intensity 1.
+            so_far = load(weights, column) if j else load(PADDING, max(column + WIDTH - count, 0))
+            at = begin + column
             so_far = fma(load(rows, (b, at)), second, fma(load(rows, (j, at)), first, so_far))
             so_far = fma(load(rows, (d, at)), fourth, fma(load(rows, (c, at)), third, so_far))
+            if j + PANEL >= width:
+                product *= so_far
+                exponents += if_greater(so_far, SMALLEST_INTENSITY, exponent(product), -math.inf)
+                product, so_far = mantissa(product), 1.0 / so_far
             store(weights, column, so_far)
-    store(weights, count, repeat(1.0))  # the columns past the last event get the intensity 1
-
-    # One log serves all events: multiply their mantissas, and add their exponents.
-    product, exponents = repeat(1.0), repeat(0.0)
-    for column in range(0, count, WIDTH):
-        intensity = load(weights, column)
-        product *= intensity
-        exponents += if_greater(intensity, SMALLEST_INTENSITY, exponent(product), -math.inf)
-        product = mantissa(product)
-        store(weights, column, 1.0 / intensity)
     store(work.history, 0, product)
     mantissas = 1.0
     for lane in range(WIDTH):

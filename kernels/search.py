@@ -98,9 +98,21 @@ def climb_from(
 
 @inlined
 def _vertex(places: Floats, values: Floats, top: int) -> float:
-    """The summit of the parabola through the probe `top` and its two lower neighbours."""
-    left, right = places[top] - places[top - 1], places[top + 1] - places[top]
-    if not (math.isfinite(values[top - 1] + values[top + 1]) and left > 0 and right > 0):
-        return float(places[top])
-    rise, fall = (values[top] - values[top - 1]) / left, (values[top] - values[top + 1]) / right
-    return float(places[top] + (rise * right - fall * left) / (2 * (rise + fall)))
+    """Where the curve through the probe `top` and its lower neighbours is highest.
+
+    This is the vertex of their parabola, corrected by a cubic through the next nearest probe.
+    """
+    a, b, c = places[top - 1], places[top], places[top + 1]
+    if not (math.isfinite(values[top - 1] + values[top + 1]) and a < b < c):
+        return float(b)
+    slope = (values[top] - values[top - 1]) / (
+        b - a
+    )  # with `bend` and `twist`: divided differences
+    bend = ((values[top + 1] - values[top]) / (c - b) - slope) / (c - a)
+    x = (a + b - slope / bend) / 2
+    fourth = top - 2 if x - places[top - 2] < places[top + 2] - x else top + 2
+    d = places[fourth]
+    miss = values[fourth] - values[top - 1] - (d - a) * (slope + bend * (d - b))
+    twist = miss / ((d - a) * (d - b) * (d - c))
+    corrected = x - twist * ((x - a) * (x - b) + (x - c) * (2 * x - a - b)) / (2 * bend)
+    return float(corrected if a < corrected < c else x)

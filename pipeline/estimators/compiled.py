@@ -48,7 +48,7 @@ class HawkesLikelihood(Likelihood):
         return -self._evaluate(self.design, point, 2, 1)[2]
 
     def by_stretch(self, point: Floats) -> tuple[Floats, Floats]:
-        """The values and gradients over about sqrt(n) stretches of events, and the waits before."""
+        """The value and the gradient over each of about sqrt(n) consecutive stretches."""
         waits = len(self.intervals.gaps) - 1  # the last stretch also has the rest of the window
         stretches = round(math.sqrt(waits))
         cuts = np.append(np.arange(stretches) * waits // stretches, waits + 1)

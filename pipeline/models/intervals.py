@@ -21,7 +21,7 @@ class Events(NamedTuple):
     """What a model sees of a path. `kinds` and `levels` begin with the path's opening."""
 
     types: Integers
-    kinds: Integers  # the first is left unset
+    kinds: Integers  # what opens each interval, as a row of the effects; the first is left unset
     levels: Floats
 
 

@@ -23,8 +23,7 @@ def test_results_are_those_of_the_marked_revision(group, name):
     np.testing.assert_allclose(
         numbers,
         known[key],
-        # The information behind a standard error is taken up to 1e-4 away from the estimate.
-        rtol=2e-3 if name in BY_SCIPY else 1e-4,
+        rtol=2e-3 if name in BY_SCIPY else 1e-5,
         err_msg="the results have changed: raise the number in hawkes_study.study.revisions",
     )
 

@@ -19,7 +19,9 @@ class Constraints(NamedTuple):
     equalities: kernels.ties.Equalities
     freedom: kernels.profile.Freedom
     ranges: Floats  # [lowest or highest, free rate]
-    forcing: tuple[float, float]  # coefficients of sums are held to [0] + [1] * a base rate
+    # The equalities hold coefficients of sums to at most this constant plus so many base rates.
+    forced_constant: float
+    forced_per_base_rate: float
 
     def with_rates(self, point: Floats, free: Floats) -> Floats:
         """[row, parameter]: the point with each row of free rates, and those that follow them."""
@@ -47,7 +49,8 @@ def unconstrained(size: int, rates: tuple[int, ...]) -> Constraints:
             places, places, np.zeros(count), np.eye(count), np.empty((0, 2), int)
         ),
         np.array([np.zeros(count), np.full(count, np.inf)]),
-        (0.0, 0.0),
+        0.0,
+        0.0,
     )
 
 
@@ -71,7 +74,7 @@ def constraints_of(part: Part, restriction: Restriction) -> Constraints:
         kernels.ties.Equalities(fixed, ties),
         kernels.profile.Freedom(rates, free, offset, basis, order),
         _ordered_ranges(restriction, order)[:, free],
-        _forcing(part, with_coefficients),
+        *_forcing(part, with_coefficients),
     )
 
 

@@ -41,7 +41,7 @@ class GridSearch:
                 self._visit(peak.point)
                 self.peaks = sorted([*self.peaks, peak], key=lambda peak: -peak.value)
 
-    def move(self, start: Peak, moving: Integers, climbs_all: bool = False) -> None:
+    def scan_rates(self, start: Peak, moving: Integers, from_every_top: bool = False) -> None:
         """Give these rates each value of the grid, and climb from each promising top, or all."""
         for spacing in (COARSE, FINE):
             points = self._line(start, moving, spacing)
@@ -56,20 +56,20 @@ class GridSearch:
             tops = np.union1d(tops, self._splitting(points))
         for top in tops[np.argsort(-values[tops])]:
             best = max(peak.value for peak in [start, *self.peaks])
-            margin = math.inf if climbs_all else max(MARGIN, SHARE * (best - lowest))
+            margin = math.inf if from_every_top else max(MARGIN, SHARE * (best - lowest))
             if values[top] > max(best - margin, lowest + CLIMB_TOLERANCE):
                 self.climb_from(points[top], shares[top])
 
-    def move_each_rate(self) -> None:
+    def scan_each_rate(self) -> None:
         """In turn, until every one has been moved from the best peak with no gain."""
         waiting = self.free.tolist()
         while waiting:
             before, rate = self.peaks[0], waiting.pop(0)
-            self.move(before, np.array([rate]))
+            self.scan_rates(before, np.array([rate]))
             if self.peaks[0].value > before.value + 10 * CLIMB_TOLERANCE:
                 waiting = [other for other in self.free.tolist() if other != rate]
 
-    def summit(self) -> Peak:
+    def refined_best_peak(self) -> Peak:
         """The best peak, to full precision."""
         return self.terrain.climb(self.peaks[0].point, self.peaks[0].shares, self.limits)
 

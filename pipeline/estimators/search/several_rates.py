@@ -49,7 +49,7 @@ def _free_maximum(part: Part, design: kernels.design.Design, effort: Effort) -> 
             _search_from(search, peaks, scale)
             peaks = search.peaks
         values.append(peaks[0].value)
-    peak = search.summit()
+    peak = search.refined_best_peak()
     flag_unsupported(part, search.terrain, peak, values)
     return _in_order(part, peak.with_rival(peaks[1:], rates))
 
@@ -59,12 +59,12 @@ def _search_from(search: GridSearch, peaks: Sequence[Peak], scale: int) -> None:
     for peak in peaks[:STARTS]:
         if peak.value > peaks[0].value - MARGIN:
             if scale:
-                search.move(peak, search.part.rates[scale])
+                search.scan_rates(peak, search.part.rates[scale])
             else:
                 search.climb_from(peak.point, peak.shares)
     if not search.peaks or search.peaks[0].value < peaks[0].value:  # the scale adds nothing
         search.peaks.insert(0, peaks[0])
-    search.move_each_rate()
+    search.scan_each_rate()
 
 
 def _restricted_maximum(part: Part, terrain: Terrain, restriction: Restriction, free: Peak) -> Peak:
@@ -81,9 +81,9 @@ def _restricted_maximum(part: Part, terrain: Terrain, restriction: Restriction, 
         tuple(np.intersect1d(r, search.free)) for r in [part.rates, *part.rates]
     ):
         if len(together) > 1:
-            search.move(search.peaks[0], np.array(together), climbs_all=True)
-    search.move_each_rate()
-    peak = search.summit()
+            search.scan_rates(search.peaks[0], np.array(together), from_every_top=True)
+    search.scan_each_rate()
+    peak = search.refined_best_peak()
     flag_unsupported(part, terrain, peak, [peak.value])
     # A climb stalls where two scales would have to change places, so from there they go together.
     for faster, slower in terrain.constraints.freedom.order:

@@ -20,7 +20,7 @@ def flag_unsupported(part: Part, terrain: Terrain, peak: Peak, values: Sequence[
 
     `values` are the maxima with one scale, with two, and so on, as far as they are known.
     """
-    rates = {*_of_spare_scales(part, peak, values), *_each_spare_alone(part, terrain, peak)}
+    rates = {*_of_spare_scales(part, peak, values), *_redundant_rates(part, terrain, peak)}
     terms = [term for term in part.sum_terms if peak.point[term.coefficient] > 0]
     supported = {term.coefficient for term in terms if term.rate not in rates}
     peak.unidentified[[*rates, *({term.coefficient for term in terms} - supported)]] = True
@@ -41,7 +41,7 @@ def _of_spare_scales(part: Part, peak: Peak, values: Sequence[float]) -> list[in
     return [rate for rates in weakest for rate in rates.ravel().tolist()]
 
 
-def _each_spare_alone(part: Part, terrain: Terrain, peak: Peak) -> list[int]:
+def _redundant_rates(part: Part, terrain: Terrain, peak: Peak) -> list[int]:
     """The untied rates whose excitation others can take over where they are, as after a merger."""
     freedom = terrain.constraints.freedom
     rates = freedom.free[(freedom.basis != 0).sum(axis=0) == 1]

@@ -13,7 +13,7 @@ from hawkes_study import kernels
 from hawkes_study.estimators.search.constraints import Constraints
 from hawkes_study.kernels.arrays import Flags, Floats, Integers
 
-ELSEWHERE = 0.5  # in some log rate
+ELSEWHERE = 0.5  # a peak is distinct from another if some log rate differs by this much
 NO_EXCITATION = 1e-4  # events
 
 
@@ -21,7 +21,7 @@ class Peak(NamedTuple):
     """Arrays cover all the model's parameters, and are 0 for those of its other parts."""
 
     point: Floats
-    shares: Floats  # as `kernels.concave` defines them
+    shares: Floats  # the number of events that each coefficient explains
     value: float
     information: Floats
     on_boundary: Flags
@@ -45,6 +45,8 @@ class Effort:
 
 
 class Terrain:
+    """The profile likelihood: the maximum over the coefficients, as a function of the rates."""
+
     def __init__(
         self,
         rules: kernels.design.Rules,
@@ -122,10 +124,11 @@ class Terrain:
         return np.log([low, np.maximum(np.minimum(highest, fastest), low)])
 
     def forced_excitation(self) -> float:
-        """A generous estimate of a rate times the events that the equalities force to be excited.
+        """At least rate * the events that an equality such as alpha = 5 forces to be excited.
 
-        It is 0 if they still hold when all rates and coefficients of sums are scaled together.
+        It is 0 if the equalities still hold when all rates and excitations are scaled together.
         """
-        intervals, (targets, base_weights) = self.design.intervals, self.constraints.forcing
-        forced = targets + base_weights * len(intervals.gaps) / self.design.duration
+        intervals, constraints = self.design.intervals, self.constraints
+        base_rate = len(intervals.gaps) / self.design.duration
+        forced = constraints.forced_constant + constraints.forced_per_base_rate * base_rate
         return forced and forced * max(len(intervals.gaps), float(intervals.levels.sum()))
