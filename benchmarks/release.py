@@ -15,9 +15,8 @@ import psutil
 
 import hawkes_study as hs
 
-MODEL = hs.BidAskHawkes(
-    bid=10_000, ask=10_000.02, level_scale=6250
-)  # far from 0, at the same level
+# The prices stay far from 0 for ten million events, at the default model's level.
+MODEL = hs.BidAskHawkes(bid=10_000, ask=10_000.02, level_scale=6250)
 SETS = [
     [0.08, 0.1, 4, 26, 5, 11, 7, 50, 2.7],
     [0.17, 0.14, 200, 250, 150, 300, 330, 1200, 50],

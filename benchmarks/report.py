@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+import hawkes_study as hs
 from benchmarks.timing import command, heading, row, timed
 
 # Short paths, since the report's work does not depend on their length.
@@ -20,6 +21,7 @@ STUDIES = {
 
 def main():
     columns = "`report`, s", "Its CPU, s", "Page, MB", "`table`, s", "`export` to CSV, s"
+    columns += "`make_table`, s", "`estimates_table`, s"
     heading("Reports, as whole commands", "Study", *columns)
     for name, overrides in STUDIES.items():
         with tempfile.TemporaryDirectory() as scratch:
@@ -32,7 +34,12 @@ def main():
             export = timed(command, "export", folder, folder / "my.csv")
             fits = pd.read_csv(folder / "convergence.csv")["replications"].sum()
             assert len(pd.read_csv(folder / "my.csv", usecols=["cell"])) == 9 * fits
-            row(name, seconds, cpu, (folder / "report.html").stat().st_size / 1e6, table, export)
+            page, results = (folder / "report.html").stat().st_size / 1e6, hs.open_results(folder)
+            in_python = (
+                timed(hs.make_table, results.sel(beta0=20)),
+                timed(hs.estimates_table, results),
+            )
+            row(name, seconds, cpu, page, table, export, *in_python)
 
 
 def cpu_of_children():

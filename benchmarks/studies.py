@@ -17,13 +17,8 @@ STUDIES = (
     *("table1", "laptop", "variants", "classical", "misspecified", "baselines"),
     *("figure4", "initial_values", "sample_size", "ibm", "figure4_eta0"),
 )
-NEW_STUDIES = (
-    "power",
-    "coverage",
-    "coarse_clock",
-    "two_scales",
-    "wrong_scales",
-)  # which 0.1.0 cannot run
+# Release 0.1.0 cannot run these.
+NEW_STUDIES = ("power", "coverage", "coarse_clock", "two_scales", "wrong_scales")
 SHORT_PATHS = ("table1", "replications=20000", "grid.sample_size=200")
 QUICK = 30  # seconds: a longer study is not run again through Python
 

@@ -5,7 +5,8 @@ import platform
 import subprocess
 import sys
 
-AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
+from benchmarks.release import AVX2
+
 FITS = """
 import hawkes_study as hs
 from benchmarks.bid_ask import MODEL, SETS
