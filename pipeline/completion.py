@@ -110,7 +110,10 @@ class Completion:
         numbers. `with_lost_data` has the positions of the cells whose data file is gone.
         """
         sections = {FIT, *self.placement.statistics} & set(self.before.sections)
-        doubtful = [*self.placement.doubtful(), *itertools.product(with_lost_data, sections)]
+        doubtful = [
+            *self.placement.from_other_environment(),
+            *itertools.product(with_lost_data, sections),
+        ]
         if not doubtful:
             return
         store = Store(self.path, self.before)

@@ -66,11 +66,6 @@ def fits_many_at_once(estimator: object) -> bool:
     return isinstance(estimator, FitsMany) and not is_newer(type(estimator), "__call__", "fit_many")
 
 
-def claims_maximum(estimator: Estimator | Own, model: Model) -> bool:
-    """Whether the estimator aims at the maximum of a likelihood, unlike a moment estimator."""
-    return model.has_likelihood or not isinstance(estimator, Own)
-
-
 def check_estimator(estimator: object, model: Model, restriction: Hypotheses | None = None) -> None:
     """Raise `InputError` unless this estimator can fit the model under the restriction."""
     name = type(estimator).__name__

@@ -16,7 +16,17 @@ from hawkes_study.structure.layers import layers_of
 
 @dataclass(frozen=True)
 class Bfgs:
-    """R's BFGS on the raw parameters, with no scaling and no bounds."""
+    """The estimator `bfgs`: the paper's optimiser, which is R's BFGS, for a Hawkes model.
+
+    This is Nash's variable-metric method on the raw parameters, with no scaling and no bounds. It
+    often reports convergence far from the maximum, which is what the paper's Figure 4 measures. To
+    find the maximum, use `profile`.
+
+    Args:
+        tolerance: The search stops once a step along the gradient changes the log-likelihood by
+            less than this, relative to its size.
+        max_iterations: A fit that needs more iterations has not converged.
+    """
 
     tolerance: float = 1.49e-8
     max_iterations: int = 200

@@ -16,7 +16,7 @@ PROBE = 0.2  # standard errors: a step that leaves a peak, by 0.02 in log-likeli
 PLATEAU_FACTORS = 4.0 ** np.arange(-20, 21)
 
 
-class End:
+class StoppingPoint:
     """The point where an optimiser stopped, moved onto any bound that it has all but reached."""
 
     def __init__(self, likelihood: Likelihood, point: Floats) -> None:
@@ -52,7 +52,10 @@ class End:
         return (
             math.isfinite(self.value)
             and self._is_peak_in(~held & ~self.idle)
-            and all(self._has_no_way_up(int(j), start[j] or 1.0) for j in np.flatnonzero(self.idle))
+            and all(
+                self._is_idle_at_every_size(int(j), start[j] or 1.0)
+                for j in np.flatnonzero(self.idle)
+            )
         )
 
     def _move_onto_bounds(self) -> None:
@@ -102,8 +105,8 @@ class End:
                 return True
         return False
 
-    def _has_no_way_up(self, idle: int, scale: float) -> bool:
-        """Whether it has no effect at other sizes either, and frees no other from a bound."""
+    def _is_idle_at_every_size(self, idle: int, scale: float) -> bool:
+        """Whether this parameter has no effect at other sizes, and frees no other from a bound."""
         trial = self.point.copy()
         for factor in PLATEAU_FACTORS:
             trial[idle] = scale * factor

@@ -16,7 +16,7 @@ from hawkes_study.checks import one_of, positive, whole
 from hawkes_study.estimators.fit import Fit
 from hawkes_study.estimators.likelihood import Likelihood
 from hawkes_study.estimators.objective import Objective
-from hawkes_study.estimators.peak import End
+from hawkes_study.estimators.peak import StoppingPoint
 from hawkes_study.kernels.arrays import Floats
 
 
@@ -31,6 +31,12 @@ class Result(Protocol):
 
 @dataclass(frozen=True)
 class ScipyMethod(ABC):
+    """The base of SciPy's optimisers, which fit any model with a likelihood, within its bounds.
+
+    Whatever SciPy reports, a fit counts as converged only at a local maximum: the log-likelihood
+    curves down, a Newton step would gain less than 0.001, and no bound is worth leaving.
+    """
+
     coordinates: str = "log"
     tolerance: float = 1e-6
     max_iterations: int = 1000
@@ -41,6 +47,7 @@ class ScipyMethod(ABC):
         whole("max_iterations", self.max_iterations, high=10**9)
 
     def prepare(self) -> None:
+        """Import SciPy, so that this does not count as fitting time."""
         import_module("scipy.optimize")
 
     @np.errstate(all="ignore")  # trial points may lie anywhere
@@ -50,11 +57,11 @@ class ScipyMethod(ABC):
             unknown = np.full((len(start), len(start)), np.nan)
             return likelihood.fit_at(start, -math.inf, False, 1, hessian=unknown)
         result = self._minimise(objective)
-        end = End(likelihood, objective.point(result.x))
+        stop = StoppingPoint(likelihood, objective.point(result.x))
         # A method may claim success on a slope, or be stalled by rounding at the maximum.
         has_stopped = result.success or result.nit < self.max_iterations
-        converged = has_stopped and end.is_maximum(start)
-        return end.fit(converged, objective.evaluations, objective.gradient_evaluations)
+        converged = has_stopped and stop.is_maximum(start)
+        return stop.fit(converged, objective.evaluations, objective.gradient_evaluations)
 
     @abstractmethod
     def _minimise(self, objective: Objective) -> Result: ...
@@ -62,7 +69,14 @@ class ScipyMethod(ABC):
 
 @dataclass(frozen=True)
 class Lbfgsb(ScipyMethod):
-    """L-BFGS-B. `tolerance` is on the relative change of the log-likelihood in an iteration."""
+    """The estimator `lbfgsb`: SciPy's L-BFGS-B, run again from its end until that gains nothing.
+
+    Args:
+        coordinates: "log" works on the log of each parameter whose lower bound is 0. "raw"
+            transforms nothing.
+        tolerance: The relative gain in log-likelihood under which an iteration ends a run.
+        max_iterations: The most iterations, over all the runs.
+    """
 
     tolerance: float = 1e-12
 
@@ -109,7 +123,14 @@ class Lbfgsb(ScipyMethod):
 
 @dataclass(frozen=True)
 class NelderMead(ScipyMethod):
-    """Nelder-Mead. `tolerance` is on the spread of the log-likelihood over the simplex."""
+    """The estimator `nelder_mead`: SciPy's Nelder-Mead simplex, which searches without derivatives.
+
+    Args:
+        coordinates: "log" works on the log of each parameter whose lower bound is 0. "raw"
+            transforms nothing.
+        tolerance: The search stops once the log-likelihood varies less than this over the simplex.
+        max_iterations: The most iterations.
+    """
 
     max_iterations: int = 5000
 
@@ -131,9 +152,15 @@ class NelderMead(ScipyMethod):
 
 @dataclass(frozen=True)
 class TrustRegion(ScipyMethod):
-    """Newton steps in a trust region. `tolerance` is on the size of the gradient.
+    """The estimator `trust_region`: SciPy's Newton steps within a trust region.
 
     This is trust-exact, or trust-constr where the coordinates have bounds.
+
+    Args:
+        coordinates: "log" works on the log of each parameter whose lower bound is 0. "raw"
+            transforms nothing.
+        tolerance: The search stops once the gradient is smaller than this.
+        max_iterations: The most iterations.
     """
 
     max_iterations: int = 500

@@ -11,17 +11,18 @@ from hawkes_study.store.variables import VERSION1_VARIABLES
 ReplicationValues = Mapping[str, NDArray[Any]]
 
 COUNTS = ("evaluations", "gradient_evaluations")
-# In standard errors. Rounding can send an optimiser along another route, which shows in its
-# counts, and it then ends anywhere within its own tolerance.
-SAME_ROUTE, OTHER_ROUTE = 1e-5, 1e-2
+# How far an estimate may move, in standard errors. Rounding can make an optimiser take other steps,
+# which shows in its counts. It then stops anywhere within its own tolerance.
+SLACK_AFTER_SAME_STEPS = 1e-5
+SLACK_AFTER_OTHER_STEPS = 1e-2
 
 
 def differences(
     stored: ReplicationValues, computed: ReplicationValues, exactly: bool = False
 ) -> list[str]:
     """The variables that differ. Timings never count, and an optimiser's counts only `exactly`."""
-    same_route = all(stored[name] == computed[name] for name in COUNTS if name in stored)
-    slack = SAME_ROUTE if same_route else OTHER_ROUTE
+    took_same_steps = all(stored[name] == computed[name] for name in COUNTS if name in stored)
+    slack = SLACK_AFTER_SAME_STEPS if took_same_steps else SLACK_AFTER_OTHER_STEPS
     differing = []
     ignored = {"seconds", *VERSION1_VARIABLES, *COUNTS * (not exactly)}
     for name in sorted((stored.keys() | computed.keys()) - ignored):

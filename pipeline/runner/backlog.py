@@ -64,14 +64,14 @@ class Backlog:
         works.sort(key=lambda work: -work.spans[0].cost)
         self.paths_per_task = paths_per_task
         self.fits = sum(len(s.assignments) * len(s.replications) for w in works for s in w.spans)
-        self._unbegun, self._begun = deque(works), deque[ScenarioWork]()
+        self._not_started, self._started = deque(works), deque[ScenarioWork]()
         self._running: dict[int, list[tuple[ScenarioWork, Span]]] = {}  # by the id of the call
         # Totals over the scenarios, kept up as they go, since there may be 100,000.
         self._cost_done = self._seconds_done = 0.0
         self._unmeasured_cost, self._measured_seconds = sum(w.cost_left for w in works), 0.0
 
     def __bool__(self) -> bool:
-        return bool(self._unbegun or self._begun or self._running)
+        return bool(self._not_started or self._started or self._running)
 
     def seconds_left(self) -> float | None:
         """On one core. None until some task has finished."""
@@ -100,20 +100,20 @@ class Backlog:
 
     @property
     def _waiting(self) -> deque[ScenarioWork]:
-        return self._unbegun or self._begun
+        return self._not_started or self._started
 
     def _cut(self, cost: Callable[[ScenarioWork], float]) -> tuple[ScenarioWork, Span]:
         """Take replications of about this cost from the scenario whose turn it is."""
-        is_first_task = bool(self._unbegun)
+        is_first_task = bool(self._not_started)
         work = self._waiting.popleft()
         span = work.spans.popleft()
         size = min(max(math.ceil(cost(work) / span.cost), 1), self.paths_per_task)
         if rest := span.replications[size:]:
             work.spans.appendleft(replace(span, replications=rest))
         if work.spans and is_first_task:
-            self._begun.append(work)
+            self._started.append(work)
         elif work.spans:
-            self._begun.appendleft(work)
+            self._started.appendleft(work)
         return work, replace(span, replications=span.replications[:size])
 
     def _call(self, taken: list[tuple[ScenarioWork, Span]], seconds: float) -> Call | None:
@@ -139,7 +139,7 @@ class Backlog:
         for (work, span), parts in zip(taken, done, strict=True):
             for gap in _gaps(span.replications, parts):
                 if not work.spans:
-                    self._begun.appendleft(work)
+                    self._started.appendleft(work)
                 work.spans.appendleft(replace(span, replications=gap))
         return fits
 

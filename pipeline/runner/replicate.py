@@ -95,7 +95,8 @@ class Replicator:
             return outcome
         if len(batch) == 1:
             return [outcome]
-        return [self._fit_batch([fitting], path)[0] for fitting in batch]  # to find the guilty
+        # Make them one at a time, to find which fit failed.
+        return [self._fit_batch([fitting], path)[0] for fitting in batch]
 
     def _fit(self, batch: Sequence[Fitting], path: object) -> list[Fitted]:
         model, estimator, restriction = batch[0].model, batch[0].estimator, batch[0].restriction

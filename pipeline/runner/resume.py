@@ -56,7 +56,7 @@ class Placement:
             if every_cell or any(map(runs_user_code, [cell.scenario.model, *cell.method.specs]))
         ]
 
-    def doubtful(self) -> Iterator[tuple[int, str]]:
+    def from_other_environment(self) -> Iterator[tuple[int, str]]:
         """The stored cells and sections that were computed with another release or libraries."""
         for position, cell_id, now in zip(self.cells, self._ids, self._environments, strict=True):
             if record := self.before.cells.get(cell_id):

@@ -1,4 +1,4 @@
-"""A sandbox's side of a task: take on the driver's code, prove that it is the same, and compute."""
+"""A sandbox's side of a task: install the driver's code, prove that it is the same, and compute."""
 
 import random
 import time
@@ -27,7 +27,7 @@ def compute(setup: Setup, task: Task, seconds: float) -> Outcome:
     """The replications that can be begun within `seconds`."""
     try:
         if not modules.installed_version():  # a sandbox serves only one run
-            _take_on(setup)
+            _install_drivers_code(setup)
         replicator = Replicator(setup, task)
         replicator.prepare()
     except InputError:
@@ -88,7 +88,7 @@ class RepeatCheck:
             )
 
 
-def _take_on(setup: Setup) -> None:
+def _install_drivers_code(setup: Setup) -> None:
     setup.require_same_installation()
     modules.install(setup.modules)
     for spec, code in setup.code:

@@ -13,10 +13,11 @@ from hawkes_study.runner import sandboxed
 from hawkes_study.runner.tasks import Call, Outcome, Setup, Task
 
 MAX_FALSE_STARTS = 3
-# A step is named, and later stopped, after these seconds and these multiples of the usual time.
-NAMED_AFTER, NAMED_FACTOR = 10.0, 20
+# A step gets a warning, and is later stopped, once it has run for both so many seconds and so many
+# times the usual time.
+WARN_AFTER, WARN_FACTOR = 10.0, 20
 STOPPED_AFTER, STOPPED_FACTOR = 120.0, 200
-NAMED_WITHOUT_COMPARISON = 60.0
+WARN_WITHOUT_COMPARISON = 60.0  # seconds, while the usual time is unknown
 
 # Of a replication in this worker, by scenario. A task may have been cut before any was measured.
 _usual_seconds: dict[str, float] = {}
@@ -33,8 +34,11 @@ def require_compatible_worker(setup: Setup, worker: Worker) -> None:
 
 
 def perform(setup: Setup, worker: Worker, call: Call) -> list[Outcome]:
-    """A death may be a leak's doing, or an outsider's. So a step is blamed only if it kills again,
-    when its replication runs alone in a new sandbox.
+    """Run the call's tasks in a sandbox, until they are done or the call's time is up.
+
+    If the sandbox dies, the replication that it was in runs again, alone in a new sandbox. The step
+    is recorded as an error only if that dies too, since the first death may have come from an
+    earlier memory leak or from another process. A step that passed its time limit is not retried.
     """
     require_compatible_worker(setup, worker)
     waiting = [(index, task, False) for index, task in enumerate(call.tasks)][::-1]
@@ -74,12 +78,12 @@ def perform(setup: Setup, worker: Worker, call: Call) -> list[Outcome]:
 
 
 class Watch:
-    """Names a step that takes far longer than its neighbours, and stops it at the time limit."""
+    """Warns of a step that takes far longer than its neighbours, and stops it at the time limit."""
 
     def __init__(self, setup: Setup, worker: Worker, task: Task) -> None:
         self.limit, self.worker, self.task = setup.time_limit, worker, task
         self.place, self.checked = NOWHERE, time.monotonic()
-        self.seconds, self.longest, self.is_named = 0.0, 0.0, False
+        self.seconds, self.longest, self.has_warned = 0.0, 0.0, False
 
     def __call__(self, place: Place) -> None:
         now = time.monotonic()
@@ -87,7 +91,7 @@ class Watch:
         self.seconds, self.checked = self.seconds + min(now - self.checked, 1), now
         if place != self.place:
             self.longest = max(self.longest, self.seconds * (self.place != NOWHERE))
-            self.place, self.seconds, self.is_named = place, 0.0, False
+            self.place, self.seconds, self.has_warned = place, 0.0, False
         if place != NOWHERE:
             self._judge(place)
 
@@ -95,15 +99,15 @@ class Watch:
         replication, _, cell = place
         known = _usual_seconds.get(self.task.scenario.stream, self.task.seconds_each)
         if known is None and replication == self.task.replications.start:
-            named_after, limit = NAMED_WITHOUT_COMPARISON, self.limit or math.inf
+            warn_after, limit = WARN_WITHOUT_COMPARISON, self.limit or math.inf
         else:
             usual = self.longest if known is None else known
-            named_after = max(NAMED_AFTER, NAMED_FACTOR * usual)
+            warn_after = max(WARN_AFTER, WARN_FACTOR * usual)
             limit = self.limit or max(STOPPED_AFTER, STOPPED_FACTOR * usual)
         if self.seconds > limit:
             raise OutOfTime(f"it passed the time_limit of {limit:,.4g} s", place)
-        if self.seconds > named_after and not self.is_named:
-            self.is_named = True
+        if self.seconds > warn_after and not self.has_warned:
+            self.has_warned = True
             ending = (
                 f"It becomes an error after {limit:,.0f} s: set time_limit to change that"
                 if limit < math.inf

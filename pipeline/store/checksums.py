@@ -33,8 +33,10 @@ def checksums(
 
 
 def _term(name: str, variable: Variable, array: NDArray[Any]) -> NDArray[np.uint64]:
-    """A blank value adds nothing, so a section can gain variables. Of a timing, only its presence
-    counts, so equal runs give equal sums.
+    """[cell, replication]: what one variable adds to the checksums.
+
+    A blank value adds 0, so old checksums still hold when a section gains a variable. A timing adds
+    only whether it is there, so two runs with the same results have the same checksums.
     """
     if variable.is_timing:
         bits = (~np.isnan(array)).astype(np.uint64)

@@ -40,7 +40,7 @@ class Mender:
         if CHECKSUM in values:
             # A checksum outlives its status, and shows that a result was there.
             orphaned = (values[STATUS] == Status.PENDING) & (values[CHECKSUM] != 0)
-            lost = tile.unsound(values) | orphaned
+            lost = tile.checksum_mismatches(values) | orphaned
         else:
             lost = is_final(values[STATUS]) | ~np.isnan(values["seconds"])
         for label, variable in tile.section.variables.items():

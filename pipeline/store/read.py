@@ -32,11 +32,31 @@ from hawkes_study.store.variables import (
 
 
 def open_results(folder: str | PathLike[str], all_cells: bool = False) -> xr.Dataset:
-    """The cells and replications of the folder's latest run, or with `all_cells` of every run.
+    """Open a study's stored results. This also works while the study runs.
 
-    Select cells by any axes, as in `.sel(beta=400, sample_size=5000)`. The statuses are read now,
-    which fixes what counts as finished during a run. Other values are read as they are used.
-    Damage raises `InputError`: now, or in a large store when the damaged part is read.
+    The statuses are read now, which fixes what counts as finished. Other values are read as they
+    are used.
+
+    Args:
+        folder: The study's output folder.
+        all_cells: Whether to include the cells and replications of earlier runs. By default only
+            those of the latest run are there.
+
+    Returns:
+        An xarray Dataset over `cell`, `replication`, `parameter` and `quantity`. Its variables
+        include `estimate`, `std_error`, `true`, `status`, `log_likelihood` and `seconds`. The
+        grid's axes are coordinates on `cell`, and `sel` takes any of them together.
+
+    Raises:
+        InputError: If the folder holds no study, or the store is damaged. In a large store, damage
+            may show only when that part is read.
+
+    Example:
+        The mean estimate of beta in some cells::
+
+            results = hs.open_results("results/figure4")
+            chosen = results.sel(beta=400, sample_size=5000)
+            chosen["estimate"].sel(parameter="beta").mean("replication")
     """
     store = store_in(Path(folder))
     snapshot = Snapshot(store)

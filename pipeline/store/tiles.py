@@ -164,7 +164,7 @@ class Tile:
             is_damaged = status.any() and not all(map(self.has, labels))
         else:
             has_lost_status = not status.any() and values[CHECKSUM].any() and not self.has(STATUS)
-            is_damaged = has_lost_status or self.unsound(values).any()
+            is_damaged = has_lost_status or self.checksum_mismatches(values).any()
         if is_damaged:
             missing = [label for label in labels if not self.has(label)]
             raise DamageError(
@@ -174,7 +174,7 @@ class Tile:
                 f"cells, in the chunk from cell {self.top} and replication {self.left}"
             )
 
-    def unsound(self, values: Values) -> NDArray[np.bool_]:
+    def checksum_mismatches(self, values: Values) -> NDArray[np.bool_]:
         """[cell, replication]: where a final status stands beside values of another origin.
 
         `values` has all of the tile's variables, or only the status and checksum.

@@ -40,12 +40,16 @@ class Family(NamedTuple):
 
 
 class Structure:
-    """Kinds of opening are the event types; with quotes, these again for an event that leaves the
-    spread at its minimum; and last the opening of a path and that of a bin.
+    """A table expanded by scales and bins.
+
+    A path is cut into intervals, and an interval's *kind* says what begins it. The kinds are, in
+    order: each event type; in a model of quotes, each event type again, for an event that leaves
+    the spread at its minimum; the start of a path; and the start of a bin.
 
     Attributes:
         copies: The parameters that stand for each of the table's, one for each scale or bin.
-        effects: [sum, kind, what it keeps or adds or adds per level]
+        effects: [sum, kind, 3]: as an interval of that kind begins, the share of the sum that is
+            kept, what is added to it, and what is added for each unit of the spread's level.
     """
 
     def __init__(self, table: Table, scales: int, bins: int, has_quotes: bool) -> None:

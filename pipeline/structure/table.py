@@ -13,9 +13,10 @@ CONSTANT, LEVEL = "1", "level"  # the regressors that are no sums
 
 @dataclass(frozen=True)
 class Sum:
-    """A number that jumps at events, and decays as exp(-rate * t) between them.
+    """A decaying sum over past events, for a `Table`.
 
-    An event first resets the sum, if it does, and then adds to it.
+    It jumps at events, and decays as ``exp(-rate * t)`` between them. An event first resets the
+    sum, if it does, and then adds to it.
 
     Args:
         rate: The name of the parameter that is its decay rate. Sums may share one.
@@ -43,14 +44,28 @@ class Product(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A Hawkes model whose intensities are linear in all parameters but the decay rates.
+    """The definition of a Hawkes model: its decaying sums, and each event type's intensity.
+
+    The intensities are linear in all parameters but the decay rates. Make it the `table` of a
+    subclass of `HawkesModel`, or of `BidAskHawkes` if it uses the spread.
 
     Args:
-        sums: The decaying sums, by name.
-        intensities: For each event type, a text such as "mu + alpha * recent". A term is a
+        sums: Each `Sum`, by name.
+        intensities: For each event type, a text such as ``"mu + alpha * recent"``. A term is a
             parameter, or a parameter times a sum or, in a model of quotes, times `level`.
         order: The order of the parameters. By default the base rates come first, and the decay
             rates last.
+
+    Example:
+        Buys and sells that excite each other::
+
+            hs.Table(
+                sums={
+                    "buys": hs.Sum("beta", counts=["buy"]),
+                    "sells": hs.Sum("beta", counts=["sell"]),
+                },
+                intensities={"buy": "mu + alpha * sells", "sell": "mu + alpha * buys"},
+            )
     """
 
     sums: Mapping[str, Sum]
@@ -85,23 +100,27 @@ class Table:
 
     @cached_property
     def base_rates(self) -> list[str]:
+        """The names of the parameters that multiply no sum."""
         return [*{p.coefficient: 0 for p in self.products if p.regressor not in self.sums}]
 
     @cached_property
     def coefficients(self) -> list[str]:
-        """The parameters that multiply sums."""
+        """The names of the parameters that multiply sums."""
         return [*{p.coefficient: 0 for p in self.products if p.regressor in self.sums}]
 
     @cached_property
     def rates(self) -> list[str]:
+        """The names of the decay rates."""
         return [*{one.rate: 0 for one in self.sums.values()}]
 
     @property
     def parameters(self) -> Sequence[str]:
+        """The names of all the parameters, in order."""
         return self.order or self._in_default_order
 
     @property
     def uses_quotes(self) -> bool:
+        """Whether it needs the spread, and so a subclass of `BidAskHawkes`."""
         return any(product.regressor == LEVEL for product in self.products) or any(
             one.adds_level or one.reset_at_minimum_spread for one in self.sums.values()
         )

@@ -13,7 +13,7 @@ from support.cases import SET1
 import hawkes_study as hs
 from hawkes_study.baselines.mixed_poisson import MixedPoisson
 from hawkes_study.baselines.poisson import Poisson
-from hawkes_study.estimators import Own, check_estimator, claims_maximum, fit_from_each
+from hawkes_study.estimators import Own, check_estimator, fit_from_each
 from hawkes_study.estimators.bfgs import Bfgs
 from hawkes_study.estimators.profile import Profile
 from hawkes_study.models import for_study
@@ -128,11 +128,6 @@ def test_fit_takes_an_estimator_even_where_a_class_defines_it():
         assert model.fit(PATH, estimator="lbfgsb").params["rate"] == pytest.approx(rate)
     assert Mine().fit(PATH, 3) == {"rate": 3 * rate}
     assert Mine().fit(PATH, estimator="own").params == {"rate": 2 * rate}
-
-
-def test_only_a_fit_with_a_likelihood_claims_a_maximum():
-    assert claims_maximum(Own(), Poisson())
-    assert not claims_maximum(Own(), subclass(hs.Model, fit=lambda self, data: {}))
 
 
 def test_fitting_many_starts_at_once_bypasses_no_subclass():

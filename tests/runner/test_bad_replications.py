@@ -63,9 +63,9 @@ def test_only_the_guilty_fail_and_are_named(tmp_path, cluster, healthy, capsys, 
 
 
 def test_a_hang_is_named_and_ended_by_default(tmp_path, healthy, capsys, monkeypatch):
-    monkeypatch.setattr(supervisor, "NAMED_AFTER", 0.5)
+    monkeypatch.setattr(supervisor, "WARN_AFTER", 0.5)
     monkeypatch.setattr(supervisor, "STOPPED_AFTER", 2)
-    monkeypatch.setattr(supervisor, "NAMED_FACTOR", 1)
+    monkeypatch.setattr(supervisor, "WARN_FACTOR", 1)
     monkeypatch.setattr(supervisor, "STOPPED_FACTOR", 3)
     with pytest.warns(RuntimeWarning, match="passed the time_limit"):
         hs.run_study(
