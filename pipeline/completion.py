@@ -35,6 +35,7 @@ from hawkes_study.store.write import Buffer, Store, require_space
 from hawkes_study.study.identity import code_of, runs_user_code
 from hawkes_study.study.modules import install
 from hawkes_study.terminal import command_line, number_ranges, say
+from hawkes_study.wording import counted
 
 RECHECKED = 10  # replications of a stored cell that are computed again, to see if they still agree
 
@@ -83,8 +84,8 @@ class Completion:
             return ""
         (cell, replication), cause = min(self.errors.items())
         return (
-            f"{len(self.errors):,} replications ended in an error, and the next run retries them. "
-            f"One is cell {cell}, replication {replication}: {cause}\n"
+            f"{counted(len(self.errors), 'replication')} ended in an error, which the next run "
+            f"retries. The first is cell {cell}, replication {replication}: {cause}\n"
             f"For its traceback: {command_line('replay', self.plan.output, cell, replication)}"
         )
 
@@ -129,8 +130,8 @@ class Completion:
         if not (backlog := Backlog(cells, sample, self.plan.paths_per_task)):
             return
         say(
-            f"{len(cells):,} stored cells were made with another release or library, or with a "
-            f"file that is gone: checking that {backlog.fits:,} of their fits come out the same"
+            f"checking {counted(backlog.fits, 'fit')} of {counted(len(cells), 'stored cell')} made "
+            "with another release or library, or with a file that is gone"
         )
         changed: set[int] = set()
 
@@ -139,7 +140,9 @@ class Completion:
 
         self._work_through(backlog, compare)
         if changed:
-            say(f"{len(changed):,} of those cells give other numbers now, and are computed anew")
+            say(
+                f"computing {counted(len(changed), 'cell')} anew, whose fits give other numbers now"
+            )
         self.placement.start_anew(changed)
 
     def _open_for_study(self) -> Store:
@@ -180,8 +183,9 @@ class Completion:
         }
         if lost:
             say(
-                f"the damage also lost {len(lost):,} replications of earlier runs, in cells "
-                f"{number_ranges(cell for cell, _ in lost)}: run their config again to restore them"
+                f"the damage also lost {counted(len(lost), 'replication')} of earlier runs, in "
+                f"cells {number_ranges(cell for cell, _ in lost)}: run their config again to "
+                "restore them"
             )
 
     def _report_cells_left_out(self) -> None:
@@ -194,8 +198,8 @@ class Completion:
             if any("settings" not in records[cell] for cell in left_out):
                 cause += ", or by a release whose numbers differ (see CHANGELOG.md)"
             say(
-                f"{len(left_out):,} cells of the last run were made with {cause}: they stay in "
-                "the store, but not in the tables"
+                f"the tables leave out {counted(len(left_out), 'cell')} of the last run, made with "
+                f"{cause}. The store keeps everything"
             )
 
     def _compute(self, backlog: Backlog, buffer: Buffer) -> None:

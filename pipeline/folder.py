@@ -84,9 +84,8 @@ def _config_files(run: Record) -> Mapping[str, bytes]:
 
     files = {"config.yaml": to_yaml(run["config"]).encode()}
     for name, module in run["modules"].items():
-        stem = "/".join([SAVED_MODULES, *name.split(".")])
-        is_package = Source(**module).is_package
-        files[f"{stem}/__init__.py" if is_package else f"{stem}.py"] = module["text"].encode()
+        source = Source(**module)
+        files[f"{SAVED_MODULES}/{source.short_file(name)}"] = source.text.encode()
     return files
 
 

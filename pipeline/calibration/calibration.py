@@ -19,6 +19,7 @@ from hawkes_study.calibration.dispatch import Dispatcher, default_cluster, named
 from hawkes_study.calibration.estimates import reported_estimates
 from hawkes_study.calibration.finished import FinishedJobs
 from hawkes_study.calibration.jumps import jump_table
+from hawkes_study.calibration.rolling import describe_windows
 from hawkes_study.calibration.settings import Settings
 from hawkes_study.calibration.work import Job, JobOutcome, fit_sources
 from hawkes_study.checks import InputError
@@ -28,6 +29,7 @@ from hawkes_study.outputs import OutputFolder
 from hawkes_study.quotes.sources import Quotes, sources_of
 from hawkes_study.report.names import PAGE
 from hawkes_study.terminal import command_line, say
+from hawkes_study.wording import counted
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -100,7 +102,7 @@ def load_or_run(
     finished = FinishedJobs(output)
     outcomes = {job: outcome for job in jobs if (outcome := finished.load(job))}
     if outcomes:
-        say(f"{len(outcomes):,} of {len(jobs):,} files are already fitted in {output}")
+        say(f"{len(outcomes):,} of {counted(len(jobs), 'file')} already fitted in {output}")
     for job, outcome in dispatcher.outcomes([job for job in jobs if job not in outcomes]):
         finished.save(job, outcome)
         outcomes[job] = outcome
@@ -294,7 +296,9 @@ class Calibration:
         names, shown = list(fitted[0].fit.params), self.estimates.set_axis(titles)
         counts = self.preparation.set_axis(titles).drop(columns=list(fitted[0].labels))
         counts = counts.astype(float)
-        yield "Rows that each rule touched", counts.loc[:, counts.any()], "{:.10g}"
+        if self._needed_cleaning:
+            title = "Rows read, and the rows or seconds that each cleaning rule touched"
+            yield title, counts.loc[:, counts.any()], "{:.10g}"
         estimates = shown[[*names, "events"]].astype(object)
         for row, day in enumerate(self.days):
             for rate in day.too_fast:
@@ -315,11 +319,21 @@ class Calibration:
         table = pd.DataFrame(aic, [self._title(day) for day in fitted], list(fitted[0].fits))
         yield "AIC above the best model's", table, "{:.1f}"
 
+    @property
+    def _needed_cleaning(self) -> bool:
+        return any(n for day in self.days for name, n in day.counts.items() if name != "rows")
+
     def _notes(self) -> Iterator[str]:
+        if not self._needed_cleaning:
+            yield f"No cleaning rule touched any of the {self.preparation['rows'].sum():,} rows."
+        if len(self.rolling):
+            yield from describe_windows(self.rolling, self.settings)
         if tested := [d.residual_p_value for d in self.days if not math.isnan(d.residual_p_value)]:
             level = self.settings.residual_test_level
-            share = f"{sum(p_value <= level for p_value in tested)} of {len(tested)}"
-            yield f"The residuals reject the model at the {100 * level:.3g}% level on {share} days."
+            share = (
+                f"{sum(p_value <= level for p_value in tested)} of {counted(len(tested), 'day')}"
+            )
+            yield f"The residuals reject the model at the {100 * level:.3g}% level on {share}."
         for day in self.days:
             if not day.failure:
                 yield from (f"warning: {self._title(day)}: {text}." for text in day.warnings)

@@ -14,7 +14,8 @@ from hawkes_study.report.formats import TextTable
 from hawkes_study.report.glossary import BRANCHING_RATIO, CRITERIA, RESIDUAL_TEST
 from hawkes_study.report.labels import COMPONENTS
 from hawkes_study.report.typeset import spaced
-from hawkes_study.report.wording import (
+from hawkes_study.terminal import command_line
+from hawkes_study.wording import (
     counted,
     exact,
     listed,
@@ -22,7 +23,6 @@ from hawkes_study.report.wording import (
     significant,
     span,
 )
-from hawkes_study.terminal import command_line
 
 if TYPE_CHECKING:
     from hawkes_study.calibration.calibration import Calibration

@@ -1,5 +1,6 @@
 """Fits to windows within a day."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from hawkes_study.calibration.settings import Settings, nanoseconds_in
 from hawkes_study.quotes.prepare import CleanQuotes
 from hawkes_study.quotes.rows import Rows
 from hawkes_study.quotes.times import time_text, wall_times
+from hawkes_study.wording import counted, significant, span
 
 PRICE_POINTS = 2000  # for the figure
 
@@ -63,3 +65,20 @@ def fit_window(quotes: CleanQuotes, choice: ModelChoice) -> dict[str, object]:
         "branching_ratio": model.branching_ratio(fit.params),
         "converged": fit.converged,
     }
+
+
+def describe_windows(table: pd.DataFrame, settings: Settings) -> Iterator[str]:
+    """Lines for a summary, on the windows in this table of their estimates."""
+    windows, step = counted(len(table), "window"), settings.step or settings.rolling
+    yield f"Rolling fits (rolling.csv): {windows} of {settings.rolling}, one every {step}."
+    fitted = table.dropna(subset="converged") if "converged" in table else table[:0]
+    if too_short := len(table) - len(fitted):
+        yield f"  Not fitted, with under {MIN_EVENTS} events: {counted(too_short, 'window')}."
+    if fitted.empty:
+        return
+    ratios = fitted.loc[fitted["converged"].eq(True), "branching_ratio"]
+    if failed := len(fitted) - len(ratios):
+        yield f"  Not converged: {counted(failed, 'window')}."
+    if len(ratios):
+        lowest, highest = significant(ratios.min()), significant(ratios.max())
+        yield f"  Their branching ratio is {span(lowest, highest)}."

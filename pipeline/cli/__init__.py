@@ -17,6 +17,16 @@ from hawkes_study.terminal import say
 COMMANDS = {m.name: import_module(f"{__name__}.{m.name}") for m in iter_modules(__path__)}
 
 
+class PrintVersion(argparse.Action):
+    """Unlike argparse's own action, it looks the version up only when asked, as that is slow."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(parser.prog, version("hawkes-study"))
+        parser.exit()
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a "†" or a user's name
@@ -25,6 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         prog="hawkes-study",
         description="Monte Carlo studies of Hawkes models of bid and ask prices.",
     )
+    parser.add_argument("--version", action=PrintVersion, nargs=0, help="show the version and exit")
     subcommands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     for name, module in COMMANDS.items():
         summary = (module.__doc__ or "").partition("\n")[0]
@@ -35,7 +46,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             )
         )
     if not arguments or arguments[0] not in COMMANDS:
-        parser.parse_args(arguments)  # prints the help or the error, and exits
+        parser.parse_args(arguments)  # prints the help, the version or the error, and exits
     options = subcommands.choices[arguments[0]].parse_intermixed_args(arguments[1:])
     try:
         return int(COMMANDS[arguments[0]].main(options))

@@ -10,6 +10,7 @@ import argparse
 from pathlib import Path
 
 from hawkes_study.cli.table import add_selection, selected_results
+from hawkes_study.wording import counted
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,5 +26,5 @@ def main(options: argparse.Namespace) -> int:
     from hawkes_study.report.export import export
 
     file, rows = export(selected_results(options), options.file, options.derived)
-    print(f"{rows:,} rows are in {file}")
+    print(f"Wrote {counted(rows, 'row')} to {file}")
     return 0

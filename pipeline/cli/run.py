@@ -87,9 +87,11 @@ def run(plans: "list[Plan]") -> int:
 
 def split_file(options: argparse.Namespace) -> tuple[Path | None, list[str]]:
     """The config file among the arguments, if there is one, and the overrides."""
-    named = [
-        a for a in options.overrides if a.lower().endswith((".yaml", ".yml")) and Path(a).is_file()
-    ]
+    like_files = [a for a in options.overrides if a.lower().endswith((".yaml", ".yml"))]
+    named = [argument for argument in like_files if Path(argument).is_file()]
+    for argument in like_files:
+        if argument not in named and "=" not in argument:
+            raise InputError(f"there is no file {argument}")
     overrides = [argument for argument in options.overrides if argument not in named]
     if options.config_name:
         name = f"{options.config_name.removesuffix('.yaml')}.yaml"

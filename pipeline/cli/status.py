@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from hawkes_study.wording import counted
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="the study's output")
@@ -26,12 +28,13 @@ def main(options: argparse.Namespace) -> int:
         "running" if running else "stopped: run it again to finish" if left.any() else "finished"
     )
     print(f"{study['name']}: {state}")
-    print(f"{status.size - counts[Status.PENDING]:,} of {status.size:,} replications computed")
-    print(f"{np.count_nonzero(~left.any(axis=1)):,} of {cells:,} cells complete")
+    computed = status.size - counts[Status.PENDING]
+    print(f"{computed:,} of {counted(status.size, 'replication')} computed")
+    print(f"{np.count_nonzero(~left.any(axis=1)):,} of {counted(cells, 'cell')} complete")
     for kind, count in counts.items():
         print(f"{count:>13,} {kind.name.lower().replace('_', ' ')}")
     if others := len(snapshot.catalogue.cells) - cells:
-        print(f"The store also holds {others:,} cells of earlier runs.")
+        print(f"The store also holds {counted(others, 'cell')} of earlier runs.")
     failed = [snapshot.sections[name] for name, own in statuses.items() if is_failure(own).any()]
     for cause in commonest(causes_in(failed, study["cells"], range(study["replications"]))):
         print(cause)

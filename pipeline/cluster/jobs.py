@@ -16,6 +16,7 @@ from typing import Any, Self
 from hawkes_study.checks import InputError
 from hawkes_study.cluster.janitor import Janitor
 from hawkes_study.terminal import say
+from hawkes_study.wording import counted
 
 RECONNECT_SECONDS = 120.0  # seconds for which a job that has lost its workers may get them back
 MAX_FALSE_STARTS = 3  # jobs in a row that end before they connect, for each job that is wanted
@@ -61,7 +62,7 @@ class Jobs:
             raise InputError(f"cannot run batch jobs: {self.failure}") from self.failure
 
     def waiting(self) -> str:
-        return f"waiting in the batch queue, for any of {self.count} jobs to start"
+        return "waiting in the batch queue, for a job to start"
 
     def keep_jobs_running(self) -> None:
         try:
@@ -81,8 +82,8 @@ class Jobs:
                 if not self.submitted:
                     raise
                 # A limit on each user's jobs, say. Those that were accepted can do the work.
-                say(f"going on with {len(self.submitted)} jobs; one more was refused: {error}")
                 self.count = len(self.submitted)
+                say(f"going on with {counted(self.count, 'job')}; one more was refused: {error}")
             else:
                 self.submitted[name] = Submitted(job)
                 self.janitor.watch(entry.job.job_id for entry in self.submitted.values())

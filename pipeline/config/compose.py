@@ -20,6 +20,7 @@ from hawkes_study.config.limits import check_references
 from hawkes_study.config.overrides import CHOSEN_GROUPS, Override
 from hawkes_study.config.python_values import escaped
 from hawkes_study.config.result_folder import as_saved_run
+from hawkes_study.wording import listed
 
 Config = dict[str, Any]
 
@@ -42,7 +43,7 @@ def compose(
         config = _chosen(groups, {choice.key: choice.value for choice in choices}, study)
         for override in overrides:
             if override not in choices:
-                _apply(override, config)
+                _apply(override, config, groups)
         check_references(OmegaConf.to_container(config))
         here = study.parent if isinstance(study, Path) else Path()
         OmegaConf.register_new_resolver("here", lambda *_: str(here), replace=True)
@@ -89,12 +90,12 @@ def _chosen(
     return config
 
 
-def _apply(override: Override, config: DictConfig) -> None:
+def _apply(override: Override, config: DictConfig, groups: Groups) -> None:
     """Set, add or delete one key. A grid axis or a component is replaced whole."""
     path = override.key.split(".")
     if len(path) == 1 and path[0] in OPEN_KEYS and isinstance(override.value, dict):
         for key, value in override.value.items():
-            _apply(Override(f"{override.key}.{key}", value), config)
+            _apply(Override(f"{override.key}.{key}", value), config, groups)
         return
     parent: Any = config
     for depth, key in enumerate(path):
@@ -108,9 +109,19 @@ def _apply(override: Override, config: DictConfig) -> None:
             known = [above + str(name) for name in parent] if isinstance(parent, DictConfig) else []
             if depth == 0 and key in config.grid:
                 known = [f"grid.{key}"]
+            if above == "cluster.":
+                _refuse_key_of_other_cluster(key, groups)
             raise unknown("key", f"{above}{key}", known)
     merge = path[0] not in ("grid", "parts") and not is_spec(override.value)
     OmegaConf.update(config, override.key, override.value, merge=merge)
+
+
+def _refuse_key_of_other_cluster(key: str, groups: Groups) -> None:
+    """Raise `InputError` if some cluster has this key, since the user likely meant to choose it."""
+    names = [name for name in groups.files("cluster") if key in groups.definition("cluster", name)]
+    if names:
+        choices = listed((f"cluster={name}" for name in names), len(names), "or")
+        raise InputError(f"unknown key 'cluster.{key}' for the chosen cluster: it needs {choices}")
 
 
 def _add_definitions(groups: Groups, config: Config) -> None:

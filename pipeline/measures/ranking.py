@@ -7,10 +7,20 @@ import numpy as np
 import pandas as pd
 
 from hawkes_study.measures.fits import Fits
+from hawkes_study.measures.performance import pooled_mean
 from hawkes_study.measures.strategies import strategy_measures, strategy_rows
 from hawkes_study.measures.verdicts import Duel
 
 LOWER_IS_BETTER = ("relative_error", "seconds")
+
+
+class Gap(NamedTuple):
+    """The best strategy's value of a measure less a rival's, on the paths that they share."""
+
+    rival: int
+    measure: str
+    difference: float
+    error: float
 
 
 class Ranking(NamedTuple):
@@ -21,6 +31,7 @@ class Ranking(NamedTuple):
     beaten: list[int]
     slower: list[int]  # those of `tied` that are slower than the best beyond chance
     criteria: list[str]  # the measures that were compared, in order
+    gap: Gap | None  # to the rival that came closest among the beaten
 
 
 def rank_strategies(fits: Fits, table: pd.DataFrame, over: Collection[str]) -> Ranking | None:
@@ -56,16 +67,24 @@ def rank_strategies(fits: Fits, table: pd.DataFrame, over: Collection[str]) -> R
         duels = {k: Duel.of(gap.to_numpy(), paths[gap.index].to_numpy()) for k, gap in gaps.items()}
         return [rival for rival, duel in duels.items() if duel.is_won]
 
-    left = table
+    def gap_to(rival: int, name: str) -> Gap:
+        gaps = (scores(best, name) - scores(rival, name)) * _sign(name)
+        known = gaps.notna().to_numpy()
+        difference, error, _ = pooled_mean(gaps.to_numpy(), known, paths[gaps.index].to_numpy())
+        return Gap(rival, name, difference, error)
+
+    left, closest = table, None
     for name in criteria:
-        if left[name].notna().any():
-            leader = int((left[name] * _sign(name)).idxmax())
-            left = left.drop(beaten_by(leader, name, left.index))
+        if (values := left[name] * _sign(name)).notna().any():
+            if losers := beaten_by(int(values.idxmax()), name, left.index):
+                closest = int(values[losers].idxmax()), name
+            left = left.drop(losers)
     order = [*criteria, "seconds"]
     left = left.fillna({"reached_maximum_rate": 1})
     best, *tied = left.sort_values(order, ascending=[_sign(name) < 0 for name in order]).index
     beaten = list(table.index.difference(left.index))
-    return Ranking(best, tied, beaten, beaten_by(best, "seconds", pd.Index(tied)), criteria)
+    slower = beaten_by(best, "seconds", pd.Index(tied))
+    return Ranking(best, tied, beaten, slower, criteria, gap_to(*closest) if closest else None)
 
 
 def _sign(name: str) -> int:

@@ -16,9 +16,9 @@ from hawkes_study.report.formats import TextTable
 from hawkes_study.report.layout import listing
 from hawkes_study.report.names import CSV_TABLES
 from hawkes_study.report.topics import Need
-from hawkes_study.report.wording import counted
 from hawkes_study.store.read import commonest_causes
 from hawkes_study.terminal import command_line, number_ranges
+from hawkes_study.wording import counted
 
 MANY_FAILURES = 0.05  # a share that can distort the measures of the others
 FEW_REPLICATIONS = 30
@@ -65,7 +65,8 @@ def few_replications(analysis: Analysis) -> list[str]:
 def failures(analysis: Analysis) -> str:
     """A sentence that counts the failed replications, by kind."""
     table = analysis.convergence
-    text = f"{table['failed'].sum():,} of {table['replications'].sum():,} replications failed"
+    replications = counted(table["replications"].sum(), "replication")
+    text = f"{table['failed'].sum():,} of {replications} failed"
     counts = [f"{k.replace('_', ' ')}: {table[k].sum():,}" for k in FAILURES if table[k].any()]
     return f"{text} ({'; '.join(counts)})." if counts else f"{text}."
 

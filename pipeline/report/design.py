@@ -16,8 +16,8 @@ from hawkes_study.report.document import MAX_ROWS, Section, Term, capped_table
 from hawkes_study.report.formats import TextTable
 from hawkes_study.report.labels import COMPONENTS
 from hawkes_study.report.layout import by_parameter
-from hawkes_study.report.wording import counted, exact, listed, span
 from hawkes_study.study.modules import PICKLED
+from hawkes_study.wording import counted, exact, listed, span
 
 MAX_VALUES = 24  # an axis with more is shown as a range
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from hawkes_study.report.wording import (
+from hawkes_study.wording import (
     exact,
     number_with_error,
     percent,
@@ -27,6 +27,7 @@ TITLES = {
     "model_std_error": "Model s.e.",
     "std_error_relative_error": "Relative error of s.e.",
     "bias_eliminated_coverage": "Bias-eliminated coverage",
+    "power": "Power to reject parameter = 0",
     "published_std": "Published std.",
     "n": "Fits",
     "success_rate": "Success",

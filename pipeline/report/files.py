@@ -19,7 +19,7 @@ from hawkes_study.report.names import OUTPUTS, PAGE
 from hawkes_study.report.outline import Outline
 from hawkes_study.report.style import save
 from hawkes_study.report.typeset import markdown
-from hawkes_study.report.wording import level
+from hawkes_study.wording import level
 
 PLOTS: dict[str, Callable[[Analysis], Figure]] = {
     "convergence": curves.plot_convergence,

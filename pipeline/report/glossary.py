@@ -3,7 +3,7 @@
 from hawkes_study.measures.fits import Fits
 from hawkes_study.report.document import Term
 from hawkes_study.report.typeset import DAGGER
-from hawkes_study.report.wording import level
+from hawkes_study.wording import level
 
 CRITERIA = Term(
     "AIC, BIC",

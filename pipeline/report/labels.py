@@ -9,8 +9,8 @@ import pandas as pd
 
 from hawkes_study.measures.cells import AXIS_PREFIX, Cells
 from hawkes_study.report.typeset import DAGGER, spaced
-from hawkes_study.report.wording import exact
 from hawkes_study.store.variables import TRUTH_MARK, axis_name
+from hawkes_study.wording import exact
 
 DAGGER_NOTE = f"{DAGGER} marks a start that uses the true parameters, which real users do not have."
 # What a table may be laid out by, beside axes. No axis has a name that begins with a colon.

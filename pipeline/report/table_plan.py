@@ -21,6 +21,13 @@ DEFAULTS = (
     ["coverage", "mean_length"],
     ["mean", "std"],
 )
+# What a study must have for these measures to exist.
+NEEDED_FOR = {
+    "tests": ("rejection_rate", "rejection_low", "rejection_high"),
+    "intervals": ("mean_length", "median_length"),
+    "statistics": ("quantile_05", "quantile_95"),
+    "rival models": ("aic_win_rate", "bic_win_rate"),
+}
 MAX_ENTRIES, MAX_WIDTH = 200_000, 200
 
 
@@ -90,6 +97,9 @@ def _find_measures(
                 return table, chosen
     for name in measures:
         if name not in known:
+            for needed, own_measures in NEEDED_FOR.items():
+                if name.removesuffix(MCSE) in own_measures:
+                    raise InputError(f"these results have no {needed}, so there is no {name}")
             raise unknown("measure", name, dict.fromkeys(k for k in known if not k.endswith(MCSE)))
     by = f" by {', '.join(sorted(dimensions))}" if dimensions else ""
     raise InputError(f"no CSV file of this study has {', '.join(measures) or 'a measure'}{by}")

@@ -33,6 +33,12 @@ class Sum:
     reset_by: Sequence[str] = ()
     reset_at_minimum_spread: bool = False
 
+    def __str__(self) -> str:
+        resets = [*self.reset_by, *["the minimum spread"] * self.reset_at_minimum_spread]
+        effects = {"counts": self.counts, "adds the level at": self.adds_level, "reset by": resets}
+        parts = [f"{words} {', '.join(names)}" for words, names in effects.items() if names]
+        return "; ".join([f"decays at rate {self.rate}", *parts])
+
 
 class Product(NamedTuple):
     """A term of an event type's intensity."""
@@ -93,6 +99,17 @@ class Table:
             )
         if self.order and sorted(self.order) != sorted(self._in_default_order):
             raise InputError(f"order must list {', '.join(self._in_default_order)}, each once")
+
+    def __str__(self) -> str:
+        return "\n".join(
+            [
+                "Intensities:",
+                *(f"  {event_type} = {text}" for event_type, text in self.intensities.items()),
+                "Sums:",
+                *(f"  {name}: {one}" for name, one in self.sums.items()),
+                f"Parameters: {', '.join(self.parameters)}",
+            ]
+        )
 
     @cached_property
     def products(self) -> list[Product]:

@@ -12,6 +12,7 @@ from hawkes_study.models.model import Model, Params
 from hawkes_study.study.identity import results_identity, without_defaults
 from hawkes_study.study.modules import Modules
 from hawkes_study.study.targets import build_cached
+from hawkes_study.wording import counted
 
 Label = str | float
 
@@ -162,4 +163,5 @@ class Study:
     modules: Modules  # the user's own
 
     def __str__(self) -> str:
-        return f"{self.name}: {len(self.cells):,} cells x {self.replications:,} replications"
+        cells = counted(len(self.cells), "cell")
+        return f"{self.name}: {cells} x {counted(self.replications, 'replication')}"

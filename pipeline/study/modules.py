@@ -39,6 +39,10 @@ class Source:
     def is_package(self) -> bool:
         return Path(self.file).name == "__init__.py"
 
+    def short_file(self, name: str) -> str:
+        """Its file as the module `name`, without the folders above: lab/toy.py for lab.toy."""
+        return name.replace(".", "/") + ("/__init__.py" if self.is_package else ".py")
+
     def __reduce__(self) -> tuple[type["Source"], tuple[str, str]]:
         return Source, (self.file, self.text)
 

@@ -73,7 +73,7 @@ def test_a_second_run_fits_only_what_is_not_kept(files, cluster, capsys):
 
     first, _ = run()
     second, said = run()
-    assert "3 of 3 files are already fitted" in said
+    assert "3 of 3 files already fitted" in said
     assert_same_tables(second, first)
     for old, new in zip(first.days, second.days, strict=True):
         assert (repr(new), len(new.path)) == (repr(old), 600)
@@ -140,7 +140,7 @@ def test_a_stopped_run_goes_on(files, sabotage, cluster, capsys, stop, status):
         driver.send_signal(stop)
         assert driver.wait(timeout=60) == status
     assert main([*line, "cluster=existing", f"cluster.scheduler_file={cluster.file}"]) == 0
-    assert "3 of 4 files are already fitted" in capsys.readouterr().err
+    assert "3 of 4 files already fitted" in capsys.readouterr().err
     assert len(pd.read_csv("out/estimates.csv")) == 4
 
 
@@ -180,3 +180,29 @@ def test_on_slurm(files, tmp_path):
     slurm = on_slurm(tmp_path, "cores=2", "dashboard=false")
     assert main(["calibrate", *files, "-o", "out", *slurm]) == 0
     assert pd.read_csv("out/estimates.csv")["events"].tolist() == [600] * 3
+
+
+def test_the_summary_tells_of_rolling_fits_and_of_cleaning():
+    clean = hs.calibrate(quotes(0), rolling="3min", step="1min", residual_draws=0)
+    summary, ratios = clean.summary(), clean.rolling["branching_ratio"]
+    assert f"{len(clean.rolling)} windows of 3min, one every 1min." in summary
+    assert f"Their branching ratio is {ratios.min():.3f} to " in summary
+    assert "No cleaning rule touched any of the 601 rows." in summary
+    sparse = hs.calibrate(quotes(0), rolling="1s", step="2min", residual_draws=0)
+    assert "Not fitted, with under 20 events" in sparse.summary()
+    crossed = quotes(0)
+    crossed.loc[5, "bid"] += 1
+    assert "locked_or_crossed" in hs.calibrate(crossed, residual_draws=0).summary()
+
+
+@pytest.mark.parametrize(
+    "option",
+    [{"scales": 2}, {"bins": 2}, {"model": "basic"}, {"restrict": "xi = 0"}, {"pool": True}],
+    ids=str,
+)
+def test_a_second_run_with_another_model_reuses_no_fit(files, option, capsys, blank_figures):
+    shared = {"window": "10:00-10:10", "residual_draws": 0, "workers": 1}
+    hs.calibrate(files[:2], "out", **shared)
+    second = hs.calibrate(files[:2], "out", **shared, **option)
+    assert "already fitted" not in capsys.readouterr().err
+    assert_same_tables(second, hs.calibrate(files[:2], **shared, **option))

@@ -1,3 +1,5 @@
+from importlib.metadata import version
+
 import pytest
 import yaml
 
@@ -30,3 +32,28 @@ def test_multirun_jobs_have_folders_of_their_own(tmp_path, blank_figures):
     assert main(["run", "-m", *small, "seed=1,2"]) == 0
     one, two = (hs.open_results(tmp_path / "out" / f"seed={seed}") for seed in (1, 2))
     assert (one["log_likelihood"].values != two["log_likelihood"].values).all()
+
+
+def test_version(command):
+    run = command("--version")
+    assert (run.returncode, run.stdout) == (0, f"hawkes-study {version('hawkes-study')}\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("missing.yml", "there is no file missing.yml"),
+        ("cluster.jobs=2", "it needs cluster=lsf, cluster=pbs, cluster=sge or cluster=slurm"),
+        ("cluster=slurm cluster.workers=2", "it needs cluster=local"),
+        ("cluster.wrkers=2", "Did you mean 'cluster.workers'?"),
+    ],
+)
+def test_a_slip_is_named(arguments, message, capsys):
+    assert main(["run", "--dry-run", *arguments.split()]) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_one_of_a_thing_is_singular(capsys):
+    arguments = ["study=table1", "grid.parameter_set=set1", "replications=1"]
+    assert main(["run", "--dry-run", *arguments]) == 0
+    assert "table1: 1 cell x 1 replication, into" in capsys.readouterr().err

@@ -113,6 +113,7 @@ def test_each_estimator_is_judged_apart_and_without_a_start_that_it_ignores():
     found = outline(figure4(0))
     text = " ".join(found.answer)
     assert "Recommended: profile, which beats BFGS beyond Monte Carlo error." in text
+    assert "of fits (83.0 ± 1.7 percentage points above BFGS)" in text
     assert "stops short of the maximum, is 83.0% ± 1.7% with BFGS." in text
     assert found.analysis.strategies["start"].tolist() == ["paper", ""]
 
@@ -210,9 +211,25 @@ def test_a_test_that_rejects_too_often_wins_nothing_by_its_power():
     assert "likelihood ratio and bootstrap hold the 5% level (5.0% to 5.5% ± 1.1%)" in size
     assert "Wald rejects more than 5% (15.0% ± 1.8%); robust Wald rejects less than 5%" in size
     assert "likelihood ratio has a power of 75.0% ± 2.2%" in power
-    assert power.endswith("It beats bootstrap, and ties with robust Wald.")
+    # They differ on 50 of 400 paths, and sqrt(0.125 * 0.875 / 400) is 1.7%.
+    assert power.endswith(
+        "It beats bootstrap by 12.5 ± 1.7 percentage points, and ties with robust Wald."
+    )
     # A size of 15% has an error of 0.5% on 0.15 * 0.85 / 0.005**2 paths.
     assert found.needs[0][::3] == ("sizes of tests", 5100)
+
+
+def test_a_pooled_size_says_so():
+    results = with_tests(wald=(16, 24))
+    results["spec"].values[1] = results["spec"].values[0]  # so the hypothesis holds in both
+    assert "(5.0% ± 0.8%, pooled over 2 scenarios)" in answer(results)
+
+
+def test_a_recommendation_gives_the_gap_to_the_closest_rival():
+    heights = [-1.0 * hits(misses, 100) for misses in (50, 0, 10)]
+    fits = {"log_likelihood": heights, "max_log_likelihood": 0.0}
+    results = study(np.ones((3, 100)), {"estimator": [*"xyz"]}, **fits)
+    assert "of fits (10.0 ± 3.0 percentage points above z)" in answer(results)
 
 
 def cells_of(estimates, errors=0.1):

@@ -200,3 +200,17 @@ def test_only_our_own_unedited_file_is_replaced(small_study, tmp_path, command, 
     file.write_text("edited")
     assert write(20) == "edited"
     assert capsys.readouterr().out.endswith("mine.new.csv\n")
+
+
+def test_power_says_what_is_tested():
+    for measures in ("power", "power,bias"):
+        assert "Power to reject parameter = 0" in str(hs.make_table(two_sets(), measures=measures))
+
+
+@pytest.mark.parametrize(
+    ("measure", "lacking"),
+    [("rejection_rate", "tests"), ("mean_length", "intervals"), ("aic_win_rate", "rival models")],
+)
+def test_a_measure_says_what_the_study_lacks(measure, lacking):
+    with pytest.raises(hs.InputError, match=f"these results have no {lacking}"):
+        hs.make_table(two_sets(), measures=measure)

@@ -37,7 +37,7 @@ def test_extending_computes_only_what_is_new(toy, undisturbed, tmp_path):
 def test_other_settings_lose_nothing_and_say_so(toy, undisturbed, report, capsys):
     shutil.copytree(undisturbed, toy.out)
     toy.run("seed=1")
-    assert "4 cells of the last run were made with other settings" in capsys.readouterr().err
+    assert "4 cells of the last run, made with other settings" in capsys.readouterr().err
     assert contents(undisturbed).items() < contents(toy.out).items()
     for name in ("config.yaml", "table.csv", "report.html", "user_modules/toy.py"):
         assert (toy.out / "earlier/1" / name).read_bytes() == (undisturbed / name).read_bytes()

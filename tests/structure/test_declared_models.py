@@ -239,3 +239,16 @@ def declared(base=hs.HawkesModel, sums=None, **intensities):
 def test_mistakes_are_named(make, message):
     with pytest.raises(hs.InputError, match=message):
         make()
+
+
+def test_a_table_prints_a_line_for_each_intensity_and_sum():
+    recent = hs.Sum("beta", counts=["buy"], reset_by=["sell"])
+    table = hs.Table({"recent": recent}, {"buy": "mu", "sell": "mu + alpha * recent"})
+    assert str(table).splitlines() == [
+        "Intensities:",
+        "  buy = mu",
+        "  sell = mu + alpha * recent",
+        "Sums:",
+        "  recent: decays at rate beta; counts buy; reset by sell",
+        "Parameters: mu, alpha, beta",
+    ]

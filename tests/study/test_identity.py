@@ -53,7 +53,7 @@ def test_changed_data_makes_new_cells(toy, capsys):
         (toy.folder / "conf/shift.txt").write_text(str(shift))
         results = toy.run("replications=30")
         assert abs((results["estimate"] - results["true"]).mean() - shift) < 0.2
-    assert "4 cells of the last run were made with other code or data" in capsys.readouterr().err
+    assert "4 cells of the last run, made with other code or data" in capsys.readouterr().err
     assert results["cell"].values.tolist() == [0, 1, 2, 3]
 
 

@@ -1,5 +1,6 @@
 """A module beside the config, on workers that have never seen its folder."""
 
+import json
 import shutil
 
 import numpy as np
@@ -79,3 +80,19 @@ def test_replay_tells_rounding_from_a_change(toy, undisturbed, capsys, factor, s
     assert main(["replay", str(toy.out), "1", "2"]) == status
     assert verdict in capsys.readouterr().out
     assert main(["replay", str(toy.out), "4", "2"]) == 2
+
+
+def test_a_result_folder_does_not_say_where_the_modules_were(toy):
+    (run,) = json.loads(toy.run("replications=2").attrs["provenance"])
+    assert {module["file"] for module in run["modules"].values()} == {"toy.py", "toy_shift.py"}
+    secret = str(toy.folder / "conf").encode()
+    assert not [f for f in toy.out.rglob("*") if f.is_file() and secret in f.read_bytes()]
+
+
+def test_replay_finds_the_data_beside_a_module(toy):
+    (toy.folder / "conf/shift.txt").write_text("7")
+    (toy.folder / "conf/toy_shift.py").write_text(
+        "from pathlib import Path\nSHIFT = int(Path(__file__).with_name('shift.txt').read_text())"
+    )
+    toy.run("replications=2")
+    assert main(["replay", str(toy.out), "0", "1"]) == 0

@@ -17,7 +17,7 @@ from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 from hawkes_study.report.labels import DAGGER_NOTE
 from hawkes_study.report.style import WIDTH, Plot
 from hawkes_study.report.typeset import DAGGER, mathtext
-from hawkes_study.report.wording import exact
+from hawkes_study.wording import exact
 
 Item = TypeVar("Item")
 

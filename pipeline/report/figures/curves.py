@@ -17,7 +17,7 @@ from hawkes_study.report.figures.rows import Column, draw_rows, with_interval
 from hawkes_study.report.labels import METHODS
 from hawkes_study.report.style import COLOURS, GREY, MARKERS, typeset_style
 from hawkes_study.report.typeset import mathtext, spaced
-from hawkes_study.report.wording import exact, level
+from hawkes_study.wording import exact, level
 
 RATES = {
     "success": "success rate",

@@ -28,7 +28,7 @@ from hawkes_study.report.figures.canvas import (
 )
 from hawkes_study.report.style import COLOURS, GREY, MARKERS, typeset_style
 from hawkes_study.report.typeset import SYMBOL, mathtext, spaced
-from hawkes_study.report.wording import level
+from hawkes_study.wording import level
 
 IN_A_ROW, MAX_PARAMETERS, MAX_SERIES = 14, 56, 6
 LEVELS = (0.025, 0.25, 0.5, 0.75, 0.975)

@@ -10,7 +10,7 @@ from hawkes_study.measures.accuracy import replications_needed
 from hawkes_study.report.analysis import Analysis
 from hawkes_study.report.document import Section
 from hawkes_study.report.entries import MCSE, Row
-from hawkes_study.report.wording import percent
+from hawkes_study.wording import percent
 
 RATE_TARGET = 0.01  # a Monte Carlo error that is small enough to publish
 NOMINAL_TARGET = 0.005  # for a rate that is compared with 5% or 95%

@@ -31,7 +31,7 @@ from hawkes_study.report.topics import (
     need,
     which_cell,
 )
-from hawkes_study.report.wording import (
+from hawkes_study.wording import (
     counted,
     exact,
     level,

@@ -11,7 +11,7 @@ from hawkes_study.report.entries import flagged, plain, row_with_highest, value_
 from hawkes_study.report.figures.curves import has_clocks
 from hawkes_study.report.layout import by_parameter
 from hawkes_study.report.topics import BEYOND_ERROR, BIAS_TARGET, Topic, most_of_all, need
-from hawkes_study.report.wording import exact, level, percent, verb
+from hawkes_study.wording import exact, level, percent, verb
 
 HARMFUL = 0.05  # a relative bias
 MAX_SERIES = 3  # with a sentence each

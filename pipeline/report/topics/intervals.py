@@ -11,7 +11,7 @@ from hawkes_study.report.labels import METHODS
 from hawkes_study.report.layout import by_parameter
 from hawkes_study.report.topics import BEYOND_ERROR, NOMINAL_TARGET, Topic, need
 from hawkes_study.report.topics.accuracy import coverage_verdict
-from hawkes_study.report.wording import level, percent
+from hawkes_study.wording import level, percent
 
 
 def topic(analysis: Analysis) -> Topic | None:

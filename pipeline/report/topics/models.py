@@ -32,7 +32,7 @@ from hawkes_study.report.misspecified import (
     same_named,
 )
 from hawkes_study.report.topics import BEYOND_ERROR, BIAS_TARGET, RATE_TARGET, Topic, need
-from hawkes_study.report.wording import exact, level, listed
+from hawkes_study.wording import exact, level, listed
 
 MODEL_AXES = ("fit_model", "restriction")
 MAX_CONTESTS = 3  # with a sentence each

@@ -24,7 +24,15 @@ from hawkes_study.report.formats import TextTable
 from hawkes_study.report.labels import MEASURE
 from hawkes_study.report.layout import MAX_COLUMNS, crossed, listing, stacked
 from hawkes_study.report.topics import RATE_TARGET, Topic, need, which_cell
-from hawkes_study.report.wording import counted, level, listed, percent, significant, verb
+from hawkes_study.wording import (
+    counted,
+    level,
+    listed,
+    percent,
+    percentage_points,
+    significant,
+    verb,
+)
 
 RATES = ("reached_maximum_rate", "success_rate", "false_convergence_rate")
 COSTS = ("evaluations", "milliseconds")
@@ -93,12 +101,16 @@ def _recommendation(analysis: Analysis, ranking: Ranking) -> str:
         names = [analysis.strategy(rows[key]["cell"]) for key in keys]
         return listed(names) if len(names) <= MAX_NAMED else f"{len(names):,} others"
 
-    phrases = [
-        CRITERION_PHRASES[k].format(value_with_error(best, k))
+    phrases = {
+        k: CRITERION_PHRASES[k].format(value_with_error(best, k))
         for k in ranking.criteria
         if pd.notna(best[k])
-    ]
-    record = listed([*phrases, f"takes {significant(best['milliseconds'], 2)} ms a fit"])
+    }
+    if (gap := ranking.gap) and gap.measure in phrases and not ranking.tied:
+        size = percentage_points(abs(gap.difference), gap.error)
+        side = "above" if gap.difference > 0 else "below"
+        phrases[gap.measure] += f" ({size} {side} {named([gap.rival])})"
+    record = listed([*phrases.values(), f"takes {significant(best['milliseconds'], 2)} ms a fit"])
     if not ranking.tied:
         beaten = named(ranking.beaten)
         return f"Recommended: {name}, which beats {beaten} beyond Monte Carlo error. It {record}."

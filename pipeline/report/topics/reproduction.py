@@ -34,7 +34,7 @@ from hawkes_study.report.topics import (
     relative_need,
     which_cell,
 )
-from hawkes_study.report.wording import counted, exact, level, listed, percent, significant
+from hawkes_study.wording import counted, exact, level, listed, percent, significant
 
 SOURCE = "Published values are from Lee and Seo (arXiv:2201.10173)."
 STD_TARGET = 0.02

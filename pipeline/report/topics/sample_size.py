@@ -16,7 +16,7 @@ from hawkes_study.report.entries import (
 from hawkes_study.report.figures.curves import relative_errors
 from hawkes_study.report.layout import by_parameter
 from hawkes_study.report.topics import Topic, most_of_all, relative_need, which_cell
-from hawkes_study.report.wording import counted, level, significant, verb
+from hawkes_study.wording import counted, level, significant, verb
 
 RMSE_TARGET = 0.02  # of itself
 GOOD_ENOUGH = 0.1  # a relative RMSE

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hawkes_study.measures.inference import rejections
-from hawkes_study.measures.performance import error_if_unanimous
+from hawkes_study.measures.performance import error_if_unanimous, pooled_mean
 from hawkes_study.measures.verdicts import Duel, off_nominal
 from hawkes_study.report.analysis import Analysis
 from hawkes_study.report.document import Picture, Section, capped_table
@@ -22,7 +22,7 @@ from hawkes_study.report.formats import TextTable
 from hawkes_study.report.labels import METHOD, METHODS
 from hawkes_study.report.layout import crossed, stacked
 from hawkes_study.report.topics import NOMINAL_TARGET, RATE_TARGET, Topic, need, which_cell
-from hawkes_study.report.wording import exact, level, listed, span, verb
+from hawkes_study.wording import counted, exact, level, listed, percentage_points, span, verb
 
 GOOD_POWER = 0.8
 KIND = ":hypothesis is"
@@ -62,7 +62,7 @@ def _pooled_sizes(analysis: Analysis, sizes: pd.DataFrame) -> pd.DataFrame:
     paths = analysis.cells.paths[analysis.cells.positions(sizes["cell"])]
     rows = sizes.assign(paths=paths, hits=(sizes["rejection_rate"] * sizes["n"]).round())
     once = rows.drop_duplicates(["method", "paths"])
-    table = once.groupby("method", sort=False)[["hits", "n"]].sum()
+    table = once.assign(scenarios=1).groupby("method", sort=False)[["hits", "n", "scenarios"]].sum()
     rates, nominal = table["hits"] / table["n"], analysis.fits.test_level
     errors = np.sqrt(rates * (1 - rates) / table["n"])
     errors = errors.where(errors > 0, error_if_unanimous(table["n"]))
@@ -82,10 +82,10 @@ def _size(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
     ]
     for side, action, words in verdicts:
         if len(rows := pooled[pooled["side"] == side]):
-            methods, rates = (
-                listed(rows["method"].map(METHODS)),
-                range_with_error(rows, "rejection_rate"),
-            )
+            methods = listed(rows["method"].map(METHODS))
+            rates = range_with_error(rows, "rejection_rate")
+            if (scenarios := rows["scenarios"].max()) > 1:
+                rates += f", pooled over {scenarios:,} scenarios"
             parts.append(
                 f"{methods} {verb(len(rows), action)} {words.format(level(nominal))} ({rates})"
             )
@@ -113,17 +113,27 @@ def _power(analysis: Analysis, every: pd.DataFrame) -> Iterator[str]:
     best, *rivals = rates.sort_values(ascending=False, kind="stable").index
     own = table[table["method"] == best]
     text = f"Where {own['hypothesis'].iloc[0]} is false, {METHODS[best]} {_reach(analysis, own)}."
+    yield f"{text} It {_against_rivals(analysis, own, rivals)}." if rivals else text
+
+
+def _against_rivals(analysis: Analysis, own: pd.DataFrame, rivals: list[str]) -> str:
+    """Which methods the one in these rows beats, by how much, and which it ties with."""
     test, rows = own["test"].iloc[0], analysis.cells.positions(own["cell"])
-    ours, paths = rejections(analysis.fits, test, best)[rows], analysis.cells.paths[rows]
-    won = {
-        m: Duel.of(ours - rejections(analysis.fits, test, m)[rows], paths).is_won for m in rivals
-    }
-    verdicts = [
-        f"{words} {listed(METHODS[m] for m in rivals if won[m] == outcome)}"
-        for outcome, words in [(True, "beats"), (False, "ties with")]
-        if outcome in won.values()
-    ]
-    yield text + f" It {', and '.join(verdicts)}." * bool(verdicts)
+    ours = rejections(analysis.fits, test, own["method"].iloc[0])[rows]
+    paths, beaten, tied = analysis.cells.paths[rows], [], []
+    for rival in rivals:
+        gaps = ours - rejections(analysis.fits, test, rival)[rows]
+        if Duel.of(gaps, paths).is_won:
+            gap, error, _ = pooled_mean(gaps, ~np.isnan(gaps), paths)
+            beaten.append(f"{METHODS[rival]} by {percentage_points(gap, error)}")
+        else:
+            tied.append(METHODS[rival])
+    verdicts = []
+    if beaten:
+        verdicts.append(f"beats {listed(beaten)}" + " on average" * (len(rows) > 1))
+    if tied:
+        verdicts.append(f"ties with {listed(tied)}")
+    return ", and ".join(verdicts)
 
 
 def _reach(analysis: Analysis, rows: pd.DataFrame) -> str:
@@ -165,6 +175,6 @@ def _table(analysis: Analysis, table: pd.DataFrame) -> TextTable:
         f"false. * marks a size that differs from {nominal} beyond Monte Carlo error."
     )
     if silent := table["no_result"].sum():
-        note += f" {silent:,} tests gave no p-value, and count as not rejecting."
+        note += f" {counted(silent, 'test')} gave no p-value, which counts as not rejecting."
     caption = f"Rejections of {table['hypothesis'].iloc[0]} at the {nominal} level"
     return capped_table(frame, caption, note)

@@ -1,4 +1,4 @@
-"""Numbers and lists as plain text, which `typeset` then adapts to each format."""
+"""Numbers and lists as plain text, for messages and for the report."""
 
 import math
 from collections.abc import Iterable
@@ -43,6 +43,11 @@ def number_with_error(value: float, error: float) -> str:
 
 def percent_with_error(share: float, error: float) -> str:
     return percent(share) if math.isnan(share + error) else f"{percent(share)} ± {percent(error)}"
+
+
+def percentage_points(gap: float, error: float) -> str:
+    """A difference of two shares, such as "0.35 ± 0.08 percentage points"."""
+    return f"{number_with_error(100 * gap, 100 * error)} percentage points"
 
 
 def level(confidence: float) -> str:
