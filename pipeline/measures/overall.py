@@ -28,19 +28,24 @@ def overall_coverage(
 ) -> tuple[float, float]:
     """The coverage pooled over a table's cells and parameters, and its error, clustered by path.
 
-    The table has rows of `accuracy_table`, or those of `interval_table` for one `method`.
+    Each interval counts once, so a cell with more parameters weighs more. The table has rows of
+    `accuracy_table`, or those of `interval_table` for one `method`.
     """
     chosen = np.zeros(fits.true.shape, bool)
     parameters = pd.Index(fits.names).get_indexer(pd.Index(table["parameter"]))
     chosen[fits.cells.positions(table["cell"]), parameters] = True
-    shares, counted = np.zeros(fits.status.shape), np.zeros(fits.status.shape, bool)
+    hits, counted = np.zeros(fits.status.shape), np.zeros(fits.status.shape, bool)
     statistic, attempted = interval_statistic(fits, method) if method else (None, fits.converged)
     for slab in fits.slabs():
         if len(rows := slab.start + np.flatnonzero(chosen[slab].any(axis=1))):
             covers = _covers(fits, rows, statistic) & chosen[rows, :, None]
-            shares[rows] = covers.sum(axis=1) / chosen[rows].sum(axis=1, keepdims=True)
+            hits[rows] = covers.sum(axis=1)
             counted[rows] = attempted[rows]
-    return pooled_mean(shares, counted, fits.cells.paths)[:2]
+    intervals = np.broadcast_to(chosen.sum(axis=1, keepdims=True), hits.shape)  # of each fit
+    coverage = hits[counted].sum() / intervals[counted].sum()
+    # The delta method, for a ratio of two means.
+    _, error, _ = pooled_mean(hits - coverage * intervals, counted, fits.cells.paths)
+    return float(coverage), float(error / intervals[counted].mean())
 
 
 def _covers(fits: Fits, rows: Integers, statistic: str | None) -> Flags:

@@ -82,7 +82,7 @@ def _nearest_model(analysis: Analysis, spec: Spec) -> tuple[str, str]:
     if not changes:
         return _class_name(spec), ""
     nearest = min(changes, key=lambda name: len(changes[name]))
-    return nearest, ", ".join(changes[nearest][:3])
+    return nearest, ", ".join(changes[nearest])
 
 
 def _is_short(value: object) -> bool:

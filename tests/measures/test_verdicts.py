@@ -45,3 +45,12 @@ def test_parameters_that_miss_together_add_no_precision_to_the_coverage():
     results = study([np.c_[misses * 9, misses * 9]], {"estimator": ["x"]}, truth={"a": 0, "b": 0})
     found = overall_coverage(Fits(results), hs.accuracy_table(results))
     assert found == pytest.approx((0.8, np.sqrt(0.8 * 0.2 / 50)))
+
+
+def test_each_interval_counts_once_in_the_overall_coverage():
+    """Three parameters of one cell are always covered, and the only one of another never is."""
+    estimates = np.ones((2, 50, 3)) * [[[1]], [[9]]]
+    truths = [{"a": 1, "b": 1, "c": 1}, {"a": 1, "b": np.nan, "c": np.nan}]
+    results = study(estimates, {"estimator": [*"xy"]}, truth=truths)
+    table = hs.accuracy_table(results).dropna(subset="coverage")
+    assert overall_coverage(Fits(results), table)[0] == 0.75

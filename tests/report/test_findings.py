@@ -232,6 +232,16 @@ def test_a_recommendation_gives_the_gap_to_the_closest_rival():
     assert "of fits (10.0 ± 3.0 percentage points above z)" in answer(results)
 
 
+def test_the_introduction_names_every_option_of_the_model():
+    options = {"extension": "I", "scales": 2, "bins": 2, "paths": 2}
+    plain = {"_target_": "hawkes_study.BidAskHawkes"}
+    results = study(np.ones((1, 30)), {"estimator": ["x"]}, specs=[{"model": plain | options}])
+    (run,) = json.loads(results.attrs["provenance"])
+    run["config"]["models"] = {"bid_ask": plain}
+    results.attrs["provenance"] = json.dumps([run])
+    assert "(extension = I, scales = 2, bins = 2, paths = 2)" in outline(results).introduction
+
+
 def cells_of(estimates, errors=0.1):
     count = len(estimates)
     axes = {"parameter_set": [f"s{i}" for i in range(count)], "estimator": ["x"] * count}
