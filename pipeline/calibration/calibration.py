@@ -330,9 +330,8 @@ class Calibration:
             yield from describe_windows(self.rolling, self.settings)
         if tested := [d.residual_p_value for d in self.days if not math.isnan(d.residual_p_value)]:
             level = self.settings.residual_test_level
-            share = (
-                f"{sum(p_value <= level for p_value in tested)} of {counted(len(tested), 'day')}"
-            )
+            rejected = sum(p_value <= level for p_value in tested)
+            share = f"{rejected} of {counted(len(tested), 'book' if self.settings.pool else 'day')}"
             yield f"The residuals reject the model at the {100 * level:.3g}% level on {share}."
         for day in self.days:
             if not day.failure:

@@ -206,3 +206,8 @@ def test_a_second_run_with_another_model_reuses_no_fit(files, option, capsys, bl
     second = hs.calibrate(files[:2], "out", **shared, **option)
     assert "already fitted" not in capsys.readouterr().err
     assert_same_tables(second, hs.calibrate(files[:2], **shared, **option))
+
+
+def test_pooled_days_are_not_counted_as_one_day():
+    pooled = hs.calibrate([quotes(0), quotes(1)], pool=True, residual_draws=19)
+    assert " of 1 book." in pooled.summary()
