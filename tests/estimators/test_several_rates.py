@@ -204,3 +204,18 @@ def test_an_unsupported_scale_has_no_errors_and_widens_the_others():
     assert fit.robust_std_errors["mu_0"] == pytest.approx(
         at_that_rate.robust_std_errors["mu_0"], rel=1e-3
     )
+
+
+@pytest.mark.parametrize("extension", ["IV", "V"])
+def test_a_tie_across_scales_may_swap_one_types_rates(extension):
+    """The tie is false. It costs least if type 4 takes its fast rate in the second scale."""
+    model, tie = hs.BidAskHawkes(extension=extension, scales=2), "beta_4_2 = beta_2_1"
+    truth = {"mu": 0.1, "eta": 0.1}
+    for rate, coefficients in model.coefficients_by_rate.items():
+        truth[rate] = 900 if rate.endswith("_1") else 40
+        truth |= dict.fromkeys(coefficients, 0.07 * truth[rate])
+    swapped = truth | {"beta_4_1": 40, "beta_4_2": 900}
+    for seed in range(4):
+        path = model.simulate(truth, 3000, seed)
+        local = model.fit(path, swapped, "lbfgsb", restrict=tie)
+        assert model.fit(path, restrict=tie).log_likelihood > local.log_likelihood - 0.01

@@ -6,7 +6,8 @@ never ends below the model with one rate, or below one with fewer scales.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from hawkes_study.estimators.search.constraints import constraints_of, unconstra
 from hawkes_study.estimators.search.grid import MARGIN, GridSearch
 from hawkes_study.estimators.search.support import flag_unsupported
 from hawkes_study.estimators.search.terrain import Effort, Peak, Terrain
+from hawkes_study.kernels.arrays import Floats, Integers
 from hawkes_study.structure.rules import Part
 
 STARTS = 3  # the most peaks to which the next scale is added
@@ -69,11 +71,9 @@ def _search_from(search: GridSearch, peaks: Sequence[Peak], scale: int) -> None:
 
 def _restricted_maximum(part: Part, terrain: Terrain, restriction: Restriction, free: Peak) -> Peak:
     search = GridSearch(terrain, part)
-    # Besides the free maximum, start with each scale's rates at their median.
     logs = np.log(np.maximum(free.point, np.finfo(float).tiny))
-    levelled = logs.copy()
-    levelled[part.rates] = np.median(logs[part.rates], axis=1, keepdims=True)
-    starts = search.allowed_points(free.point, np.array([logs, levelled])[:, search.free])
+    rearranged = np.array([logs, *_rearranged(logs, part.rates, restriction)])
+    starts = search.allowed_points(free.point, rearranged[:, search.free])
     for start in starts if len(starts) else [free.point]:
         search.climb_from(start, free.shares)
     # The restricted maximum may lie far from the free one, where no single rate's move leads.
@@ -96,6 +96,21 @@ def _restricted_maximum(part: Part, terrain: Terrain, restriction: Restriction, 
             peak = other if other.value > peak.value else peak
             peak.unidentified[[faster, slower]] = True
     return peak
+
+
+def _rearranged(logs: Floats, rates: Integers, restriction: Restriction) -> Iterator[Floats]:
+    """The free maximum's log rates in other arrangements, which may suit the restriction better."""
+    levelled = logs.copy()
+    levelled[rates] = np.median(logs[rates], axis=1, keepdims=True)
+    yield levelled
+    # A scale may have several rates. A restricted one can then trade places with its counterpart
+    # in another scale, while the others stay.
+    for counterparts in rates.T if rates.shape[1] > 1 else ():
+        for pair in map(list, combinations(counterparts, 2)):
+            if restriction.rows[:, pair].any():
+                traded = logs.copy()
+                traded[pair] = logs[pair[::-1]]
+                yield traded
 
 
 def _in_order(part: Part, peak: Peak) -> Peak:
