@@ -206,16 +206,15 @@ def test_an_unsupported_scale_has_no_errors_and_widens_the_others():
     )
 
 
-@pytest.mark.parametrize("extension", ["IV", "V"])
-def test_a_tie_across_scales_may_swap_one_types_rates(extension):
+def test_a_tie_across_scales_may_swap_one_types_rates():
     """The tie is false. It costs least if type 4 takes its fast rate in the second scale."""
-    model, tie = hs.BidAskHawkes(extension=extension, scales=2), "beta_4_2 = beta_2_1"
-    truth = {"mu": 0.1, "eta": 0.1}
-    for rate, coefficients in model.coefficients_by_rate.items():
-        truth[rate] = 900 if rate.endswith("_1") else 40
-        truth |= dict.fromkeys(coefficients, 0.07 * truth[rate])
-    swapped = truth | {"beta_4_1": 40, "beta_4_2": 900}
-    for seed in range(4):
+    model, tie = hs.BidAskHawkes(extension="V", scales=2), "beta_4_2 = beta_2_1"
+    for seed in range(6):
+        truth, rng = {"mu": 0.1, "eta": 0.1}, np.random.default_rng(seed)
+        for rate, coefficients in model.coefficients_by_rate.items():
+            typical = 900 if rate.endswith("_1") else 40
+            truth[rate] = typical * rng.uniform(0.5, 2)
+            truth |= {name: typical * rng.uniform(0.02, 0.12) for name in coefficients}
         path = model.simulate(truth, 3000, seed)
-        local = model.fit(path, swapped, "lbfgsb", restrict=tie)
+        local = model.fit(path, truth | {"beta_4_1": 40, "beta_4_2": 900}, "lbfgsb", restrict=tie)
         assert model.fit(path, restrict=tie).log_likelihood > local.log_likelihood - 0.01

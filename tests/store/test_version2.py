@@ -1,9 +1,8 @@
 """A result folder of format version 2, which every later release must open, report and extend.
 
-version2.zip is what `hawkes-study run` left in its output folder, without the tables, figures and
+version2.zip is what release 0.2.0 left in its output folder, without the tables, figures and
 page. The config.yaml in it is the whole study: four cells of eight replications, with a test, two
-kinds of interval, a user's statistic, and a bid so low that ten simulations fail. The only edit is
-that the recorded path of the statistic's module is /study/last_quote.py.
+kinds of interval, a user's statistic, and a bid so low that ten simulations fail.
 
 version2.csv has some of the stored values, as `zarr.open_group` read them. Those that go by
 parameter are of mu. Never make the two files anew: a new format gets files of its own.
