@@ -286,6 +286,11 @@ models:
   absolute:
     _target_: hawkes_study.BidAskHawkes
     variant: absolute
+    extension: null
+    scales: 1
+    bins: 1
+    day_length: 19800
+    paths: 1
     level_scale: 100
     bid: 160.0
     ask: 160.02
@@ -293,9 +298,24 @@ models:
     jumps: geometric
     unit_jump_probability: 0.65
     method: exact
+  basic:
+    _target_: hawkes_study.ClassicalHawkes
+    dimension: 4
+    decay: shared
+    shared_mu: true
+    scales: 1
+    bins: 1
+    day_length: 19800
+    paths: 1
+    method: branching
   bid_ask:
     _target_: hawkes_study.BidAskHawkes
     variant: relative
+    extension: null
+    scales: 1
+    bins: 1
+    day_length: 19800
+    paths: 1
     level_scale: 100
     bid: 160.0
     ask: 160.02
@@ -306,6 +326,12 @@ models:
   classical:
     _target_: hawkes_study.ClassicalHawkes
     dimension: 4
+    decay: shared
+    shared_mu: false
+    scales: 1
+    bins: 1
+    day_length: 19800
+    paths: 1
     method: branching
   compound_cox:
     _target_: hawkes_study.baselines.compound_cox.CompoundCox
@@ -314,6 +340,11 @@ models:
   constant:
     _target_: hawkes_study.BidAskHawkes
     variant: constant
+    extension: null
+    scales: 1
+    bins: 1
+    day_length: 19800
+    paths: 1
     level_scale: 100
     bid: 160.0
     ask: 160.02
@@ -336,6 +367,10 @@ models:
     _target_: hawkes_study.baselines.poisson.Poisson
   symmetric:
     _target_: hawkes_study.SymmetricHawkes
+    scales: 1
+    bins: 1
+    day_length: 19800
+    paths: 1
     method: branching
   u_shaped_poisson:
     _target_: hawkes_study.baselines.poisson.UShapedPoisson
@@ -343,6 +378,11 @@ models:
 model:
   _target_: hawkes_study.BidAskHawkes
   variant: relative
+  extension: null
+  scales: 1
+  bins: 1
+  day_length: 19800
+  paths: 1
   level_scale: 100
   bid: 160.0
   ask: 160.02
