@@ -90,11 +90,15 @@ class Labels:
             if axis in chosen
             and (started if axis in self._cells.start_axes else table)[axis].nunique(False) > 1
         ]
-        if (
-            "parameter_set" in axes
-        ):  # then a true parameter is needed only if it varies within a set
+        if "parameter_set" in axes:
+            # A set's name stands for its true values, and for model options that other sets lack.
+            blank = table[axes].isna() | (table[axes] == "")
+            options = {
+                axis for axis in self._cells.scenario_axes if axis in axes and blank[axis].any()
+            }
+            implied = {*self._cells.true_axes, *options} - {"fit_model", self._cells.size_axis}
             within = table.groupby("parameter_set")[axes].nunique(dropna=False).max()
-            axes = [axis for axis in axes if axis not in self._cells.true_axes or within[axis] > 1]
+            axes = [axis for axis in axes if axis not in implied or within[axis] > 1]
         # Cells of different runs may differ in something that is no axis, such as the seed.
         are_alike = table.duplicated(axes).any() if axes else len(table) > 1
         return [*axes, CELL] if among is None and are_alike else axes

@@ -139,7 +139,8 @@ def plot_power(results: xr.Dataset | Analysis, **settings: float) -> Figure:
 def plot_intervals(results: xr.Dataset | Analysis, **settings: float) -> Figure:
     """Plot the coverage of a study's `intervals`: a panel for each parameter, a curve a method.
 
-    The x axis is the sample size if the cells differ in nothing else, and otherwise the cell.
+    The x axis is the sample size or, if that does not vary, the cell. Cells that differ in more
+    than their size get curves of their own.
 
     Args:
         results: What `open_results` gives, or a selection of it.
@@ -155,11 +156,14 @@ def plot_intervals(results: xr.Dataset | Analysis, **settings: float) -> Figure:
     nominal, every = table["confidence"].iloc[0], table["parameter"].nunique()
     table = _most_extreme(table, (table["coverage"] - nominal).abs(), MAX_PANELS)
     size = analysis.cells.size_axis
-    by_size = size if size and analysis.label.axes_that_differ(table["cell"]) == [size] else None
+    axes = analysis.label.axes_that_differ(table["cell"])
+    by_size = size if size in axes else None
+    others = analysis.label.of_cells(table["cell"], [a for a in axes if by_size and a != size])
+    methods = table["method"].map(METHODS)
     points = _points(table, "coverage", "coverage").assign(
         x=table["cell"].map(analysis.cells.axes[by_size]) if by_size else table["cell"],
         panel=table["parameter"].map(spaced),
-        curve=table["method"].map(METHODS),
+        curve=[", ".join(filter(None, names)) for names in zip(others, methods, strict=True)],
     )
     x_label = spaced(by_size or "cell")
     curves = Curves(points, x_label, "coverage", log_x=bool(by_size), columns=4)

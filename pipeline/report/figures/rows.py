@@ -145,6 +145,7 @@ def selection_columns(analysis: Analysis) -> tuple[pd.DataFrame, list[Column]]:
     """The rows and the panels of `plot_selection`. With no panels, there is no such plot."""
     if (table := compared_models(analysis)).empty:
         return table, []
+    table = table.sort_values("contest", kind="stable")  # so that rivals stand together
     z = normal_quantile(analysis.fits.confidence)
     rates = {"bic_win_rate": title("bic_win_rate"), "rejection_rate": "Residuals rejected"}
     columns = [with_interval(v, table, k, z) for k, v in rates.items() if table[k].notna().any()]

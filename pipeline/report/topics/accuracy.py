@@ -79,7 +79,9 @@ def topic(analysis: Analysis, is_main: bool, needs_picture: bool) -> Topic | Non
     )
     needs = need("relative biases", best, "relative_bias", BIAS_TARGET)
     needs += need("coverages", best, "coverage", NOMINAL_TARGET) * analysis.intervals.empty
-    return Topic(section, len(findings) * is_main, needs)
+    # The first finding is on the bias, which a reader of coverages needs too.
+    headlines = findings if is_main else findings[: int(not analysis.intervals.empty)]
+    return Topic(section, len(headlines), needs)
 
 
 def _method(analysis: Analysis, best: pd.DataFrame) -> str:

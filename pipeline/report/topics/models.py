@@ -94,10 +94,17 @@ def _choices(analysis: Analysis, table: pd.DataFrame, criterion: str) -> Iterato
         rivals for _, rivals in table.query("n_win > 0").groupby("contest") if len(rivals) > 1
     ]
     outcomes = [_leaders(rivals, f"{criterion}_win_rate") for rivals in contests]
+    true = set(analysis.well_specified)
+    right = sum(len(leaders) == 1 and leaders[0]["cell"] in true for leaders in outcomes)
+    if right == len(contests) > 1:
+        winners = pd.DataFrame([leaders[0] for leaders in outcomes])
+        yield (
+            f"In all {right:,} comparisons, {criterion.upper()} chooses the true model, on "
+            f"{range_with_error(winners, f'{criterion}_win_rate')} of paths."
+        )
+        return
     if len(contests) > MAX_CONTESTS:
-        true = set(analysis.well_specified)
         ties = sum(len(leaders) > 1 for leaders in outcomes)
-        right = sum(len(leaders) == 1 and leaders[0]["cell"] in true for leaders in outcomes)
         yield (
             f"In {len(contests):,} comparisons, {criterion.upper()} prefers a true model in "
             f"{right:,} and a wrong one in {len(contests) - ties - right:,}. The other {ties:,} "
