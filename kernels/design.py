@@ -69,12 +69,14 @@ class Design(NamedTuple):
     """A path, cut into chunks of intervals. In a chunk, each block's events fill adjacent columns.
 
     Such a run of columns begins at a multiple of WIDTH, and at least WIDTH spare ones follow it.
+    A block's runs follow one another, so that a long path is read from memory in long streams.
     """
 
     intervals: Intervals
     chunks: Integers  # [chunk + 1]: the first interval of each
     duration: float
     cuts: Integers  # [chunk, tile + 1, block]: the first column of each tile's events
+    shifts: Integers  # [chunk, block]: its first column, less that in rows of this chunk alone
     places: Integers  # [column]: its interval, counted within the tile
     base_integrals: Floats  # [chunk, lane]
     counts: Integers  # [block]: its scored events
@@ -85,20 +87,18 @@ class Design(NamedTuple):
 @unrolled
 def arrange(
     intervals: Intervals, chunks: Integers, types: int, bins: int
-) -> tuple[Integers, Integers, Floats, Integers, int]:
-    """The last five fields of a `Design`."""
+) -> tuple[Integers, Integers, Integers, Floats, Integers, int]:
+    """The last six fields of a `Design`."""
     longest, blocks = 0, types * bins
     for chunk in range(len(chunks) - 1):
         longest = max(longest, chunks[chunk + 1] - chunks[chunk])
     tiles = (longest + TILE - 1) // TILE
     cuts = np.empty((len(chunks) - 1, tiles + 1, blocks), np.int64)
-    places = np.zeros(len(intervals.gaps) + len(cuts) * blocks * 2 * WIDTH + WIDTH, np.uint8)
-    base_integrals, counts = np.zeros((len(cuts), 2 * bins)), np.zeros(blocks, np.int64)
 
     # Unscored events go to one further type, so that no branch depends on an event. `found`
-    # first counts each block's events in the chunk, and then holds its first column.
-    found, ranks = np.empty(bins * (types + 1), np.uint32), np.empty(longest, np.uint32)
-    columns = widest = 0
+    # first counts each block's events in the chunk, and later holds its first column.
+    found = np.empty(bins * (types + 1), np.uint32)
+    ranks = np.empty(len(intervals.gaps), np.uint32)
     for chunk in range(len(cuts)):
         first, last = chunks[chunk], chunks[chunk + 1]
         for k in range(len(found)):
@@ -109,16 +109,27 @@ def arrange(
             for i in range(first + tile * TILE, min(first + (tile + 1) * TILE, last)):
                 at = np.uint64(i)
                 key = np.uint64(intervals.bins[at] * (types + 1) + intervals.closers[at])
-                ranks[np.uint64(i - first)] = found[key]
+                ranks[at] = found[key]
                 found[key] += 1
-        for b in range(blocks):
-            count, found[b + b // types] = cuts[chunk, tiles, b], columns
-            counts[b] += count
+
+    shifts, widths = np.empty((len(cuts), blocks), np.int64), np.zeros(len(cuts), np.int64)
+    counts, columns, widest = np.zeros(blocks, np.int64), 0, 0
+    for b in range(blocks):
+        for chunk in range(len(cuts)):
+            count, shifts[chunk, b] = cuts[chunk, tiles, b], columns - widths[chunk]
             for tile in range(tiles + 1):
                 cuts[chunk, tile, b] += columns
-            columns += (count + 2 * WIDTH - 1) // WIDTH * WIDTH if count else 0
-        widest = max(widest, columns - cuts[chunk, 0, 0])
+            run = (count + 2 * WIDTH - 1) // WIDTH * WIDTH if count else 0
+            counts[b] += count
+            columns += run
+            widths[chunk] += run
+            widest = max(widest, widths[chunk])
 
+    places, base_integrals = np.zeros(columns, np.uint8), np.zeros((len(cuts), 2 * bins))
+    for chunk in range(len(cuts)):
+        first, last = chunks[chunk], chunks[chunk + 1]
+        for b in range(blocks):
+            found[b + b // types] = cuts[chunk, 0, b]
         seconds, level_seconds, current = 0.0, 0.0, intervals.bins[first]
         for i in range(first, last):
             at = np.uint64(i)
@@ -130,7 +141,7 @@ def arrange(
             level_seconds += intervals.gaps[at] * intervals.levels[at]
             if intervals.closers[at] < types:
                 key = np.uint64(current * (types + 1) + intervals.closers[at])
-                places[found[key] + ranks[np.uint64(i - first)]] = np.uint64(i - first) % TILE
+                places[found[key] + ranks[at]] = np.uint64(i - first) % TILE
         base_integrals[chunk, 2 * current] += seconds
         base_integrals[chunk, 2 * current + 1] += level_seconds
-    return cuts, places[:columns], base_integrals, counts, widest
+    return cuts, shifts, places, base_integrals, counts, widest

@@ -64,7 +64,7 @@ def evaluate(
                     _add_term(rules, term, point, order, -1.0, sums, gradient, information)
                 first_term += 1
         for block in range(len(rules.terms)):
-            begin = design.cuts[chunk, 0, block] - design.cuts[chunk, 0, 0]
+            begin = design.cuts[chunk, 0, block] - design.shifts[chunk, block]
             count = design.cuts[chunk, -1, block] - design.cuts[chunk, 0, block]
             if count and rules.widths[block]:
                 value += sum_log_intensities(rules, work, block, point, work.rows[0], begin, count)

@@ -75,7 +75,7 @@ def sweep(
 
     `rows` is the workspace's `stored` or its `rows`. A bundle's chunks must come in order.
     """
-    shift = design.cuts[chunk, 0, 0] if len(rows) == ORDERS else 0  # `rows` holds just this chunk
+    is_stored = len(rows) < ORDERS
     for k in range(ORDERS):
         store(work.integrals, (k, 0), repeat(0.0))
         if chunk == 0 and bundle != BASES:
@@ -85,10 +85,10 @@ def sweep(
         size = min(TILE, design.chunks[chunk + 1] - first)
         if size > 0:
             if bundle == BASES:
-                _record_bases(rules, design, chunk, tile, rows[0], shift)
+                _record_bases(rules, design, chunk, tile, rows[0], is_stored)
             else:
                 run_bundle(rules, design, work, bundle, rate, first, size, order, floored)
-                _record_sums(rules, design, work, chunk, tile, bundle, order, rows, shift)
+                _record_sums(rules, design, work, chunk, tile, bundle, order, rows, is_stored)
     if bundle == BASES:
         for lane in range(design.base_integrals.shape[1]):
             work.integrals[0, lane] = design.base_integrals[chunk, lane]
@@ -103,12 +103,13 @@ def sweep(
 
 @inlined
 def _record_bases(
-    rules: Rules, design: Design, chunk: int, tile: int, rows: Floats, shift: int
+    rules: Rules, design: Design, chunk: int, tile: int, rows: Floats, is_stored: bool
 ) -> None:
     """Write the 1 or the level that each event of the tile reads, and zeros after the last."""
     levels, places = design.intervals.levels[design.chunks[chunk] + tile * TILE :], design.places
     for block in range(len(rules.terms)):
         begin, end = design.cuts[chunk, tile, block], design.cuts[chunk, tile + 1, block]
+        shift = 0 if is_stored else design.shifts[chunk, block]
         for j in range(_first_term(rules, block, BASES + 1) if begin < end else 0):
             if rules.terms[block, j].lane % 2:
                 for column in range(np.uint64(begin), np.uint64(end)):
@@ -129,12 +130,13 @@ def _record_sums(
     bundle: int,
     order: int,
     rows: Floats,
-    shift: int,
+    is_stored: bool,
 ) -> None:
     """Copy the sums that each event of the tile reads into its column, and zeros after the last."""
     square, places = registers(WIDTH), design.places
     for block in range(len(rules.terms)):
         begin, end = design.cuts[chunk, tile, block], design.cuts[chunk, tile + 1, block]
+        shift = 0 if is_stored else design.shifts[chunk, block]
         first, last = _first_term(rules, block, bundle), _first_term(rules, block, bundle + 1)
         terms = rules.terms[block]
         for k in range(order + 1 if begin < end and first < last else 0):
