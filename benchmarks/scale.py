@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import os
 import subprocess
 import sys
 import tempfile
@@ -93,6 +94,7 @@ def fill(folder, grid, replications):
     """
     local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with (
+        patch.dict(os.environ),  # which Dask changes, and later suites would inherit
         dask.config.set(QUIET),
         LocalCluster(n_workers=2, **local) as cluster,
         Client(cluster, direct_to_workers=True) as client,

@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import math
 import shutil
 from pathlib import Path
 
@@ -38,7 +37,7 @@ def main():
 def compare(study, *overrides):
     name = " ".join([study, *overrides])
     line, output = ["run", f"study={study}", *overrides], FOLDER / name.replace(" ", ",")
-    before = math.nan
+    before = None
     if study not in NEW_STUDIES:
         before = timed(first_release.command, *line, f"output='{output}-0.1.0'")
     seconds = timed(command, *line, f"output={output}")
@@ -50,4 +49,5 @@ def compare(study, *overrides):
             in_python = timed(hs.run_study, study, [*overrides, f"output={output}-python"])
         again = hs.open_results(f"{output}-python")["estimate"]
         assert again.equals(hs.open_results(output)["estimate"])
-    row(name, f"{cells['replications'].sum():,}", seconds, before, before / seconds, in_python)
+    beside = (before, before / seconds) if before else ("", "")
+    row(name, f"{cells['replications'].sum():,}", seconds, *beside, in_python)

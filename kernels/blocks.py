@@ -17,6 +17,7 @@ from hawkes_study.kernels.lanes import (
     load,
     mantissa,
     of_width,
+    prefetch,
     repeat,
     store,
     total,
@@ -104,6 +105,8 @@ def _add_panel(
         for column in range(lane, count + lane, WIDTH):
             weight = load_native(weights, column)
             for b in range(PANEL):
+                if is_square:  # the same rows of the next chunk, which follow these
+                    prefetch(rows, (min(k + b, last), begin + column + count))
                 scores[b] = load_native(rows, (min(k + b, last), begin + column)) * weight
             for a in range(height):
                 left = scores[a]

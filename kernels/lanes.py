@@ -163,6 +163,20 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
 
 
 @_compiled
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start to bring an item into the cache. The index may lie past the end."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = _address(context, builder, array, values[0], values[1], ir.IntType(8))
+        word = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, word(0), word(2), word(1)])  # read, second level, data
+
+    return types.void(array, _index(array)), lower
+
+
+@_compiled
 def transpose(_: Any, square: Any) -> Any:
     """Swap rows and lanes in WIDTH `registers`."""
 

@@ -15,6 +15,7 @@ from hawkes_study.kernels.lanes import (
     Lanes,
     fma,
     load,
+    prefetch,
     registers,
     repeat,
     store,
@@ -145,6 +146,9 @@ def _record_sums(
                 _load_by_sum(history, places, column, square)
                 for j in range(first, last):
                     store(target, (j, column - shift), square[terms[np.uint64(j)].lane])
+                    prefetch(
+                        target, (j, column - shift + TILE)
+                    )  # a long path's rows are not cached
             for j in range(first, last):
                 store(target, (j, end - shift), repeat(0.0))
 

@@ -32,6 +32,9 @@ NOWHERE: Place = (-1, -1, -1)
 PLACE = struct.Struct("3q")
 CHECK_EVERY = 0.1  # seconds
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+# Dask tells glibc to return freed memory at once. A sandbox that inherited this would fault its
+# working memory in anew for each likelihood, which more than doubles the time of SciPy's fits.
+KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**26), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
 SERVE = f"import sys; sys.path[:] = sys.argv[3:]; import {__name__} as s; s.serve(*sys.argv[1:3])"
 # A second process kills the sandbox once its own input ends, which happens when the worker ends,
 # even by SIGKILL. A sandbox that is stuck in its work could not notice that itself.
@@ -161,7 +164,7 @@ def _python(
         stdin=stdin,
         stdout=stdout,
         stderr=stderr,
-        env=os.environ | ONE_THREAD,
+        env=os.environ | ONE_THREAD | KEEP_FREED_MEMORY,
         start_new_session=True,
     )
 
