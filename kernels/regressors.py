@@ -146,9 +146,7 @@ def _record_sums(
                 _load_by_sum(history, places, column, square)
                 for j in range(first, last):
                     store(target, (j, column - shift), square[terms[np.uint64(j)].lane])
-                    prefetch(
-                        target, (j, column - shift + TILE)
-                    )  # a long path's rows are not cached
+                    prefetch(target, (j, column - shift + TILE))  # for a path beyond the cache
             for j in range(first, last):
                 store(target, (j, end - shift), repeat(0.0))
 
