@@ -1,6 +1,6 @@
 """NumPy's generators, passed to a kernel by address.
 
-numba can take a `Generator` itself, but needs as long to unpack one as to simulate 600 events.
+numba can take a `Generator` itself, but needs as long to unpack one as to simulate 300 events.
 """
 
 import ctypes
